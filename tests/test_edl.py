@@ -28,7 +28,7 @@ CODA = tableaux(
 
 def rewards(theory, observations, grammar, samples):
     e_step = EStep(theory, observations, samples)
-    found = e_step.rewards(grammar.p, e_step.sample(grammar.p, np.random.default_rng(1)))
+    found = e_step.expected(grammar.p, np.random.default_rng(1))
     return ChoiceGrammar(grammar.options, found).pairwise[0]
 
 
@@ -39,9 +39,12 @@ def test_the_worked_example_of_section_2(trochaic):
     assert found[1, 0] == pytest.approx(trochaic, abs=4 * 0.4 / 200)
 
 
-def test_rewards_match_enumeration():
+@pytest.mark.parametrize("set_pairs", [[], [(2, 0), (2, 1), (2, 3)]])
+def test_rewards_match_enumeration(set_pairs):
     rng = np.random.default_rng(7)
     theory, matrix = random_tableaux(rng, 4, 5, 6), random_matrix(rng, 4)
+    for a, b in set_pairs:
+        matrix[a, b], matrix[b, a] = 1, 0
     heard = language(theory, theory.inputs, [(2, 0, 3, 1)]).observations
     heard = [o._replace(frequency=0.5 + n) for n, o in enumerate(heard)]
 
@@ -50,7 +53,7 @@ def test_rewards_match_enumeration():
         return sum(p * produce(theory, o.input, [r]).get(o.overt, 0) for r, p in rankings)
 
     found = rewards(theory, heard, grammar_of(matrix), 100_000)
-    for a, b in zip(*np.triu_indices(4, 1), strict=True):
+    for a, b in np.argwhere(np.triu(matrix % 1 > 0)):
         support = np.array([[rate(o, (a, b)), rate(o, (b, a))] for o in heard])
         support *= matrix[a, b], matrix[b, a]
         exact = np.average(
@@ -58,6 +61,21 @@ def test_rewards_match_enumeration():
         )
         # The standard error of a log ratio of two rates, times the logistic's steepest slope.
         assert found[a, b] == pytest.approx(exact, abs=4 * np.sqrt(2 / 0.1 / 100_000) / 4)
+    assert all(found[pair] == 1 for pair in set_pairs)
+
+
+def test_words_that_the_set_pairs_guarantee_need_no_draws():
+    rng = np.random.default_rng(7)
+    theory = random_tableaux(rng, 5, 30, 4)
+    heard = language(theory, theory.inputs, [range(5)]).observations
+    heard = [o._replace(frequency=0.5 + n) for n, o in enumerate(heard)]
+    matrix = random_matrix(rng, 5)
+    matrix[0, 1:], matrix[1:, 0] = 1, 0
+    p, e_step = grammar_of(matrix).p, EStep(theory, heard, 20)
+    skipped = [e_step.expected(p, rng, word) is p for word in range(len(heard))]
+    assert 0 < sum(skipped) < len(heard)
+    in_full = e_step.rewards(p, e_step.sample(p, np.random.default_rng(1)))
+    assert e_step.expected(p, np.random.default_rng(1)) == pytest.approx(in_full, rel=1e-12)
 
 
 def test_with_no_match_either_way_the_reward_is_the_old_probability():

@@ -1,5 +1,5 @@
 from collections import Counter
-from itertools import permutations
+from itertools import combinations, permutations
 
 import numpy as np
 import pytest
@@ -21,7 +21,7 @@ def assert_agrees_with_naive_eval(theory, rng):
     draws = Sampler(grammar.options, 20).draw(grammar.p, rng)
     pairs = [(i, o) for t, i in enumerate(theory.inputs) for o in set(theory.overt[theory.rows(t)])]
     targets = Targets(theory, *zip(*pairs, strict=True))
-    matches = theory.kept(Evaluator).matches(targets, draws, targets.everything, 1)
+    matches = targets.matches(draws, rng)
     for lane in (0, 63):
         for word, ranking in enumerate(rankings_in(draws, grammar.options, 20, lane)):
             said = [pair for n, pair in enumerate(pairs) if int(matches[n, word]) >> lane & 1]
@@ -47,6 +47,21 @@ def test_contenders_are_the_winners_of_all_rankings(seed, constraints, candidate
     violations = np.random.default_rng(seed).integers(-1, 3, (candidates, constraints)) / 2
     expected = {tuple(winners(violations, ranking)) for ranking in permutations(range(constraints))}
     assert sorted(map(tuple, contenders(violations))) == sorted(expected)
+
+
+@given(st.integers(0, 10**6), st.integers(2, 5), st.floats(0, 1))
+def test_a_guaranteed_form_wins_under_every_ranking_that_has_the_pairs(seed, size, share):
+    rng = np.random.default_rng(seed)
+    theory, order = random_tableaux(rng, size, 4, 4), rng.permutation(size).tolist()
+    held = [pair for pair in combinations(order, 2) if rng.random() < share]
+    rankings = [r for r in permutations(order) if all(r.index(a) < r.index(b) for a, b in held)]
+    pairs = [(i, o) for t, i in enumerate(theory.inputs) for o in theory.overt[theory.rows(t)]]
+    evaluator = theory.kept(Evaluator)
+    options = np.array([evaluator.options.ranking[0][pair] for pair in held], int)
+    found = evaluator.guaranteed(Targets(theory, *zip(*pairs, strict=True)), options)
+    for (input, overt), guaranteed in zip(pairs, found, strict=True):
+        always = all(produce(theory, input, [r]).keys() == {overt} for r in rankings)
+        assert guaranteed == always if len(held) == size * (size - 1) / 2 else guaranteed <= always
 
 
 @pytest.mark.parametrize("order", list(permutations(range(3))))

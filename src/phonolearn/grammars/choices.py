@@ -14,6 +14,7 @@ from phonolearn.data.outcomes import Outcome
 from phonolearn.data.problems import error
 from phonolearn.data.theory import Floats, Parameter, Theory
 from phonolearn.grammars.base import Grammar
+from phonolearn.grammars.closure import locked
 from phonolearn.grammars.sampler import Sampler
 from phonolearn.kernels.primitives import kernel_seed
 from phonolearn.theories.evaluator import Evaluator, Targets
@@ -62,19 +63,11 @@ class ChoiceGrammar(Grammar):
 
     @classmethod
     def closed(cls, options: Options, p: Floats) -> "ChoiceGrammar":
-        """Set the nearly certain pairs, and all that follows from them.
-
-        The surest go first, and one that contradicts them yields, so no cycle can arise.
-        """
+        """Set the nearly certain pairs, and all that follows from them."""
         doubt = cls(options, p).pairwise.transpose(0, 2, 1)
         p = np.where(p < SET, 0, p)
         for option, against in zip(options.ranking, doubt, strict=True):
-            above = np.eye(len(option), dtype=bool)
-            sure = against < SET
-            for a, b in np.argwhere(sure)[against[sure].argsort(kind="stable")].tolist():
-                if not (above[a, b] or above[b, a]):
-                    above |= np.outer(above[:, a], above[b])
-            np.fill_diagonal(above, False)
+            above = locked(against < SET, against)
             p[option[above]], p[option[above] ^ 1] = 1, 0
         return cls(options, p)
 
@@ -132,9 +125,7 @@ class ChoiceGrammar(Grammar):
     ) -> Floats:
         grammar = self.carried_to(targets.theory)
         draws = Sampler(grammar.options, QUICK_ROUNDS, threads=threads).draw(grammar.p, rng)
-        matches = targets.evaluator.matches(
-            targets, draws, targets.everything, kernel_seed(rng), threads
-        )
+        matches = targets.matches(draws, rng, threads=threads)
         return np.bitwise_count(matches).sum(axis=1) / draws.size
 
     def outcomes(

@@ -22,65 +22,68 @@ from phonolearn.kernels.primitives import (
     load,
     mix,
     new_coins,
+    repeated,
     store,
     stream,
 )
 
 CHUNK = 16  # words that are evaluated together
-BLOCK = 4  # words that are drawn together
+BLOCK = 2  # words that are drawn together
 
 
 # `above` is a partial order for each lane of a block: the cell `x * row + y * BLOCK` holds the
 # lanes in which x is y or dominates it. Rows are padded to whole strides; the last is scratch.
-_STRIDE = 4 * BLOCK
-
-
-@inlined
-def _open(above: Bits, row: int, a: int, b: int, lanes: Lanes) -> Lanes:
-    """The lanes in which neither constraint dominates the other yet."""
-    ranked = load(above, a * row + b * BLOCK, BLOCK) | load(above, b * row + a * BLOCK, BLOCK)
-    return lanes & (ranked ^ ALL)
+_CELLS = 4  # in one vector
+_VECTOR = _CELLS * BLOCK
+_STRIDE = 3 * _VECTOR
 
 
 @inlined
 def _either(above: Bits, first: int, second: int, for_first: Lanes, for_second: Lanes) -> Lanes:
-    """The first cell in some lanes, and the second in others."""
-    return (for_first & load(above, first, BLOCK)) | (for_second & load(above, second, BLOCK))
+    """The first vector of cells in some lanes, and the second in others."""
+    return (for_first & load(above, first, _VECTOR)) | (for_second & load(above, second, _VECTOR))
 
 
 @inlined
 def _add(above: Bits, cell: int, lanes: Lanes) -> None:
-    store(above, cell, load(above, cell, BLOCK) | lanes)
+    store(above, cell, load(above, cell, _VECTOR) | lanes)
 
 
 @inlined
 def _settle(above: Bits, size: int, row: int, a: int, b: int, a_wins: Lanes, b_wins: Lanes) -> None:
     """Rank a pair, and put all at or above its winner over all at or below its loser."""
-    scratch = size * row
+    scratch, for_a, for_b = size * row, repeated(a_wins, _CELLS), repeated(b_wins, _CELLS)
     for top in range(0, size, 64):
         rows = NONE  # a bit for each row that changes, so that listing them takes no branch
         for x in range(top, min(top + 64, size)):
-            over_a, over_b = x * row + a * BLOCK, x * row + b * BLOCK
-            rising = _either(above, over_a, over_b, a_wins, b_wins)
-            rising = rising & (load(above, over_a, BLOCK) ^ load(above, over_b, BLOCK))
+            over_a = load(above, x * row + a * BLOCK, BLOCK)
+            over_b = load(above, x * row + b * BLOCK, BLOCK)
+            rising = (over_a ^ b_wins) & (over_b ^ a_wins) & (a_wins | b_wins)  # the winner alone
             store(above, scratch + x * BLOCK, rising)
             rows |= np.uint64(any_set(rising)) << np.uint64(x & 63)
         for y in range(0, row, _STRIDE):
             under_a, under_b = a * row + y, b * row + y
-            # Four columns wait in registers while the rows go by. This is most of all learning.
-            first = _either(above, under_b, under_a, a_wins, b_wins)
-            second = _either(above, under_b + BLOCK, under_a + BLOCK, a_wins, b_wins)
-            third = _either(above, under_b + 2 * BLOCK, under_a + 2 * BLOCK, a_wins, b_wins)
-            fourth = _either(above, under_b + 3 * BLOCK, under_a + 3 * BLOCK, a_wins, b_wins)
+            # Twelve columns wait in registers while the rows go by. This is most of all learning.
+            first = _either(above, under_b, under_a, for_a, for_b)
+            second = _either(above, under_b + _VECTOR, under_a + _VECTOR, for_a, for_b)
+            third = _either(above, under_b + 2 * _VECTOR, under_a + 2 * _VECTOR, for_a, for_b)
             left = rows
             while left:
                 x = top + count_set(~left & (left - ONE))
                 left &= left - ONE
-                rising = load(above, scratch + x * BLOCK, BLOCK)
-                _add(above, x * row + y, rising & first)
-                _add(above, x * row + y + BLOCK, rising & second)
-                _add(above, x * row + y + 2 * BLOCK, rising & third)
-                _add(above, x * row + y + 3 * BLOCK, rising & fourth)
+                raised = repeated(load(above, scratch + x * BLOCK, BLOCK), _CELLS)
+                _add(above, x * row + y, raised & first)
+                _add(above, x * row + y + _VECTOR, raised & second)
+                _add(above, x * row + y + 2 * _VECTOR, raised & third)
+
+
+@inlined
+def _lanes(scratch: Bits, first: int, end: int) -> Lanes:
+    """Those of the lanes from `first` to `end` that lie in the block which starts at 0."""
+    for word in range(BLOCK):
+        low, high = max(first - 64 * word, 0), min(end - 64 * word, 64)
+        scratch[word] = ALL >> np.uint64(64 - high + low) << np.uint64(low) if low < high else NONE
+    return load(scratch, 0, BLOCK)
 
 
 @kernel
@@ -107,62 +110,61 @@ def draw_rankings(
     start = np.empty((size + 1) * row, np.uint64)
     above = np.empty((size + 1) * row, np.uint64)
     words = np.empty(2 * BLOCK, np.uint64)
-    order = np.empty(size * size, np.int64)
+    unset, order = np.empty(size * size, np.int64), np.empty(size * size, np.int64)
+    pairs = 0
+    for a in range(size):
+        for b in range(a):
+            if p[option[a, b]] > 0 and p[option[b, a]] > 0:
+                unset[pairs] = option[a, b] << 32 | a << 16 | b
+                pairs += 1
     for block in range(0, lanes, 64 * BLOCK):
         groups = min(BLOCK, (lanes - block + 63) // 64)
-        for word in range(BLOCK):
-            left = lanes - block - 64 * word
-            words[word] = ALL if left >= 64 else (ONE << np.uint64(max(left, 0))) - ONE
-        active = load(words, 0, BLOCK)
-        nobody = active ^ active
+        # In an idle lane everything dominates everything, so there is nothing to settle.
+        idle = _lanes(words, lanes - block, 64 * BLOCK)
         for a in range(size):
             for b in range(row // BLOCK):
                 certain = a == b or (b < size and p[option[b, a]] == 0)
-                store(start, a * row + b * BLOCK, active if certain else nobody)
-        for a in range(size):
-            for b in range(size):
-                bit = lane[option[a, b]] - block if a != b else -1
-                if 0 <= bit < 64 * BLOCK:
-                    store(words, 0, nobody)
-                    words[bit >> 6] = ONE << np.uint64(bit & 63)
-                    forced = _open(start, row, a, b, load(words, 0, BLOCK))
-                    _settle(start, size, row, a, b, forced, nobody)
+                store(start, a * row + b * BLOCK, idle | (ALL if certain else NONE))
+        for pair in unset[:pairs]:
+            a, b = pair >> 16 & 0xFFFF, pair & 0xFFFF
+            for_a, for_b = lane[option[a, b]] - block, lane[option[b, a]] - block
+            if 0 <= for_a < 64 * BLOCK or 0 <= for_b < 64 * BLOCK:
+                a_wins = _lanes(words, for_a, for_a + 1)
+                _settle(start, size, row, a, b, a_wins, _lanes(words, for_b, for_b + 1))
 
         for round in range(first, end):
             state = stream(seed, block * rounds + round)
-            coins, pairs = new_coins(state, active), 0
-            for a in range(size):
-                for b in range(a):
-                    if p[option[a, b]] > 0 and p[option[b, a]] > 0:
-                        state += GAMMA
-                        place = np.int64(mix(state) >> np.uint64(11)) * 2.0**-53 * (pairs + 1)
-                        order[pairs] = order[int(place)]
-                        order[int(place)] = a << 32 | b
-                        pairs += 1
-            for cell in range(0, size * row, BLOCK):
-                store(above, cell, load(start, cell, BLOCK))
-            for pair in range(pairs):
-                a, b = order[pair] >> 32, order[pair] & 0xFFFFFFFF
-                unranked = _open(above, row, a, b, active)
+            coins = new_coins(state, idle)
+            for n in range(pairs):
+                state += GAMMA
+                place = (mix(state) >> np.uint64(20)) * np.uint64(n + 1) >> np.uint64(44)
+                order[n] = order[place]
+                order[place] = unset[n]
+            for cell in range(0, size * row, _VECTOR):
+                store(above, cell, load(start, cell, _VECTOR))
+            for n in range(pairs):
+                a, b, a_over_b = order[n] >> 16 & 0xFFFF, order[n] & 0xFFFF, order[n] >> 32
+                a_won = load(above, a * row + b * BLOCK, BLOCK)
+                unranked = (a_won | load(above, b * row + a * BLOCK, BLOCK)) ^ ALL
                 if any_set(unranked):
-                    a_wins, coins = flip(unranked, p[option[a, b]], coins)
-                    _settle(above, size, row, a, b, a_wins, unranked ^ a_wins)
+                    a_wins, coins = flip(unranked, p[np.uint64(a_over_b)], coins)
+                    # Settling the ranked lanes again changes nothing, and saves masking them.
+                    _settle(above, size, row, a, b, a_won | a_wins, (a_won | a_wins) ^ ALL)
                     if len(flipped):
                         store(words, 0, a_wins)
                         store(words, BLOCK, unranked ^ a_wins)
                         for group in range(groups):
                             word = (block // 64 + group) * rounds + round
-                            flipped[word // CHUNK, option[a, b], word % CHUNK] = words[group]
-                            flipped[word // CHUNK, option[b, a], word % CHUNK] = words[
-                                BLOCK + group
-                            ]
+                            chunk = flipped[word // CHUNK]
+                            chunk[a_over_b, word % CHUNK] = words[group]
+                            chunk[a_over_b ^ 1, word % CHUNK] = words[BLOCK + group]
             for group in range(groups):
                 word = (block // 64 + group) * rounds + round
                 for a in range(size):
                     for b in range(a):
-                        bits = above[a * row + b * BLOCK + group]
-                        planes[word // CHUNK, option[a, b], word % CHUNK] = bits
-                        planes[word // CHUNK, option[a, b] ^ 1, word % CHUNK] = ~bits
+                        bits = above[np.uint64(a * row + b * BLOCK + group)]
+                        planes[word // CHUNK, np.uint64(option[a, b]), word % CHUNK] = bits
+                        planes[word // CHUNK, np.uint64(option[a, b] ^ 1), word % CHUNK] = ~bits
 
 
 @kernel

@@ -59,10 +59,14 @@ def _address(context: Any, builder: Any, kind: Any, args: Any, vector: Any) -> A
     return builder.bitcast(builder.gep(data, [args[1]]), vector.as_pointer())
 
 
-def _repeat(builder: Any, word: Any, words: int) -> Any:
+def _places(places: list[int]) -> Any:
+    return ir.VectorType(ir.IntType(32), len(places))(places)
+
+
+def _spread(builder: Any, word: Any, words: int) -> Any:
     vector = ir.VectorType(_WORD, words)(None)
     first = builder.insert_element(vector, word, _WORD(0))
-    return builder.shuffle_vector(first, vector, ir.VectorType(ir.IntType(32), words)(None))
+    return builder.shuffle_vector(first, vector, _places([0] * words))
 
 
 @_intrinsic
@@ -105,6 +109,17 @@ def count_set(_: Any, bits: Any) -> Any:
 
 
 @_intrinsic
+def repeated(_: Any, lanes: Any, times: Any) -> Any:
+    """`lanes` end to end in a longer vector."""
+    places = [*range(lanes.words)] * times.literal_value
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.shuffle_vector(args[0], args[0], _places(places))
+
+    return _LanesType(len(places))(lanes, times), generate
+
+
+@_intrinsic
 def _counting(_: Any, lanes: Any) -> Any:
     """1, 2, 3 ... in a vector as wide as `lanes`."""
 
@@ -120,7 +135,7 @@ def _define_operator(symbol: Any, instruction: str) -> None:
     @_intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:
         def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-            other = args[1] if right == left else _repeat(builder, args[1], left.words)
+            other = args[1] if right == left else _spread(builder, args[1], left.words)
             return getattr(builder, instruction)(args[0], other)
 
         return left(left, left if right == left else types.uint64), generate
@@ -173,7 +188,7 @@ def random_bits(coins: Any) -> tuple[Any, Any]:
 def new_coins(state: Any, lanes: Lanes) -> Any:
     """A state for `random_bits` with a generator for each word of `lanes`."""
     a = mix(_counting(lanes) * GAMMA + mix(state))
-    return a, mix(a), mix(a + GAMMA), ONE
+    return a, mix(a), mix(a + GAMMA), (lanes & NONE) + ONE
 
 
 @inlined
@@ -186,7 +201,7 @@ def flip(lanes: Lanes, probability: float, coins: Any) -> tuple[Lanes, Any]:
     heads = lanes & NONE
     digits = ALL if probability >= 1 else np.uint64(np.int64(probability * 2.0**63)) << ONE
     while any_set(lanes):
-        for _ in range(3):  # fewer tests of the loop, whose end the processor cannot foresee
+        for _ in range(8):  # mostly once: the processor cannot foresee a loop of varying length
             bits, coins = random_bits(coins)
             heads = heads | (lanes & bits & np.uint64(np.int64(digits) >> 63))
             lanes = lanes & (bits ^ ALL)

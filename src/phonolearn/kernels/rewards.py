@@ -26,26 +26,27 @@ def _count_lanes(matches: Bits, word: int, rounds: int, counts: Floats) -> None:
 
 
 @kernel
-def add_rewards(
-    matches: Bits,
+def mean_rewards(
     words: Ints,
+    matches: Bits,
+    lane: Ints,
+    rounds: int,
     weights: Floats,
     p: Floats,
     starts: Ints,
     shared: int,
     own_starts: Ints,
     own: Ints,
-    lane: Ints,
-    rounds: int,
     rewards: Floats,
-    evidence: Floats,
 ) -> None:
-    """Add up weight × reward for each option, and weight alone, over the words that bear on it.
+    """Each option's weighted mean reward over the words that bear on it, or `p` if none does.
 
     A word bears on the first `shared` choices and on `own[own_starts[word]:own_starts[word + 1]]`.
     An option's matches are counted in the `lane` where it was forced.
     """
-    counts = np.empty(matches.shape[1] // rounds * 64)
+    counts, evidence = np.empty(matches.shape[1] // rounds * 64), np.empty(len(p))
+    for option in range(len(p)):
+        rewards[option] = evidence[option] = 0
     for word in words:
         _count_lanes(matches, word, rounds, counts)
         for n in range(shared + own_starts[word + 1] - own_starts[word]):
@@ -54,10 +55,11 @@ def add_rewards(
             for option in range(starts[choice], starts[choice + 1]):
                 total += (counts[lane[option]] + SMOOTHING) * p[option]
             for option in range(starts[choice], starts[choice + 1]):
-                rewards[option] += (
-                    weights[word] * (counts[lane[option]] + SMOOTHING) * p[option] / total
-                )
+                reward = (counts[lane[option]] + SMOOTHING) * p[option] / total
+                rewards[option] += weights[word] * reward
                 evidence[option] += weights[word]
+    for option in range(len(p)):
+        rewards[option] = rewards[option] / evidence[option] if evidence[option] else p[option]
 
 
 @kernel
@@ -73,7 +75,7 @@ def add_shares(
     shares: Floats,
     evidence: Floats,
 ) -> None:
-    """Like `add_rewards` for free draws: the reward is an option's share of the matching draws."""
+    """For free draws, add up weight × an option's share of the matching draws, and weight alone."""
     chunks, options = planes.shape[:2]
     for word in words:
         first, matching = word * chunks * CHUNK, 0

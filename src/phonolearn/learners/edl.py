@@ -10,7 +10,6 @@ from phonolearn.data.problems import error
 from phonolearn.data.theory import Floats
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.sampler import Sampler
-from phonolearn.kernels.primitives import kernel_seed
 from phonolearn.learners.base import Learner
 from phonolearn.learners.beliefs import starting_heights
 from phonolearn.learners.enumeration import ExactEStep
@@ -92,9 +91,8 @@ class Edl(Learner):
         rounds = min(self.settings.stop_draws, STOP_ROUNDS) if grammar.strata else 1
         lanes = -(-self.settings.stop_draws // rounds)
         sampler = Sampler(grammar.options, rounds, lanes=lanes, threads=self.threads)
-        draws, targets = sampler.draw(grammar.p, self.rng), self.targets
-        seed = kernel_seed(self.rng)
-        matches = targets.evaluator.matches(targets, draws, targets.everything, seed, self.threads)
+        draws = sampler.draw(grammar.p, self.rng)
+        matches = self.targets.matches(draws, self.rng, threads=self.threads)
         return bool((matches == draws.drawn).all())
 
 
@@ -105,8 +103,7 @@ class BatchEdl(Edl):
 
     def advance(self, done: int, until: int) -> int:
         for iteration in range(done, until):
-            p = self.grammar.p
-            self.move_to(self.e_step.rewards(p, self.e_step.sample(p, self.rng)), iteration)
+            self.move_to(self.e_step.expected(self.grammar.p, self.rng), iteration)
         return until
 
 
@@ -130,8 +127,8 @@ class OnlineEdl(Edl):
         words = self.rng.choice(len(shares), until - done, p=shares).tolist()
         for iteration, word in enumerate(words, done):
             p = self.grammar.p
-            rewards = e_step.rewards(p, e_step.sample(p, self.rng, word))
-            self.move_to(p + rate * (rewards - p), iteration)
+            if (rewards := e_step.expected(p, self.rng, word)) is not p:
+                self.move_to(p + rate * (rewards - p), iteration)
             if variable:
                 self._average += (self.grammar.p - self._average) * 2 / (iteration + 2)
         return until

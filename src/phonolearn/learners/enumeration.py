@@ -66,18 +66,16 @@ class ExactEStep(EStep):
             bears[word, list(theory.parameters_of(observation.input))] = True
         self._bears = bears[:, self.options.choice]
 
-    def sample(self, p: Floats, rng: np.random.Generator, word: int | None = None) -> Matches:
-        words = self.targets.everything
-        return Matches(self.settings.draws, words if word is None else words[[word]], self._saying)
+    def sample(self, p: Floats, rng: np.random.Generator, words: Ints | None = None) -> Matches:
+        words = self.targets.everything if words is None else words
+        return Matches(words, self._saying, lane=words[:0])
 
-    def rewards(self, p: Floats, matches: Matches, weights: Floats | None = None) -> Floats:
+    def rewards(self, p: Floats, matches: Matches) -> Floats:
         settings, words = self.settings, matches.words
         mass = settings.unpacked(matches.bits[words]) * p[settings.chosen].prod(axis=0)
         said = mass.sum(axis=1, keepdims=True)
         # A word that the grammar never says tells nothing.
         shares = np.where(said > 0, mass @ self._has / np.where(said > 0, said, 1), p)
-        weight = (
-            self._bears[words] * (self.frequencies if weights is None else weights)[words, None]
-        )
+        weight = self._bears[words] * self.frequencies[words, None]
         evidence = weight.sum(axis=0)
         return np.divide((weight * shares).sum(axis=0), evidence, out=p.copy(), where=evidence > 0)

@@ -5,25 +5,33 @@ An option's reward from a word is its probability given the word, by Bayes' rule
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from phonolearn.data.dataset import Observation
 from phonolearn.data.theory import Bits, Floats, Ints, Theory
 from phonolearn.grammars.sampler import Sampler
-from phonolearn.kernels.primitives import kernel_seed
-from phonolearn.kernels.rewards import add_rewards
+from phonolearn.kernels.rewards import mean_rewards
 from phonolearn.theories.evaluator import Targets
-from phonolearn.theories.options import Draws
 
 
 class Matches(NamedTuple):
-    """A sample of grammars, and which of them said each word."""
+    """Which of a sample of grammars said each word."""
 
-    draws: Draws
     words: Ints
     bits: Bits  # (observations, words of draws), set in the rows `words`
+    lane: Ints  # (options,) the lane in which each was forced
+
+
+class _Work(NamedTuple):
+    """What is left to sample, given the pairs that are set."""
+
+    possible: bytes  # for each option of each pair, whether its probability is above 0
+    sampler: Sampler
+    in_doubt: NDArray[np.bool_]  # (observations,) whether some draw may get it wrong
 
 
 class EStep:
@@ -36,52 +44,79 @@ class EStep:
         self.targets = Targets(theory, inputs, [o.overt for o in observations])
         self.frequencies: Floats = np.array([o.frequency for o in observations], float)
         self.options = self.targets.evaluator.options
+        self.samples, self.threads = samples, threads
         own = [theory.parameters_of(input) for input in inputs]
         self._own_starts = np.cumsum([0, *map(len, own)])
         self._own = np.array([n for word in own for n in word], np.int64) + self.options.pairs
         self._choices = self.options.starts, self.options.pairs, self._own_starts, self._own
-        self.sampler = self._sampler(samples, threads)
+        self._last_work: _Work | None = None
 
-    def _sampler(self, samples: int, threads: int) -> Sampler:
-        lane = self._lanes()
-        lanes = int(lane.max(initial=0)) + 1
-        return Sampler(self.options, samples, lanes=lanes, forced=lane, threads=threads)
+    def expected(self, p: Floats, rng: np.random.Generator, word: int | None = None) -> Floats:
+        """The rewards from one word, or their mean over all.
 
-    def _lanes(self) -> Ints:
-        """A lane for each option. Choices that no word has in common share their lanes."""
-        options = self.options
-        lane = np.where(options.choice < options.pairs, np.arange(options.count), -1)
-        words_with: dict[int, list[int]] = {}
-        word_of = np.repeat(self.targets.everything, np.diff(self._own_starts))
-        for word, choice in zip(word_of.tolist(), self._own.tolist(), strict=True):
-            words_with.setdefault(choice, []).append(word)
-        next_free = np.full(len(self.frequencies), 2 * options.pairs)
-        for choice, words in sorted(words_with.items(), key=lambda item: -len(item[1])):
-            first, size = next_free[words].max(), options.sizes[choice]
-            lane[options.starts[choice] : options.starts[choice + 1]] = range(first, first + size)
-            next_free[words] = first + size
-        return lane
-
-    def sample(self, p: Floats, rng: np.random.Generator, word: int | None = None) -> Matches:
-        """Draw from the probabilities `p`, and produce one word or all of them."""
-        words, only = self.targets.everything, None
+        A word that the set pairs guarantee matches in every lane, so its rewards are `p` itself.
+        """
+        in_doubt = self._work(p).in_doubt
         if word is not None:
-            words = words[word : word + 1]
-            only = self._own[self._own_starts[word] : self._own_starts[word + 1]]
-        return self._match(self.sampler.draw(p, rng, only=only), words, rng)
+            words = self.targets.everything[word : word + 1]
+            return self.rewards(p, self.sample(p, rng, words)) if in_doubt[word] else p
+        if not in_doubt.any():
+            return p
+        rewards = self.rewards(p, self.sample(p, rng, np.flatnonzero(in_doubt)))
+        pairs = slice(2 * self.options.pairs)
+        guaranteed = self.frequencies[~in_doubt].sum() / self.frequencies.sum()
+        rewards[pairs] += guaranteed * (p[pairs] - rewards[pairs])
+        return rewards
 
-    def _match(self, draws: Draws, words: Ints, rng: np.random.Generator) -> Matches:
-        seed, threads = kernel_seed(rng), self.sampler.threads
-        bits = self.targets.evaluator.matches(self.targets, draws, words, seed, threads)
-        return Matches(draws, words, bits)
+    def sample(self, p: Floats, rng: np.random.Generator, words: Ints | None = None) -> Matches:
+        """Draw from the probabilities `p`, and produce some words or all of them."""
+        words, only = self.targets.everything if words is None else words, None
+        if len(words) == 1 and len(self._own):
+            only = self._own[self._own_starts[words[0]] : self._own_starts[words[0] + 1]]
+        sampler = self._work(p).sampler
+        bits = self.targets.matches(sampler.draw(p, rng, only=only), rng, words, self.threads)
+        return Matches(words, bits, sampler.forced)
 
-    def rewards(self, p: Floats, matches: Matches, weights: Floats | None = None) -> Floats:
+    def rewards(self, p: Floats, matches: Matches) -> Floats:
         """Each option's mean reward over the words that bear on it; `p` where none does.
 
         Words are weighted by frequency. For one word's rewards, narrow `matches.words` to it.
         """
-        rewards, evidence = np.zeros(len(p)), np.zeros(len(p))
-        weights = self.frequencies if weights is None else weights
-        bits, words, lanes = matches.bits, matches.words, (self.sampler.forced, self.sampler.rounds)
-        add_rewards(bits, words, weights, p, *self._choices, *lanes, rewards, evidence)
-        return np.divide(rewards, evidence, out=p.copy(), where=evidence > 0)
+        rewards = np.empty(len(p))
+        words, bits, lane = matches
+        mean_rewards(words, bits, lane, self.samples, self.frequencies, p, *self._choices, rewards)
+        return rewards
+
+    def _work(self, p: Floats) -> _Work:
+        possible = p[: 2 * self.options.pairs] > 0
+        if self._last_work is None or self._last_work.possible != possible.tobytes():
+            # Forcing a set pair tells nothing, so all such pairs share lane 0, which stays free.
+            unset = (possible[::2] & possible[1::2]).repeat(2)
+            first = int(not unset.all())
+            ranking = np.where(unset, first + unset.cumsum() - 1, 0)
+            lane = np.concatenate([ranking, first + unset.sum() + self._value_lanes])
+            lanes = int(lane.max(initial=0)) + 1
+            sampler = Sampler(
+                self.options, self.samples, lanes=lanes, forced=lane, threads=self.threads
+            )
+            in_doubt = np.diff(self._own_starts) > 0
+            if not in_doubt.all():
+                held = np.flatnonzero(possible & ~unset)
+                in_doubt |= ~self.targets.evaluator.guaranteed(self.targets, held)
+            self._last_work = _Work(possible.tobytes(), sampler, in_doubt)
+        return self._last_work
+
+    @cached_property
+    def _value_lanes(self) -> Ints:
+        """A lane for each value of each parameter. Those that no word has in common share lanes."""
+        options, lane = self.options, np.zeros(self.options.count, np.int64)
+        words_with: dict[int, list[int]] = {}
+        word_of = np.repeat(self.targets.everything, np.diff(self._own_starts))
+        for word, choice in zip(word_of.tolist(), self._own.tolist(), strict=True):
+            words_with.setdefault(choice, []).append(word)
+        next_free = np.zeros(len(self.frequencies), np.int64)
+        for choice, words in sorted(words_with.items(), key=lambda item: -len(item[1])):
+            first, size = next_free[words].max(), options.sizes[choice]
+            lane[options.starts[choice] : options.starts[choice + 1]] = range(first, first + size)
+            next_free[words] = first + size
+        return lane[2 * options.pairs :]

@@ -65,7 +65,7 @@ def _released(
     while True:
         p = np.where(free[options.choice], start.p, grammar.p)
         draws = sampler.draw(p, rng)
-        matches = targets.evaluator.matches(targets, draws, targets.everything, kernel_seed(rng))
+        matches = targets.matches(draws, rng)
         # Choices that do not matter one at a time may matter together: set one again per word.
         suspects = set()
         for word in np.flatnonzero((matches != draws.drawn).any(axis=1)).tolist():

@@ -44,7 +44,7 @@ def one_update(
     assert settings.rate is not None
     grammar = grammar or OnlineEdl(dataset, settings, rng).grammar
     e_step = EStep(dataset.theory, [word._replace(frequency=1.0)], settings.samples)
-    sample = e_step.sample(grammar.p, rng, 0)
+    sample = e_step.sample(grammar.p, rng)
     rewards = e_step.rewards(grammar.p, sample)
     after = grammar.updated(grammar.p + settings.rate * (rewards - grammar.p))
 
@@ -52,8 +52,8 @@ def one_update(
     rounds = sample.bits[0]
 
     def option(n: int) -> Option:
-        group, bit = divmod(int(e_step.sampler.forced[n]), 64)
-        lanes = rounds[group * e_step.sampler.rounds :][: e_step.sampler.rounds]
+        group, bit = divmod(int(sample.lane[n]), 64)
+        lanes = rounds[group * e_step.samples :][: e_step.samples]
         matches = int(np.count_nonzero(lanes & np.uint64(1 << bit)))
         return Option(names[n], float(grammar.p[n]), matches, float(rewards[n]), float(after.p[n]))
 

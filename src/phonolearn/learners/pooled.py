@@ -4,6 +4,7 @@ The reward is still an option's probability given a word. But draws are sorted b
 of forced, so each informs every pair, and more pairs need no more draws.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from phonolearn.data.theory import Bits, Floats
 from phonolearn.grammars.sampler import NO_PLANES, Sampler
 from phonolearn.kernels.rewards import add_shares
 from phonolearn.kernels.threads import share
-from phonolearn.learners.expectation import EStep, Matches
+from phonolearn.learners.expectation import EStep
 from phonolearn.theories.options import Draws
 
 LANES = 256
@@ -29,8 +30,9 @@ class Evidence(NamedTuple):
 class PooledEStep(EStep):
     """Each of its `samples` is 256 draws."""
 
-    def _sampler(self, samples: int, threads: int) -> Sampler:
-        return Sampler(self.options, samples, lanes=LANES, threads=threads)
+    @cached_property
+    def sampler(self) -> Sampler:
+        return Sampler(self.options, self.samples, lanes=LANES, threads=self.threads)
 
     def evidence(
         self, p: Floats, weights: Floats, rng: np.random.Generator, *, by_coin: bool = False
@@ -45,27 +47,27 @@ class PooledEStep(EStep):
             planes[:, 2 * self.options.pairs :] = draws.planes[:, 2 * self.options.pairs :]
         else:
             planes = draws.planes
-        matches = self._match(draws, self.targets.everything, rng)
+        matches = self.targets.matches(draws, rng, threads=self.threads)
         shares, evidence = self._shares(matches, weights, planes)
         prior = np.bitwise_count(planes & draws.drawn.reshape(len(planes), 1, -1)).sum(axis=(0, 2))
         posterior = np.divide(shares * draws.size, evidence, out=prior + 0.0, where=evidence > 0)
-        flawless = np.bitwise_and.reduce(matches.bits)
+        flawless = np.bitwise_and.reduce(matches)
         return Evidence(
-            np.bitwise_count(matches.bits).sum(axis=1) / draws.size,
+            np.bitwise_count(matches).sum(axis=1) / draws.size,
             (posterior + SMOOTHING) / (prior + SMOOTHING),
             Draws(draws.planes, flawless, int(np.bitwise_count(flawless).sum())),
         )
 
-    def _shares(self, matches: Matches, weights: Floats, planes: Bits) -> Floats:
+    def _shares(self, matches: Bits, weights: Floats, planes: Bits) -> Floats:
         # The batches do not depend on the threads, so neither does the rounding of their sum.
-        size = max(_WORDS_IN_A_BATCH, -(-len(matches.words) // _MOST_BATCHES))
-        totals = np.zeros((-(-len(matches.words) // size), 2, self.options.count))
+        size = max(_WORDS_IN_A_BATCH, -(-len(matches) // _MOST_BATCHES))
+        totals = np.zeros((-(-len(matches) // size), 2, self.options.count))
 
         def add(first: int, end: int) -> None:
             for batch in range(first, end):
-                words = matches.words[batch * size : (batch + 1) * size]
-                add_shares(matches.bits, words, weights, *self._choices, planes, *totals[batch])
+                words = self.targets.everything[batch * size : (batch + 1) * size]
+                add_shares(matches, words, weights, *self._choices, planes, *totals[batch])
 
-        cost = size * 2 * self.options.pairs * len(matches.draws.drawn)
-        share(add, len(totals), cost, self.sampler.threads)
+        cost = size * 2 * self.options.pairs * matches.shape[1]
+        share(add, len(totals), cost, self.threads)
         return totals.sum(axis=0)

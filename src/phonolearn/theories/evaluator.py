@@ -7,12 +7,15 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from phonolearn.data.outcomes import Outcome
 from phonolearn.data.problems import error
 from phonolearn.data.theory import MOST_STEPS, Bits, Choice, Contest, Ints, Lead, Theory
 from phonolearn.kernels import walk
 from phonolearn.kernels.conditions import conditions, contenders
+from phonolearn.kernels.draw import CHUNK
+from phonolearn.kernels.primitives import ALL, kernel_seed
 from phonolearn.kernels.threads import share
 from phonolearn.theories.options import Draws, Options
 
@@ -178,6 +181,15 @@ class Evaluator:
         self._walk(targets, draws, words, seed, matches, threads=threads)
         return matches
 
+    def guaranteed(self, targets: "Targets", held: Ints) -> NDArray[np.bool_]:
+        """For each target, whether the options `held` alone meet every condition on a way to it."""
+        planes = np.zeros((1, self.options.count, CHUNK), np.uint64)
+        planes[:, held] = ALL
+        # So many copies of the one partial grammar that some would be lost at any tie.
+        draws = Draws(planes, np.full(CHUNK, ALL), 64 * CHUNK)
+        said = self.matches(targets, draws, targets.everything, seed=0)
+        return np.bitwise_and.reduce(said, axis=1) == ALL
+
     def _log(self, targets: "Targets", draws: Draws, seed: int) -> Ints:
         """A row for each edge that some of the draws take for each target's input."""
         log = np.empty((64 * len(targets.inputs) + 1, 4), np.int64)
@@ -248,3 +260,10 @@ class Targets:
     @cached_property
     def everything(self) -> Ints:
         return np.arange(len(self.inputs))
+
+    def matches(
+        self, draws: Draws, rng: np.random.Generator, words: Ints | None = None, threads: int = 1
+    ) -> Bits:
+        """(targets, words of draws): the draws that say each target, or those in rows `words`."""
+        words = self.everything if words is None else words
+        return self.evaluator.matches(self, draws, words, kernel_seed(rng), threads)

@@ -274,6 +274,10 @@ class _Evaluator(Evaluator):
             matches[word] = np.packbits(matching, bitorder="little").view(np.uint64)
         return matches
 
+    def guaranteed(self, targets: Targets, held: Ints) -> NDArray[np.bool_]:
+        """The function can be asked only about a whole grammar."""
+        return np.zeros(len(targets.inputs), bool)
+
     def outcomes(self, inputs: Sequence[str], draws: Draws, seed: int) -> list[list[Outcome]]:
         if not self._reads_much(inputs):
             return super().outcomes(inputs, draws, seed)
