@@ -14,6 +14,7 @@ from oracles import language, produce, random_tableaux, tableaux, winners
 
 import phonolearn
 from phonolearn import Dataset, InputError, Observation, Settings
+from phonolearn.grammars.candidates import unbounded
 from phonolearn.grammars.values import MaxEntWeights, NoisyHg, PooledStrata, StochasticOt
 from phonolearn.learners.base import learner_class, resolve
 
@@ -119,6 +120,13 @@ def test_predictions_are_those_of_plain_draws(kind, model, negative):
     for overt in {*fast, *slow}:
         p = fast.get(overt, 0)
         assert abs(slow[overt] / 3_000 - p) < 4.5 * ((p * (1 - p) + 1e-3) / 3_000) ** 0.5
+
+
+@given(st.integers(0, 10_000), st.sampled_from([1, 5, 40, 150]), st.sampled_from([1, -0.5]))
+def test_the_unbounded_candidates_are_those_that_no_rival_betters(seed, size, unit):
+    marks = np.random.default_rng(seed).integers(0, 4, (size, 5)) * float(unit)
+    bounded = [((marks <= row).all(axis=1) & (marks < row).any(axis=1)).any() for row in marks]
+    assert unbounded(marks) == [c for c in range(size) if not bounded[c]]
 
 
 def test_pooled_marks_add_up_and_permuted_ones_do_not():

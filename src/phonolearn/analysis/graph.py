@@ -1,6 +1,6 @@
 """A theory's steps, each built once, with what the analyses ask of a contest."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -8,32 +8,15 @@ import numpy as np
 
 from phonolearn.analysis.demotion import Condition, members, unmet
 from phonolearn.data.problems import InputError, error
-from phonolearn.data.theory import MOST_STEPS, Choice, Contest, Floats, Lead, Theory
+from phonolearn.data.theory import MOST_STEPS, Choice, Contest, Lead, Theory
+from phonolearn.grammars.candidates import unbounded
 
 STEPS_KEPT = 100_000
 SMALL_TABLEAU = 16
-AT_A_TIME = 32
 
 
 def constraint_bits(size: int) -> np.ndarray:
     return np.array([1 << k for k in range(size)], np.int64 if size < 64 else object)
-
-
-def unbounded(violations: Floats) -> list[int]:
-    """The candidates that no single rival bounds."""
-    totals = violations.sum(axis=1)
-    left, found = np.argsort(totals, kind="stable"), []
-    narrow = violations.clip(0, 255).astype(np.uint8)
-    marks = (narrow if (narrow == violations).all() else violations)[left].T.copy()
-    while len(left):
-        # Nothing bounds a candidate but one with fewer marks, so the first few settle the rest.
-        no_worse = (marks[:, :AT_A_TIME, None] <= marks[:, None]).all(axis=0)
-        fewer = totals[left[:AT_A_TIME], None] < totals[left]
-        free = np.logical_not((no_worse & fewer).any(axis=0))
-        found += left[:AT_A_TIME][free[:AT_A_TIME]].tolist()
-        free[:AT_A_TIME] = False
-        left, marks = left[free], marks.compress(free, axis=1)
-    return sorted(found)
 
 
 class Tableau:
@@ -90,9 +73,8 @@ class Tableau:
     def _levels(self) -> list[list[int]]:
         """For each constraint and each number of marks, from the fewest up, who has that many."""
         columns = self.violations[self.viable].T
-        if len(self.viable) > SMALL_TABLEAU and len(counts := np.unique(columns)) < len(
-            self.viable
-        ):
+        size = len(self.viable)
+        if size > SMALL_TABLEAU and len(counts := np.unique(columns)) < size:
             sets = np.packbits(columns[:, None] == counts[:, None], axis=2, bitorder="little")
             rows = np.ascontiguousarray(sets).view(f"V{sets.shape[2]}")[..., 0].tolist()
             return [[n for some in row if (n := int.from_bytes(some, "little"))] for row in rows]
@@ -167,6 +149,13 @@ class Graph:
                 return said, trail
             leads = list(following)
         raise runaway(input)
+
+
+def layers(theory: Theory) -> Iterator[Theory]:
+    """A theory and those inside it, where it adds a lexicon or indices to another."""
+    yield theory
+    if inner := getattr(theory, "theory", None):
+        yield from layers(inner)
 
 
 def runaway(input: str) -> InputError:

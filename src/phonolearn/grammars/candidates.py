@@ -1,17 +1,18 @@
 """The tableaux of some inputs, indexed for the grammars that score every candidate."""
 
-from collections.abc import Sequence
-from functools import cached_property
-from itertools import pairwise
+from collections.abc import Callable, Iterable
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from phonolearn.data.dataset import Observation
 from phonolearn.data.problems import error
 from phonolearn.data.tableaux import Tableaux
 from phonolearn.data.theory import Floats, Ints, Theory
 
 MOST_KEPT = 8  # sets of inputs for one theory
+FEW, AT_A_TIME = 32, 64  # candidates: few are compared all at once, and more in batches
 
 
 class Candidates:
@@ -26,21 +27,16 @@ class Candidates:
         self.form: Ints = np.array([self.forms.setdefault(p, len(self.forms)) for p in pairs], int)
 
     @classmethod
-    def of(cls, theory: Theory, inputs: Sequence[str], user: str = "This grammar") -> "Candidates":
+    def of(cls, theory: Theory, inputs: Iterable[str], user: str = "This grammar") -> "Candidates":
         """Refuses, in the name of `user`, a theory that is not one tableau to an input."""
-        kept, inputs = theory.kept(_by_inputs), tuple(dict.fromkeys(inputs))
-        if inputs not in kept:
-            if (tableaux := Tableaux.of(theory, inputs)) is None:
-                message = f"{user} needs one tableau for each input, which {theory.title} lacks;"
-                raise error("wrong-theory", f"{message} the edl learners take any theory.")
-            if len(kept) >= MOST_KEPT:
-                kept.clear()
-            kept[inputs] = cls(tableaux)
-        return kept[inputs]
+        if (candidates := theory.kept(_by_inputs)(tuple(dict.fromkeys(inputs)))) is None:
+            message = f"{user} needs one tableau for each input, which {theory.title} lacks;"
+            raise error("wrong-theory", f"{message} the edl learners take any theory.")
+        return candidates
 
-    def numbers(self, inputs: Sequence[str], overt: Sequence[str]) -> Ints:
+    def numbers(self, forms: Iterable[Observation | tuple[str, str]]) -> Ints:
         """The number of each form, or -1 if no candidate has it."""
-        return np.array([self.forms.get(pair, -1) for pair in zip(inputs, overt, strict=True)], int)
+        return np.array([self.forms.get(form[:2], -1) for form in forms], int)
 
     def parses(self, forms: Ints) -> tuple[Ints, Ints]:
         """The candidates of some forms, one form after another, and where each form starts."""
@@ -73,14 +69,8 @@ class Candidates:
     @cached_property
     def unbounded(self) -> Ints:
         """Of those, the ones that no single rival bounds: no other wins with positive weights."""
-        kept = []
-        for first, end in pairwise(self.distinct.searchsorted(self.starts)):
-            rest = self.distinct[first:end]
-            rest = rest[self.violations[rest].sum(axis=1).argsort(kind="stable")]
-            while len(rest):
-                kept.append(rest[0])
-                rest = rest[(self.violations[rest] < self.violations[rest[0]]).any(axis=1)]
-        return np.sort(np.array(kept, np.int64))
+        tableaux = np.split(self.distinct, self.distinct.searchsorted(self.starts[1:-1]))
+        return np.concatenate([own[unbounded(self.violations[own])] for own in tableaux])
 
     @property
     def can_win(self) -> NDArray[np.bool_]:
@@ -88,8 +78,33 @@ class Candidates:
         return np.isin(self.twins[:, 0], self.twins[self.unbounded, 0])
 
 
-def _by_inputs(_: Theory) -> dict[tuple[str, ...], Candidates]:
-    return {}
+def _by_inputs(theory: Theory) -> Callable[[tuple[str, ...]], Candidates | None]:
+    @lru_cache(MOST_KEPT)
+    def candidates(inputs: tuple[str, ...]) -> Candidates | None:
+        tableaux = Tableaux.of(theory, inputs)
+        return None if tableaux is None else Candidates(tableaux)
+
+    return candidates
+
+
+def unbounded(violations: Floats) -> list[int]:
+    """The candidates that no single rival bounds."""
+    if len(violations) <= FEW:
+        no_worse = (violations[:, None] <= violations).all(axis=2)
+        return np.flatnonzero((no_worse <= no_worse.T).all(axis=0)).tolist()
+    totals = violations.sum(axis=1)
+    left, found = np.argsort(totals, kind="stable"), []
+    narrow = violations.clip(0, 255).astype(np.uint8)
+    marks = (narrow if (narrow == violations).all() else violations)[left].T.copy()
+    while len(left):
+        # Nothing bounds a candidate but one with fewer marks, so the first few settle the rest.
+        no_worse = (marks[:, :AT_A_TIME, None] <= marks[:, None]).all(axis=0)
+        fewer = totals[left[:AT_A_TIME], None] < totals[left]
+        free = np.logical_not((no_worse & fewer).any(axis=0))
+        found += left[:AT_A_TIME][free[:AT_A_TIME]].tolist()
+        free[:AT_A_TIME] = False
+        left, marks = left[free], marks.compress(free, axis=1)
+    return sorted(found)
 
 
 def log_softmax(harmony: Floats, starts: Ints) -> tuple[Floats, Floats]:

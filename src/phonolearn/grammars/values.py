@@ -14,8 +14,9 @@ from phonolearn.data.theory import Floats, Theory
 from phonolearn.grammars.base import Grammar
 from phonolearn.grammars.candidates import Candidates, log_softmax
 from phonolearn.kernels.draw import CHUNK
+from phonolearn.kernels.error_driven import LEAST_NOISE, TRACE
 from phonolearn.kernels.primitives import ALL, kernel_seed
-from phonolearn.kernels.weights import DRAWS_TOGETHER, LEAST_NOISE, TRACE, count_wins
+from phonolearn.kernels.weights import DRAWS_TOGETHER, count_wins
 from phonolearn.theories.evaluator import Evaluator, Targets
 from phonolearn.theories.options import Draws, Options
 
@@ -94,8 +95,8 @@ class StochasticOt(ValueGrammar):
     def probabilities(
         self, targets: Targets, rng: np.random.Generator, *, threads: int = 1
     ) -> Floats:
-        draws, seed = self._draws(targets.theory, QUICK_DRAWS, rng), kernel_seed(rng)
-        matches = targets.evaluator.matches(targets, draws, targets.everything, seed, threads)
+        draws = self._draws(targets.theory, QUICK_DRAWS, rng)
+        matches = targets.matches(draws, rng, threads=threads)
         return np.bitwise_count(matches).sum(axis=1) / draws.size
 
     def outcomes(
@@ -107,7 +108,7 @@ class StochasticOt(ValueGrammar):
         precise: bool = False,
         threads: int = 1,
     ) -> list[list[Outcome]]:
-        Candidates.of(theory, inputs)
+        Candidates.of(theory, inputs)  # refuses any theory but parallel OT
         draws = self._draws(theory, self._enough(inputs, precise), rng)
         return theory.kept(Evaluator).outcomes(inputs, draws, kernel_seed(rng))
 
@@ -122,7 +123,8 @@ class _ScoringGrammar(ValueGrammar):
     ) -> Floats:
         candidates = Candidates.of(targets.theory, targets.inputs)
         forms = np.bincount(candidates.form, self.shares(candidates, QUICK_DRAWS, rng))
-        return np.append(forms, 0)[candidates.numbers(targets.inputs, targets.overt)]
+        asked = candidates.numbers(zip(targets.inputs, targets.overt, strict=True))
+        return np.append(forms, 0)[asked]
 
     def outcomes(
         self,

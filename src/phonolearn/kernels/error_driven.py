@@ -3,6 +3,9 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from phonolearn.data.theory import Bits, Floats, Ints
 from phonolearn.kernels.primitives import (
@@ -18,7 +21,6 @@ from phonolearn.kernels.primitives import (
     store,
     stream,
 )
-from phonolearn.kernels.weights import BLOCK, LEAST_NOISE, TRACE, add_scaled, least
 
 OT, POOLED, HG, MAXENT = range(4)
 RIP, RRIP, EIP, RANDOM = range(4)
@@ -26,7 +28,12 @@ MOST_TRIES = 1_000  # in EIP's search for a parse, as in the Hidden Structure Su
 QUANTILE_BITS = 16
 TIE_DRAWS = 200
 NEGLIGIBLE = 40.0  # a MaxEnt candidate that costs so much more than the best is never drawn
+BLOCK = 16  # candidates that are weighed together
+TRACE = 1e-9  # what is left of a drawn weight that stops at 0
+LEAST_NOISE = 1e-6  # stands for none: it settles ties at random, and nothing else
 FAILURES, REST = 0, 1  # a row of `searches`
+_REALS = ir.VectorType(ir.DoubleType(), BLOCK)
+_PLACES = ir.VectorType(ir.IntType(32), BLOCK)
 
 
 class Rivals(NamedTuple):
@@ -78,6 +85,36 @@ class Rule(NamedTuple):
     rate: float = 0.0
     fall: float = 0.0  # the logarithm of the factor by which the rate changes with each datum
     floor: float = -np.inf  # of values, stored or drawn
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _add_scaled(_: Any, sums: Any, row: Any, weight: Any) -> Any:
+    """sums + row × weight, for vectors whose `BLOCK` words hold floating-point numbers."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        first = builder.insert_element(_REALS(None), args[2], ir.IntType(32)(0))
+        weights = builder.shuffle_vector(first, first, _PLACES(None))
+        scaled = builder.fmul(builder.bitcast(args[1], _REALS), weights)
+        return builder.bitcast(builder.fadd(builder.bitcast(args[0], _REALS), scaled), args[0].type)
+
+    return sums(sums, row, types.float64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _least(_: Any, sums: Any) -> Any:
+    """The least number in such a vector, and its first place."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        reals = low = builder.bitcast(args[0], _REALS)
+        for bit in reversed(range(BLOCK.bit_length() - 1)):
+            other = builder.shuffle_vector(low, low, _PLACES([n ^ 1 << bit for n in range(BLOCK)]))
+            low = builder.select(builder.fcmp_ordered("<", other, low), other, low)
+        equal = builder.bitcast(builder.fcmp_ordered("==", reals, low), ir.IntType(BLOCK))
+        place = builder.zext(builder.cttz(equal, ir.IntType(1)(0)), ir.IntType(64))
+        found = [builder.extract_element(low, ir.IntType(32)(0)), place]
+        return context.make_tuple(builder, signature.return_type, found)
+
+    return types.Tuple([types.float64, types.int64])(sums), generate
 
 
 @inlined
@@ -172,12 +209,7 @@ def _best(
 
 @inlined
 def _produce(
-    rivals: Rivals,
-    tableau: int,
-    model: int,
-    values: Floats,
-    room: Room,
-    state: Any,
+    rivals: Rivals, tableau: int, model: int, values: Floats, room: Room, state: Any
 ) -> int:
     """The winner of a tableau under the current draw."""
     drawn, _, order, costs = room
@@ -203,9 +235,9 @@ def _produce(
             sums = load(costs, 0, BLOCK) & NONE
             for k in range(size):
                 row = load(rivals.marks, (block * size + k) * BLOCK, BLOCK)
-                sums = add_scaled(sums, row, drawn[k])
+                sums = _add_scaled(sums, row, drawn[k])
             store(costs, (block - first) * BLOCK, sums)
-            cost, place = least(sums)
+            cost, place = _least(sums)
             best = block * BLOCK + place if cost < lowest else best
             lowest = min(cost, lowest)
         if model == MAXENT:
@@ -321,5 +353,6 @@ def learn(
     return until, False, errors
 
 
-# Nothing here allocates, and counting references to the arrays would take most of the time.
+# Nothing here allocates, and counting references to the arrays would triple the time.
+# numba has no public switch for it.
 learn.targetoptions["_nrt"] = False  # type: ignore[attr-defined]

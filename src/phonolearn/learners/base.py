@@ -3,7 +3,7 @@
 import secrets
 from abc import ABC, abstractmethod
 from dataclasses import replace
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,14 +15,14 @@ from phonolearn.grammars.base import Grammar
 from phonolearn.learners.settings import Settings, flag
 
 _CLASSES = {
-    "edl-plus": ("edl_plus", "EdlPlus"),
-    "edl-batch": ("edl", "BatchEdl"),
-    "edl-online": ("edl", "OnlineEdl"),
-    "gla": ("gla", "Gla"),
-    "edcd": ("edcd", "Edcd"),
-    "maxent": ("maxent", "MaxEnt"),
-    "npl": ("npl", "Npl"),
-    "random": ("guessing", "Guessing"),
+    "edl-plus": "edl_plus:EdlPlus",
+    "edl-batch": "edl:BatchEdl",
+    "edl-online": "edl:OnlineEdl",
+    "gla": "gla:Gla",
+    "edcd": "edcd:Edcd",
+    "maxent": "maxent:MaxEnt",
+    "npl": "npl:Npl",
+    "random": "guessing:Guessing",
 }
 _READ_BY_ALL = {"learner", "runs", "seed", "early_stop", "every", "fix"}
 CATEGORICAL_SUCCESS, VARIABLE_SUCCESS = 0.99, 0.95
@@ -65,9 +65,9 @@ class Learner(ABC):
     def advance(self, done: int, until: int) -> int:
         """Go from iteration `done` to `until`, or to where it finishes, and return that."""
 
-    @abstractmethod
     def has_learned(self, predicted: Floats) -> bool:
         """Its stopping rule for categorical data, given a rough probability of each observation."""
+        return self.finished
 
     def final_grammar(self) -> Grammar:
         return self.grammar
@@ -79,8 +79,7 @@ class Learner(ABC):
 
 
 def learner_class(name: str) -> type[Learner]:
-    module, learner = _CLASSES[name]
-    return getattr(import_module(f"phonolearn.learners.{module}"), learner)
+    return resolve_name(f"phonolearn.learners.{_CLASSES[name]}")
 
 
 def resolve(settings: Settings, dataset: Dataset) -> Settings:

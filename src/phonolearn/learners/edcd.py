@@ -25,7 +25,7 @@ class Edcd(ErrorDriven):
 
     @classmethod
     def defaults(cls, dataset: Dataset, settings: Settings) -> dict[str, Any]:
-        Candidates.of(dataset.theory, list(dataset.totals), "edcd")
+        Candidates.of(dataset.theory, dataset.totals, "edcd")
         iterations = max(LEAST_DATA, DATA_PER_WORD * len(dataset.observations))
         return {"iterations": iterations, "ties": "pooled", "bias": None}
 

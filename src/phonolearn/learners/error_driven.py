@@ -2,9 +2,9 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
-from graphlib import TopologicalSorter
+from functools import cache, lru_cache
 from itertools import pairwise
 from statistics import NormalDist
 from typing import ClassVar
@@ -18,9 +18,9 @@ from phonolearn.grammars.values import ValueGrammar
 from phonolearn.kernels import error_driven as loop
 from phonolearn.kernels.conditions import contenders
 from phonolearn.kernels.primitives import kernel_seed
-from phonolearn.kernels.weights import BLOCK, LEAST_NOISE
 from phonolearn.learners.base import Learner
 from phonolearn.learners.settings import Settings
+from phonolearn.learners.weights import fixed_pairs
 
 SLICES_PER_WORD = 16
 
@@ -38,7 +38,7 @@ class ErrorDriven(Learner):
         self, dataset: Dataset, settings: Settings, rng: np.random.Generator, threads: int = 1
     ) -> None:
         super().__init__(dataset, settings, rng, threads)
-        self.candidates = Candidates.of(dataset.theory, list(dataset.totals))
+        self.candidates = Candidates.of(dataset.theory, dataset.totals)
         stops = settings.early_stop and dataset.categorical
         self.grammar, self.rule = self.begin(
             loop.Rule(
@@ -46,18 +46,15 @@ class ErrorDriven(Learner):
                 period=self.period,
                 most_errors=self.most_errors if stops else -1,
                 quantiles=_quantiles(),
-                noise=float(max(settings.noise or 0, LEAST_NOISE)),
+                noise=float(max(settings.noise or 0, loop.LEAST_NOISE)),
             )
         )
         self._values = self.grammar.values.copy()
         loop.honour(self._values, self.rule.fixed, self.rule.gap, 0.0)
         self.grammar = replace(self.grammar, values=self._values.copy())
-        kept = dataset.theory.kept(_layouts)
-        key = self.candidates, self.rule.model, self.grammar.negative
-        if key not in kept:
-            kept.clear()
-            kept[key] = _rivals(*key)
-        self._rivals, self._words = kept[key], _words(self.candidates, dataset)
+        layout = dataset.theory.kept(_last_layout)
+        self._rivals = layout(self.candidates, self.rule.model, self.grammar.negative)
+        self._words = _words(self.candidates, dataset)
         self.searches = np.zeros((len(dataset.observations), 2), np.int64)
         self._room = loop.Room.of(len(self._values), np.diff(self.candidates.starts).max())
         self._seed, self._errors = kernel_seed(rng), 0
@@ -72,20 +69,6 @@ class ErrorDriven(Learner):
         self.grammar = replace(self.grammar, values=self._values.copy())
         return done
 
-    def has_learned(self, predicted: Floats) -> bool:
-        return self.finished
-
-
-def fixed_pairs(dataset: Dataset) -> Ints:
-    """(pairs, 2): the higher and lower constraint of each fixed ranking, from the top down."""
-    order: TopologicalSorter[str] = TopologicalSorter()
-    for higher, lower in dataset.fixed:
-        order.add(lower, higher)
-    depth = {name: n for n, name in enumerate(order.static_order())}
-    pairs = sorted(dataset.fixed, key=lambda pair: depth[pair[0]])
-    numbers = [dataset.theory.constraints.index(name) for pair in pairs for name in pair]
-    return np.array(numbers, np.int64).reshape(-1, 2)
-
 
 @cache
 def _quantiles() -> Floats:
@@ -94,8 +77,9 @@ def _quantiles() -> Floats:
     return np.concatenate([half, -half])
 
 
-def _layouts(_: Theory) -> dict[tuple[Candidates, int, bool], loop.Rivals]:
-    return {}
+def _last_layout(_: Theory) -> Callable[[Candidates, int, bool], loop.Rivals]:
+    """The runs of one job all ask for the same."""
+    return lru_cache(1)(_rivals)
 
 
 def _rivals(candidates: Candidates, model: int, negative: bool) -> loop.Rivals:
@@ -104,7 +88,7 @@ def _rivals(candidates: Candidates, model: int, negative: bool) -> loop.Rivals:
         rows = candidates.distinct if negative else candidates.unbounded
     elif model == loop.POOLED:
         rows = np.flatnonzero(candidates.can_win)
-    size, blocks = {loop.OT: 64, loop.POOLED: 1}.get(model, BLOCK), []
+    size, blocks = {loop.OT: 64, loop.POOLED: 1}.get(model, loop.BLOCK), []
     for first, end in pairwise(rows.searchsorted(candidates.starts)):
         own = rows[first:end]
         if model == loop.OT:
@@ -138,7 +122,7 @@ def _levels(violations: Floats, members: Ints) -> Bits:
 
 def _words(candidates: Candidates, dataset: Dataset) -> loop.Words:
     heard = dataset.observations
-    forms = candidates.numbers([o.input for o in heard], [o.overt for o in heard])
+    forms = candidates.numbers(heard)
     parses, starts = candidates.parses(forms)
     cumulative = np.cumsum([o.frequency for o in heard], dtype=float)
     cumulative /= cumulative[-1]

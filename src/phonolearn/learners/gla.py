@@ -40,7 +40,7 @@ class Gla(ErrorDriven):
 
     @classmethod
     def defaults(cls, dataset: Dataset, settings: Settings) -> dict[str, Any]:
-        Candidates.of(dataset.theory, list(dataset.totals), "gla")
+        Candidates.of(dataset.theory, dataset.totals, "gla")
         # At a constant rate, variable data would keep the values jittering to the end.
         falls = not dataset.categorical and settings.rate is None
         defaults: dict[str, Any] = {

@@ -10,7 +10,6 @@ from phonolearn.data.theory import Bits, Floats
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.sampler import Sampler
 from phonolearn.kernels.draw import CHUNK
-from phonolearn.kernels.primitives import kernel_seed
 from phonolearn.learners.base import Learner
 from phonolearn.learners.settings import Settings
 from phonolearn.theories.evaluator import Targets
@@ -46,10 +45,7 @@ class Guessing(Learner):
         return {"iterations": 1_000_000 if dataset.categorical else 1_000}
 
     def _matches(self) -> Bits:
-        targets, seed = self._targets, kernel_seed(self.rng)
-        found = targets.evaluator.matches(
-            targets, self._draws, targets.everything, seed, self.threads
-        )
+        found = self._targets.matches(self._draws, self.rng, threads=self.threads)
         return found[:, : self._sampler.rounds]
 
     def _guess_from(self, datum: int) -> None:
@@ -76,6 +72,3 @@ class Guessing(Learner):
         self.grammar = ChoiceGrammar(self._even.options, chosen.astype(float))
         self.finished = bool(self._starts[guess + 1] == np.inf and self.settings.early_stop)
         return int(self._starts[guess]) if self.finished else until
-
-    def has_learned(self, predicted: Floats) -> bool:
-        return self.finished

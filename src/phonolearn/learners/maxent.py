@@ -12,9 +12,8 @@ from phonolearn.data.theory import Floats, Ints
 from phonolearn.grammars.candidates import Candidates, log_softmax
 from phonolearn.grammars.values import MaxEntWeights
 from phonolearn.learners.base import Learner
-from phonolearn.learners.error_driven import fixed_pairs
 from phonolearn.learners.settings import Settings
-from phonolearn.learners.weights import bounded_note, starting_values
+from phonolearn.learners.weights import bounded_note, fixed_pairs, starting_values
 
 INITIAL, RESTART_RANGE = 1.0, 10.0
 LEARNED = 0.9  # the probability that every word needs, as in Prickett's program
@@ -26,10 +25,8 @@ class Objective:
     """−Σ frequency × ln P(overt | input) + Σ (weight − mu)² / 2 sigma²."""
 
     def __init__(self, dataset: Dataset, sigma: float | None = None, mu: float = 0.0) -> None:
-        self.candidates = candidates = Candidates.of(dataset.theory, list(dataset.totals))
-        heard = dataset.observations
-        forms = candidates.numbers([o.input for o in heard], [o.overt for o in heard])
-        self.parses, self.starts = candidates.parses(forms)
+        self.candidates = candidates = Candidates.of(dataset.theory, dataset.totals)
+        self.parses, self.starts = candidates.parses(candidates.numbers(dataset.observations))
         self.frequency = Scorer(dataset).frequency
         self._heard = np.repeat(self.frequency, np.diff(self.starts))
         self._total = np.array([*dataset.totals.values()], float)[candidates.tableau]
@@ -86,12 +83,13 @@ class MaxEnt(Learner):
 
     @classmethod
     def defaults(cls, dataset: Dataset, settings: Settings) -> dict[str, Any]:
-        candidates = Candidates.of(dataset.theory, list(dataset.totals), "maxent")
+        candidates = Candidates.of(dataset.theory, dataset.totals, "maxent")
         # Without hidden structure the likelihood has no local maximum to escape from.
         hidden = len(candidates.forms) < len(candidates.form)
-        defaults = {"iterations": 10_000, "negative": False, "restarts": 5 * hidden, "bias": None}
+        defaults: dict[str, Any] = {"iterations": 10_000, "negative": False}
+        defaults |= {"restarts": 5 * hidden, "bias": None}
         if settings.bias != "file":
-            defaults |= {"initial": INITIAL}  # type: ignore[dict-item]
+            defaults["initial"] = INITIAL
         if settings.mu is not None and settings.sigma is None:
             raise error("bad-setting", "--mu is the mean of a prior.", "Give its --sigma too.")
         if set(dataset.theory.constraints) - set(dataset.priors):
@@ -132,7 +130,7 @@ class MaxEnt(Learner):
             options=options,
             **method,
         )
-        return [*path[: most - 1], found.x] if len(path) >= most else [*path[:-1], found.x]
+        return [*path[:most][:-1], found.x]
 
     @cached_property
     def _path(self) -> list[Floats]:

@@ -1,10 +1,12 @@
-"""What the learners of numbers share: where the numbers start, and what they cannot reach."""
+"""What the learners of numbers share: starting values, fixed pairs, and forms out of reach."""
+
+from graphlib import TopologicalSorter
 
 import numpy as np
 
 from phonolearn.data.dataset import Dataset
 from phonolearn.data.problems import error
-from phonolearn.data.theory import Floats
+from phonolearn.data.theory import Floats, Ints
 from phonolearn.grammars.candidates import Candidates
 from phonolearn.learners.beliefs import starting_heights
 from phonolearn.learners.settings import Settings
@@ -27,11 +29,21 @@ def starting_values(
     return values
 
 
+def fixed_pairs(dataset: Dataset) -> Ints:
+    """(pairs, 2): the higher and lower constraint of each fixed ranking, from the top down."""
+    order: TopologicalSorter[str] = TopologicalSorter()
+    for higher, lower in dataset.fixed:
+        order.add(lower, higher)
+    depth = {name: n for n, name in enumerate(order.static_order())}
+    pairs = sorted(dataset.fixed, key=lambda pair: depth[pair[0]])
+    numbers = [dataset.theory.constraints.index(name) for pair in pairs for name in pair]
+    return np.array(numbers, np.int64).reshape(-1, 2)
+
+
 def bounded_note(dataset: Dataset, candidates: Candidates) -> list[str]:
     """A note on the observed forms that no weights of 0 or more can favour, if there are any."""
     heard, possible = dataset.observations, candidates.form[candidates.can_win]
-    forms = candidates.numbers([o.input for o in heard], [o.overt for o in heard])
-    bounded = np.flatnonzero(~np.isin(forms, possible))
+    bounded = np.flatnonzero(~np.isin(candidates.numbers(heard), possible))
     if not len(bounded):
         return []
     example = heard[bounded[0]]

@@ -1,20 +1,20 @@
 """Theories as plain data in a saved result. Only the classes named here can be rebuilt."""
 
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 from phonolearn.data.problems import unknown
 from phonolearn.data.theory import Theory
 
 _CLASSES = {
-    "tableaux": ("data.tableaux", "Tableaux"),
-    "lexicon": ("theories.lexicon", "WithLexicon"),
-    "metrical": ("theories.metrical", "Metrical"),
-    "phonology": ("theories.phonology", "Phonology"),
-    "indexed": ("theories.indexed", "WithIndices"),
-    "stress-parameters": ("theories.stress_parameters", "StressParameters"),
-    "table": ("theories.table", "TableTheory"),
-    "function": ("theories.function", "FunctionTheory"),
+    "tableaux": "data.tableaux:Tableaux",
+    "lexicon": "theories.lexicon:WithLexicon",
+    "metrical": "theories.metrical:Metrical",
+    "phonology": "theories.phonology:Phonology",
+    "indexed": "theories.indexed:WithIndices",
+    "stress-parameters": "theories.stress_parameters:StressParameters",
+    "table": "theories.table:TableTheory",
+    "function": "theories.function:FunctionTheory",
 }
 
 
@@ -29,5 +29,4 @@ def theory_from_json(saved: dict[str, Any]) -> Theory:
         raise unknown("kind of theory", saved["kind"], _CLASSES)
     if "theory" in saved:
         saved = saved | {"theory": theory_from_json(saved["theory"])}
-    module, name = _CLASSES[saved["kind"]]
-    return getattr(import_module(f"phonolearn.{module}"), name).from_json(saved)
+    return resolve_name(f"phonolearn.{_CLASSES[saved['kind']]}").from_json(saved)
