@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from oracles import language, produce, random_tableaux, tableaux
 from small_theories import SHAPES, says, small_problem
 
-from phonolearn import example, write_example
+from phonolearn import FunctionTheory, example, write_example
 from phonolearn.analysis.backtracking import Backtracking
-from phonolearn.analysis.check import screen
 from phonolearn.analysis.diagnosis import Diagnosis, diagnose
 from phonolearn.analysis.graph import Grammar
 from phonolearn.analysis.lessons import Budget, Lesson
 from phonolearn.analysis.satisfiability import Satisfiability
+from phonolearn.analysis.screening import screen
 from phonolearn.analysis.solve import solve
 from phonolearn.analysis.wording import bit_names
 from phonolearn.cli import main
@@ -151,6 +151,16 @@ def test_a_conflict_over_an_underlying_form():
     ).explanation
     assert "/river+PL/ needs river[1] = g." in explanation
     assert "/river+PL+PL/ needs river[1] = k." in explanation
+
+
+def test_a_parameter_with_one_value_is_offered_as_no_way_out():
+    def say(settings, input):
+        return settings["only"] + str(settings["a"] == settings["b"])
+
+    theory = FunctionTheory(say, parameters={"only": ["x"], "a": [0, 1], "b": [0, 1]})
+    solution = solve(Dataset(theory, (Observation("p", "xTrue"), Observation("q", "xFalse"))))
+    assert "; or else b = " in solution.explanation
+    assert "only" not in solution.explanation
 
 
 @given(seed=st.integers(0, 10**6))

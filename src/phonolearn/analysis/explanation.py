@@ -38,12 +38,14 @@ def explain(solver: Solver, conflict: Sequence[Form], *, minimal: bool) -> str:
 
 def _values(solver: Solver, inputs: Sequence[str]) -> list[str]:
     """The reason, if the inputs cannot agree on one parameter or lexical feature."""
+    if len(inputs) < 2:
+        return []
     theory, solver.budget.left = solver.theory, WORK_TO_EXPLAIN
     with suppress(OutOfWork):
         for n in sorted(set.intersection(*(set(theory.parameters_of(i)) for i in inputs))):
             name, values, _ = theory.parameters[n]
             allowed = [[v for k, v in enumerate(values) if solver.allows(i, n, k)] for i in inputs]
-            if len(inputs) > 1 and not set(values).intersection(*allowed):
+            if not set(values).intersection(*allowed):
                 needs = zip(inputs, allowed, strict=True)
                 return [f"/{input}/ needs {name} = {listed(some, 'or')}." for input, some in needs]
     return []
@@ -56,9 +58,8 @@ def _needs(solver: Solver, inputs: Sequence[str]) -> list[str]:
     with suppress(OutOfWork):
         for input in inputs:
             if isinstance(grammar := solver.find([input]), Grammar):
-                for condition in forced_conditions(
-                    solver, [input], grammar, WORK_TO_EXPLAIN
-                ).conditions:
+                forced = forced_conditions(solver, [input], grammar, WORK_TO_EXPLAIN)
+                for condition in forced.conditions:
                     needs.setdefault(condition, f"/{input}/ needs")
     stuck = demotion.minimal(sorted(unmet(needs), key=lambda c: c[0].bit_count()), unmet)
     names = bit_names(solver.theory)
@@ -87,7 +88,8 @@ def _sentence(solver: Solver, error: Error) -> str:
     ]
     for parameter, value in lesson.values:
         name, values, _ = solver.theory.parameters[parameter]
-        ways.append(f"{name} = {listed((v for v in values if v != values[value]), 'or')}")
+        if others := [other for other in values if other != values[value]]:
+            ways.append(f"{name} = {listed(others, 'or')}")
     if (more := len(ways) - ALTERNATIVES_SHOWN) > 1:
         ways[ALTERNATIVES_SHOWN:] = [f"one of {more:,} other things"]
     said = listed(f"[{form}]" for form in error.said)

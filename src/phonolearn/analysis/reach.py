@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from phonolearn.analysis.demotion import Condition, unmet
-from phonolearn.analysis.graph import Graph, Tableau, runaway
+from phonolearn.analysis.graph import Graph, Tableau, layers, runaway
 from phonolearn.data.theory import MOST_STEPS, Choice, Lead, Theory
 
 WORK_OF_A_TABLEAU = 5
@@ -115,5 +115,4 @@ def _onward(
 
 def _serial(theory: Theory) -> bool:
     """In Harmonic Serialism even a word that nothing can change has a derivation."""
-    inner = getattr(theory, "theory", None)
-    return _serial(inner) if inner else getattr(theory, "framework", "") == "serial"
+    return any(getattr(layer, "framework", "") == "serial" for layer in layers(theory))

@@ -97,27 +97,12 @@ def typology(dataset: Dataset) -> Typology:
     counts = np.zeros(len(first), object)
     np.add.at(counts, which, grammars.counts)
     total = sum(counts)
-    found = [
-        (
-            counts[n],
-            [said[k] for said, k in zip(outcomes, table[member].tolist(), strict=True)],
-            member,
-        )
-        for n, member in enumerate(first)
-    ]
-    found.sort(key=lambda language: (-language[0], language[1]))
-    languages = tuple(
-        Language(
-            n,
-            count,
-            count / total,
-            grammars.named(member),
-            dict(zip(inputs, said, strict=True)),
-            source,
-        )
-        for n, (count, said, member) in enumerate(found, 1)
-    )
-    return Typology(inputs, languages, total)
+    rows = [[said[k] for said, k in zip(outcomes, table[m].tolist(), strict=True)] for m in first]
+    languages = []
+    for number, n in enumerate(sorted(range(len(rows)), key=lambda n: (-counts[n], rows[n])), 1):
+        grammar, forms = grammars.named(first[n]), dict(zip(inputs, rows[n], strict=True))
+        languages.append(Language(number, counts[n], counts[n] / total, grammar, forms, source))
+    return Typology(inputs, tuple(languages), total)
 
 
 def _base(dataset: Dataset) -> tuple[Theory, tuple[str, ...]]:
