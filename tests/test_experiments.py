@@ -141,6 +141,22 @@ def test_a_changed_experiment_overwrites_only_when_asked_and_reuses_its_runs(tmp
     assert "mura" in set(phonolearn.run(file, overwrite=True, jobs=1).table("predictions")["input"])
 
 
+def test_overwriting_leaves_no_table_of_the_earlier_experiment(tmp_path):
+    file, text = tmp_path / "study.toml", 'datasets = [{example = "variation"}]\niterations = 1\n'
+    file.write_text(text)
+    folder = phonolearn.run(file).folder
+    assert (folder / "trace.csv").exists()
+    (folder / "values.csv").write_text("mine")
+    file.write_text(f"{text}tables = []")
+    phonolearn.run(file, overwrite=True)
+    assert {table.stem for table in folder.glob("*.csv")} == {
+        "runs",
+        "summary",
+        "timings",
+        "values",
+    }
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -149,6 +165,7 @@ def test_a_changed_experiment_overwrites_only_when_asked_and_reuses_its_runs(tmp
         ('datasets = [{example = "stress"}]\n\nrate = 0.1', "line 3: --rate means nothing"),
         ('datasets = [{exmaple = "stress"}]', "Did you mean 'example'"),
         ('datasets = ["nowhere.csv"]', "nowhere.csv: This cannot be read"),
+        ("datasets = [{files = []}]", "does not say where"),
         ("datasets = [{stress_languages = [0]}]", "no language 0"),
         ('datasets = [{stress_languages = "all"}]\nruns = 99999', "the limit is"),
         ('datasets = [{example = "stress"}]\nsamples = [5, 5]', "listed twice"),
@@ -172,17 +189,7 @@ def test_a_bad_experiment_is_refused_before_any_run(tmp_path, capsys, text, mess
     ],
 )
 def test_the_suites_parameter_files_run_unchanged(shared, capsys, name):
-    assert (
-        main(
-            [
-                "run",
-                str(shared / f"files/suite/parameter_files/{name}.txt"),
-                "--json",
-                "--seed",
-                "1",
-            ]
-        )
-        == 0
-    )
+    file = shared / f"files/suite/parameter_files/{name}.txt"
+    assert main(["run", str(file), "--json", "--seed", "1"]) == 0
     (run,) = json.loads(capsys.readouterr().out)["runs"]
     assert run["accuracy"] > run["trace"]["training"]["accuracy"][0]

@@ -153,17 +153,20 @@ def test_every_kind_of_grammar_has_a_report_with_a_command_that_repeats_it(name,
     assert [run["log_likelihood"] for run in again] == [r.log_likelihood for r in result.runs]
 
 
-def test_a_theory_written_in_python_has_a_report_when_loaded():
+@pytest.mark.parametrize("files", [["words.csv"], ["words.csv", "lexicon.csv"]])
+def test_a_theory_written_in_python_has_a_report_when_loaded(files):
     Path("words.csv").write_text("input,overt\nbad,bat\n")
+    Path("lexicon.csv").write_text("morpheme,underlying\nbad,bad\n")
 
     def devoice(ranking, word):
         return word[:-1] + "t" if ranking[0] == "*Voice" else word
 
     theory = phonolearn.FunctionTheory(devoice, constraints=["Ident", "*Voice"])
-    phonolearn.learn("words.csv", theory=theory, seed=1).save("out")
+    phonolearn.learn(*files, theory=theory, seed=1).save("out")
     text = Page(phonolearn.load("out").report()).text
     assert "Learned after" in text
     assert "☞" not in text
+    assert "theory=theory" in text
 
 
 def test_pooled_constraints_add_up_their_marks():

@@ -3,27 +3,28 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, product
 from os import PathLike
 from pathlib import Path
-from statistics import fmean, median, stdev
 from typing import TYPE_CHECKING, Any, get_args
 
 from phonolearn.data.dataset import Dataset
 from phonolearn.data.files import write_files
-from phonolearn.data.problems import InputError, Problem, error, unknown
+from phonolearn.data.problems import InputError, Problem, error
 from phonolearn.data.theory import Theory
 from phonolearn.experiments.folds import split
 from phonolearn.experiments.learning import Task
-from phonolearn.experiments.trials import Row, Runner, Trial, fingerprint_of
+from phonolearn.experiments.plan import refuse_many
+from phonolearn.experiments.summaries import entrant_summary, groups, welch
+from phonolearn.experiments.trials import Runner, Trial, fingerprint_of
 from phonolearn.experiments.workers import Shipped
 from phonolearn.formats.options import split_names
 from phonolearn.learners.base import learner_class, resolve
 from phonolearn.learners.settings import LearnerName, Settings
 from phonolearn.results.result import Result
-from phonolearn.results.tables import to_csv
+from phonolearn.results.tables import Row, frame, to_csv
 from phonolearn.theories.lexicon import WithLexicon
 from phonolearn.theories.metrical import Metrical
 
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 TABLES = ("summary", "runs", "held_out", "tests")
-MOST_RUNS = 1_000_000
 _NOT_FITTED = ("random", "edcd")  # their likelihood is no attempt at a maximum
 _TESTED = ("success", "data", "log_likelihood")
 
@@ -50,11 +50,7 @@ class Comparison:
     problems: tuple[Problem, ...]
 
     def table(self, name: str = "summary") -> "DataFrame":
-        from pandas import DataFrame
-
-        if name not in TABLES:
-            raise unknown("table", name, TABLES)
-        return DataFrame(getattr(self, name))
+        return frame({table: getattr(self, table) for table in TABLES}, name)
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"problems": [problem.to_json() for problem in self.problems]}
@@ -62,7 +58,7 @@ class Comparison:
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> list[Path]:
         """Write a CSV file for each table."""
         files = {Path(folder) / f"{name}.csv": to_csv(getattr(self, name)) for name in TABLES}
-        return write_files(dict(files), overwrite=overwrite)
+        return write_files(files, overwrite=overwrite)
 
     def __repr__(self) -> str:
         return f"<Comparison: {len(self.summary)} entrants, {len(self.runs)} runs>"
@@ -128,10 +124,8 @@ def narrowed(dataset: Dataset, sets: Any) -> dict[str, Dataset]:
         if len(names) < len(known):
             fixed = set(dataset.fixed)
             for gone in set(known) - chosen:  # what was fixed through it stays fixed
-                above, below = (
-                    [a for a, b in fixed if b == gone],
-                    [b for a, b in fixed if a == gone],
-                )
+                above = [a for a, b in fixed if b == gone]
+                below = [b for a, b in fixed if a == gone]
                 fixed = {pair for pair in (*fixed, *product(above, below)) if gone not in pair}
             theory = _with_constraints(dataset.theory, names)
             datasets[name] = replace(dataset, theory=theory, fixed=tuple(sorted(fixed)))
@@ -161,8 +155,7 @@ def compare(
     common = Settings(runs=runs, seed=seed)
     first = next(iter(datasets.values()))
     named = _named(learners or _suitable(first))
-    if runs * len(named) * len(datasets) > MOST_RUNS:
-        raise error("too-large", f"That is more than {MOST_RUNS:,} runs.", "Use fewer --runs.")
+    refuse_many(runs * len(named) * len(datasets))
     seed = resolve(common, first).seed
     assert seed is not None
     trials, problems = [], []
@@ -183,13 +176,11 @@ def compare(
                 trials += Trial(labels | {"fold": n}, rest, own, part, None, mark).repeated()
     rows = runner.rows(trials)
     on_all, held_out = [r for r in rows if "fold" not in r], [r for r in rows if "fold" in r]
-    entrants: dict[tuple[str, str], list[Row]] = {}
-    for row in rows:
-        entrants.setdefault((row["learner"], row["constraints"]), []).append(row)
-    summary = [_summary(own, runs, len(parts), first.tokens) for own in entrants.values()]
+    entrants = groups(rows, ["learner", "constraints"])
+    summary = [entrant_summary(own, runs, len(parts), first.tokens) for own in entrants]
     tests = [
-        _welch(a[:runs], b[:runs], measure)
-        for (a, b), measure in product(combinations(entrants.values(), 2), _TESTED)
+        welch(a[:runs], b[:runs], measure)
+        for (a, b), measure in product(combinations(entrants, 2), _TESTED)
     ]
     found = tuple(dict.fromkeys(problems))
     return Comparison(summary, on_all, held_out, tests, seed, len(parts), unit, found)
@@ -200,55 +191,3 @@ def _costs(result: Result) -> Row:
     per_iteration = 1 if learner_class(learner).online else len(result.dataset.observations)
     free = None if learner in _NOT_FITTED else run.grammar.free_parameters
     return {"data": run.iterations * per_iteration, "parameters": free}
-
-
-def _summary(rows: list[Row], runs: int, folds: int, tokens: float) -> Row:
-    """One entrant's row, from its runs on all the data and then those on the folds."""
-    from scipy.stats import binomtest
-
-    rows, held_out = rows[:runs], rows[runs:]
-    won = [row for row in rows if row["success"]]
-    interval = binomtest(len(won), runs).proportion_ci(method="wilson")
-    best = max(rows, key=lambda row: row["log_likelihood"])
-    free, deviance = best["parameters"], -2 * best["log_likelihood"]
-    held_out_sum = folds * fmean(row["test_log_likelihood"] for row in held_out) if folds else None
-    return {
-        "learner": best["learner"],
-        "constraints": best["constraints"],
-        "runs": runs,
-        "success": len(won) / runs,
-        "success_low": float(interval.low),
-        "success_high": float(interval.high),
-        "data": median(row["data"] for row in won) if won else None,
-        "seconds": median(row["seconds"] for row in won) if won else None,
-        "accuracy": fmean(row["accuracy"] for row in rows),
-        "log_likelihood": fmean(row["log_likelihood"] for row in rows),
-        "best_log_likelihood": best["log_likelihood"],
-        "parameters": free,
-        "aic": None if free is None else deviance + 2 * free,
-        "bic": None if free is None else deviance + free * math.log(tokens),
-        "held_out_log_likelihood": held_out_sum,
-    }
-
-
-def _welch(first: list[Row], second: list[Row], measure: str) -> Row:
-    """Welch's two-sample t-test, two-sided. There is none if neither sample varies."""
-    from scipy.stats import ttest_ind_from_stats
-
-    def sample(rows: Iterable[Row]) -> list[float]:
-        return [float(row[measure]) for row in rows if row["success"] or measure != "data"]
-
-    a, b, t, p = sample(first), sample(second), None, None
-    if min(len(a), len(b)) > 1 and (stdev(a) or stdev(b)):
-        described = fmean(a), stdev(a), len(a), fmean(b), stdev(b), len(b)
-        t, p = map(float, ttest_ind_from_stats(*described, equal_var=False))
-    return {
-        "learner": first[0]["learner"],
-        "constraints": first[0]["constraints"],
-        "other_learner": second[0]["learner"],
-        "other_constraints": second[0]["constraints"],
-        "measure": measure,
-        "difference": fmean(a) - fmean(b) if a and b else None,
-        "t": t,
-        "p": p,
-    }

@@ -2,24 +2,24 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from statistics import fmean, median
 from typing import TYPE_CHECKING, Any
 
 from phonolearn.data.files import refuse_existing, write_files
-from phonolearn.data.problems import Location, error, unknown
+from phonolearn.data.problems import Location, error
 from phonolearn.experiments.plan import Plan
+from phonolearn.experiments.summaries import summary_by
 from phonolearn.experiments.trials import ROW_FORMAT_VERSION, Runner
 from phonolearn.experiments.workers import Progress, Workers
-from phonolearn.results.tables import Row, to_csv
+from phonolearn.results.tables import TABLES, Row, frame, to_csv
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 RECORD, KEPT = "experiment.json", "finished"
+_FIRST_COLUMNS = "\ufeffdataset,learner,".encode()  # tell our tables from the user's own files
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,11 +30,7 @@ class Experiment:
     tables: dict[str, list[Row]]
 
     def table(self, name: str) -> "DataFrame":
-        from pandas import DataFrame
-
-        if name not in self.tables:
-            raise unknown("table", name, self.tables)
-        return DataFrame(self.tables[name])
+        return frame(self.tables, name)
 
     def to_json(self) -> dict[str, Any]:
         return {name: self.tables[name] for name in ("summary", "runs")}
@@ -67,7 +63,7 @@ def carry_out(
         for name, own in row.pop("tables").items():
             tables[name] += [head | line | head for line in own]
         tables["runs"].append(head | row)
-    tables["summary"] = list(_summary(tables["runs"], labels[:-1]))
+    tables["summary"] = list(summary_by(labels[:-1], tables["runs"]))
 
     files = {}
     for name, table in tables.items():
@@ -89,23 +85,18 @@ def _claim(plan: Plan, folder: Path, overwrite: bool) -> None:
     if not file.is_file():
         names = ("summary", "runs", "timings", *plan.tables)
         refuse_existing([folder / f"{name}.csv" for name in names], overwrite=overwrite)
-    elif file.read_bytes() != record.encode() and not overwrite:
-        message = "This holds another experiment, or this one before its data or settings changed."
-        remedy = "Choose another --out, or pass --overwrite; runs that still apply are reused."
-        raise error("exists", message, remedy, Location(str(folder)))
+    elif file.read_bytes() != record.encode():
+        if not overwrite:
+            text = "This holds another experiment, or this one before its data or settings changed."
+            remedy = "Choose another --out, or pass --overwrite; runs that still apply are reused."
+            raise error("exists", text, remedy, Location(str(folder)))
+        _remove_tables(folder)
     write_files({file: record}, overwrite=True)
 
 
-def _summary(runs: list[Row], labels: list[str]) -> Iterator[Row]:
-    groups: dict[str, list[Row]] = {}
-    for row in runs:
-        groups.setdefault(repr([row[name] for name in labels]), []).append(row)
-    for group in groups.values():
-        costs = [row["iterations"] for row in group if row["success"]]
-        yield {name: group[0][name] for name in labels} | {
-            "runs": len(group),
-            "successes": len(costs),
-            "median_iterations": median(costs) if costs else None,
-            "mean_accuracy": fmean(row["accuracy"] for row in group),
-            "best_log_likelihood": max(row["log_likelihood"] for row in group),
-        }
+def _remove_tables(folder: Path) -> None:
+    """Left there, an earlier experiment's tables would pass for the new one's."""
+    for name in ("summary", "timings", *TABLES):
+        file = folder / f"{name}.csv"
+        if file.is_file() and file.read_bytes().startswith(_FIRST_COLUMNS):
+            file.unlink()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields, replace
 from functools import partial
 from itertools import product
+from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,7 +22,7 @@ from phonolearn.formats.source import Source
 from phonolearn.formats.theory_file import parse_toml
 from phonolearn.learners.settings import Settings
 from phonolearn.results.result import Result
-from phonolearn.results.tables import TABLES, Row, rows
+from phonolearn.results.tables import TABLES, Row, rows, settings_row
 
 MOST_RUNS = 1_000_000
 _READING = [field.name for field in fields(ReadOptions)]
@@ -61,8 +62,8 @@ def _located(problem: Problem, source: Source) -> Problem:
 
 
 def _plan(written: dict[str, Any], folder: Path) -> Plan:
-    listed = {key: _listed(written.pop(key, [])) for key in ("datasets", "learners", "tables")}
-    tables = tuple(name for name in listed["tables"] or ["trace"] if name != "runs")
+    listed = {key: _listed(written.pop(key, [])) for key in ("datasets", "learners")}
+    tables = tuple(name for name in _listed(written.pop("tables", "trace")) if name != "runs")
     for name in tables:
         if not isinstance(name, str) or name not in TABLES:
             raise unknown("table", str(name), TABLES)
@@ -78,18 +79,15 @@ def _plan(written: dict[str, Any], folder: Path) -> Plan:
         raise error("no-data", "There are no datasets.", 'Add: datasets = ["tableaux.csv"]')
     if len({data.name for data in datasets}) < len(datasets) or len(set(grid)) < len(grid):
         message = "A dataset or a learner's settings are listed twice."
-        raise error(
-            "repeated", message, "List each once, and give different datasets different names."
-        )
-    _refuse_many(len(datasets) * sum(settings.runs for settings in grid))
+        remedy = "List each once, and give different datasets different names."
+        raise error("repeated", message, remedy)
+    refuse_many(len(datasets) * sum(settings.runs for settings in grid))
 
     trials: list[Trial] = []
     problems: list[Problem] = []
     for data, settings in product(datasets, grid):
         problems += Task.of(data.dataset(), settings, data.test() if data.test else None).problems
-        given = {k: v for k, v in settings.given().items() if k not in ("seed", "runs")}
-        given = {"max_iterations" if k == "iterations" else k: v for k, v in given.items()}
-        labels = {"dataset": data.name, "learner": settings.learner} | given
+        labels = {"dataset": data.name} | settings_row(settings)
         measure, fingerprint = partial(_tables, tables), f"{data.fingerprint} {tables}"
         trials += Trial(labels, data.dataset, settings, data.test, measure, fingerprint).repeated()
     return Plan(trials, tables, tuple(dict.fromkeys(problems)))
@@ -104,47 +102,37 @@ def _table(entry: Any, key: str) -> dict[str, Any]:
     return dict(entry) if isinstance(entry, dict) else {key: entry}
 
 
-def _refuse_many(runs: int) -> None:
+def refuse_many(runs: int) -> None:
     if runs > MOST_RUNS:
         message = f"This asks for {runs:,} runs; the limit is {MOST_RUNS:,}."
-        raise error("too-large", message, "Split the experiment.")
+        raise error("too-large", message, "Use fewer runs, or split the job.")
 
 
 def _swept(given: Mapping[str, Any]) -> Iterator[Settings]:
     """The settings for each combination of the listed values."""
     values = {key: [value] if key == "fix" else _listed(value) for key, value in given.items()}
-    combinations = 1
     for key, listed in values.items():
         if not listed or (key in ("seed", "runs") and len(listed) > 1):
             raise error("bad-setting", f"'{key}' has {len(listed)} values.", "Give it one.")
-        combinations *= len(listed)
-    _refuse_many(combinations)
+    refuse_many(prod(map(len, values.values())))
     for combination in product(*values.values()):
         yield Settings.of(dict(zip(values, combination, strict=True)))
 
 
 def _data(entry: dict[str, Any], folder: Path) -> Iterator[_Data]:
     origins = [key for key in _ORIGINS if key in entry]
-    known = (
-        ["stress_languages"]
-        if origins == ["stress_languages"]
-        else [*_ORIGINS, "name", "test", *_READING]
-    )
+    built_in = origins == ["stress_languages"]
+    known = origins if built_in else [*_ORIGINS, "name", "test", *_READING]
     for key in entry.keys() - known:
         raise unknown("key", key, known)
-    if len(origins) != 1:
-        raise error(
-            "no-data",
-            "A dataset does not say where its data are.",
-            f"Give one of: {', '.join(_ORIGINS)}.",
-        )
-    if origins == ["stress_languages"]:
+    if len(origins) != 1 or entry[origins[0]] == []:
+        remedy = f"Give one of: {', '.join(_ORIGINS)}."
+        raise error("no-data", "A dataset does not say where its data are.", remedy)
+    if built_in:
         numbers = entry["stress_languages"]
-        for number in LANGUAGES if numbers == "all" else _listed(numbers):
-            yield _Data(
-                f"stress language {number}",
-                partial(stress_language, str(number) if type(number) is not int else number),
-            )
+        for n in LANGUAGES if numbers == "all" else _listed(numbers):
+            number = n if type(n) is int else str(n)  # true and 1.0 would pass for 1
+            yield _Data(f"stress language {number}", partial(stress_language, number))
         return
 
     def paths(key: str) -> list[Path]:

@@ -69,6 +69,7 @@ def _templates() -> Environment:
         "MOST_ROWS": MOST_ROWS,
         "command_line": command_line,
         "derivations": tableaux.derivations,
+        "runs_function": tableaux.runs_function,
         "wording": wording,
         "worst_first": _worst_first,
     }

@@ -56,7 +56,7 @@ def plot(
 def _panels(result: "Result", kind: str, number: int | None, only: Sequence[str]) -> "list[Panel]":
     from phonolearn.reports import learning_panels, ranking_panels
 
-    run = result.best if number is None else result.run(number)
+    run = result.run(number)
     runs = result.runs if number is None else [run]
     match kind:
         case "hasse":

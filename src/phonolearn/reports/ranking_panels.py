@@ -47,8 +47,8 @@ def _title(title: str, order: Order) -> str:
 
 
 def _hasse(order: Order) -> Panel:
-    joined = {name for edge in order.sure + order.leaning for name in edge[:2]}
-    ranked = [name for name in order.total if name in joined or not joined]
+    unranked = order.unranked
+    ranked = [name for name in order.total if name not in unranked]
     widths = {name: text_width(label(name)) + 14 for name in ranked[:MOST_BOXES]}
     edges = _looks(order, widths)
     notes = [f"Solid: probability {SURE} or more." if edges else "No pair is ranked."]
@@ -60,8 +60,8 @@ def _hasse(order: Order) -> Panel:
     elif pale:
         notes.append("Pale: a sure pair that a dashed path joins too.")
     layout = lay_out(widths, [edge[:2] for edge in edges])
-    if free := [label(name) for name in order.total if name not in ranked]:
-        notes += textwrap.wrap(f"Unranked: {', '.join(free)}.", 60, max_lines=4, placeholder=" …")
+    if free := ", ".join(map(label, unranked)):
+        notes += textwrap.wrap(f"Unranked: {free}.", 60, max_lines=4, placeholder=" …")
     if len(ranked) > MOST_BOXES:
         notes.append(f"The highest {MOST_BOXES} of {len(ranked)} constraints.")
     height = max(layout.layer) * (BOX + GAP) + BOX + 2

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phonolearn.data.problems import error
-from phonolearn.data.theory import MOST_STEPS, Choice, Contest, Floats, Lead
+from phonolearn.analysis.graph import layers, runaway
+from phonolearn.data.theory import MOST_STEPS, Choice, Contest, Floats, Lead, Theory
 from phonolearn.grammars.values import PooledStrata, ValueGrammar
 from phonolearn.results import wording
 from phonolearn.results.order import SURE, partial_orders
@@ -59,10 +59,15 @@ class Derivation(NamedTuple):
         return f"{self.input} → [{self.output}]" + (f"; heard as {heard}" if differs else "")
 
 
+def runs_function(theory: Theory) -> bool:
+    """Whether it is a user's function, which has no tableaux and is not saved."""
+    return any(isinstance(layer, FunctionTheory) for layer in layers(theory))
+
+
 def derivations(result: Result, run: Run, inputs: Sequence[str] = ()) -> list[Derivation]:
     """The tableaux of some inputs; by default the first few, those not learned before the rest."""
     ranks = run.grammar.strata and run.grammar.constraints
-    if not ranks or isinstance(result.dataset.theory, FunctionTheory):
+    if not ranks or runs_function(result.theory):
         return []
     if not inputs:
         wrong = wording.wrong_inputs(run.training)[: MOST_WORDS // 2]
@@ -78,7 +83,7 @@ class _Judge:
     """One likely total ranking, or the weights, with the likeliest value of each choice."""
 
     def __init__(self, result: Result, run: Run) -> None:
-        self.theory, self.numbers = run.theory or result.dataset.theory, run.grammar.numbers
+        self.theory, self.numbers = result.theory_of(run), run.grammar.numbers
         self.names, self.pairwise = run.grammar.constraints, run.grammar.pairwise
         self.orders = [list(map(self.names.index, o.total)) for o in partial_orders(run.grammar)]
         self.weights: Floats | None = None
@@ -111,7 +116,7 @@ class _Judge:
                 taken, tableau = self._tableau(form, step, heard)
                 tableaux.append(tableau)
             form, lead = step.labels[taken] or form, step.leads[taken]
-        raise error("runaway", f"The derivation of /{input}/ does not end.")
+        raise runaway(input)
 
     def _tableau(self, form: str, contest: Contest, heard: list[str]) -> tuple[int, Tableau]:
         order = self.orders[contest.stratum]

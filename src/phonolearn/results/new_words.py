@@ -14,6 +14,6 @@ from phonolearn.theories.indexed import indexed_like
 
 def predict_with(result: Result, run: Run, dataset: Dataset) -> Evaluation:
     dataset = replace(dataset, theory=indexed_like(run.theory, dataset.theory))
-    refuse_other_theory(run.theory or result.dataset.theory, dataset)
+    refuse_other_theory(result.theory_of(run), dataset)
     raise_errors(screen(dataset))
     return evaluate(run.grammar, dataset, np.random.default_rng(run.seed))

@@ -3,8 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from phonolearn.data.theory import Floats
 from phonolearn.grammars.base import Grammar
+from phonolearn.grammars.closure import locked
 
 SURE, LEANING = 0.95, 0.6
 
@@ -19,10 +22,15 @@ class Order(NamedTuple):
     """One stratum's ranking."""
 
     stratum: str
-    levels: list[list[str]]  # each constraint, one level below the lowest that dominates it
     sure: list[Edge]  # the pairs at .95 or more, without those that follow by transitivity
     leaning: list[Edge]  # likewise, the further pairs at .6 or more
     total: list[str]  # one likely total ranking, consistent with all of those
+
+    @property
+    def unranked(self) -> list[str]:
+        """The constraints that are in no pair; none if there is no pair at all."""
+        joined = {name for edge in self.sure + self.leaning for name in edge[:2]}
+        return [name for name in self.total if joined and name not in joined]
 
     def lines(self) -> list[str]:
         """The sure pairs as 'A, B ≫ C, D', those with the same lower constraints together."""
@@ -42,33 +50,15 @@ def partial_orders(grammar: Grammar) -> list[Order]:
     ]
 
 
-def _order(stratum: str, names: tuple[str, ...], p: "np.typing.NDArray[np.float64]") -> Order:
-    same = np.eye(len(names), dtype=bool)
-    above, closures = same.copy(), []
-    likeliest_first = np.argwhere(p > 0.5)[np.argsort(-p[p > 0.5], kind="stable")].tolist()
-    for threshold in (SURE, LEANING, 0.5):
-        for a, b in likeliest_first:
-            # Pairwise probabilities can run in a circle; its weakest pair is left out.
-            if p[a, b] >= threshold and not (above[a, b] or above[b, a]):
-                above |= np.outer(above[:, a], above[b])
-        closures.append(above & ~same)
-    sure, leaning, likely = closures
+def _order(stratum: str, names: tuple[str, ...], p: Floats) -> Order:
+    sure, leaning, likely = (locked(pairs, -p) for pairs in (p >= SURE, p >= LEANING, p > 0.5))
     total = np.argsort(likely.sum(axis=0), kind="stable").tolist()
-    depth = np.zeros(len(names), int)
-    for b in total:
-        depth[b] = depth[sure[:, b]].max(initial=-1) + 1
 
-    def edges(pairs: "np.typing.NDArray[np.bool_]") -> list[Edge]:
+    def edges(pairs: NDArray[np.bool_]) -> list[Edge]:
         return [
             Edge(names[a], names[b], float(p[a, b])) for a in total for b in total if pairs[a, b]
         ]
 
-    levels = [[names[k] for k in total if depth[k] == d] for d in range(depth.max(initial=-1) + 1)]
-    direct_leaning = leaning & ~(leaning @ leaning) & ~sure
-    return Order(
-        stratum,
-        levels,
-        edges(sure & ~(sure @ sure)),
-        edges(direct_leaning),
-        [names[k] for k in total],
-    )
+    direct_sure, direct_leaning = sure & ~(sure @ sure), leaning & ~(leaning @ leaning) & ~sure
+    ranking = [names[k] for k in total]
+    return Order(stratum, edges(direct_sure), edges(direct_leaning), ranking)

@@ -81,8 +81,10 @@ class Result:
         """The successful run with the highest likelihood or, failing that, the highest of all."""
         return max(self.runs, key=lambda run: (run.success, run.log_likelihood))
 
-    def run(self, number: int) -> Run:
-        """A run by its number in the tables, which count from 1."""
+    def run(self, number: int | None) -> Run:
+        """A run by its number in the tables, which count from 1; the best one for None."""
+        if number is None:
+            return self.best
         if not 1 <= number <= len(self.runs):
             raise error("no-run", f"There is no run {number}.", f"Use 1 to {len(self.runs)}.")
         return self.runs[number - 1]
@@ -90,30 +92,22 @@ class Result:
     @property
     def theory(self) -> Theory:
         """The theory that the best run's grammar is for."""
-        return self.best.theory or self.dataset.theory
+        return self.theory_of(self.best)
+
+    def theory_of(self, run: Run) -> Theory:
+        return run.theory or self.dataset.theory
 
     def table(self, name: str) -> "DataFrame":
         """A tidy table; `results.tables.TABLES` lists them."""
-        from phonolearn.results.tables import frame
+        from phonolearn.results.tables import TABLES, frame, rows
 
-        return frame(self, name)
+        return frame({table: rows(self, table) for table in TABLES}, name)
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> list[Path]:
         """Write `result.json`, which `load` reads, a CSV file for each table, and the report."""
-        from phonolearn.data.files import refuse_existing, write_files
-        from phonolearn.results.saving import REPORT_FILE, RESULT_FILE, RESULT_FILES, result_files
+        from phonolearn.results.saving import save
 
-        folder = Path(folder)
-        paths = [folder / name for name in RESULT_FILES]
-        refuse_existing(paths, overwrite=overwrite)
-        earlier = paths if (folder / RESULT_FILE).exists() else []
-        files = {folder / name: text for name, text in result_files(self).items()}
-        written = write_files(files, overwrite=overwrite)
-        for path in earlier:
-            if path not in files and path.is_file():
-                path.unlink()
-        # The report comes last, so that no fault in drawing can lose the result.
-        return written + write_files({folder / REPORT_FILE: self.report()}, overwrite=overwrite)
+        return save(self, Path(folder), overwrite)
 
     def plot(self, *kinds: str, run: int | None = None, only: Sequence[str] = ()) -> "Picture":
         """A matplotlib figure of one or more of `reports.pictures.KINDS`, side by side.
@@ -133,8 +127,7 @@ class Result:
         """A LaTeX document with the tableaux of the first few inputs, or of `only` these."""
         from phonolearn.reports.latex import latex
 
-        chosen = self.best if run is None else self.run(run)
-        return latex(self, chosen, (only,) if isinstance(only, str) else only)
+        return latex(self, self.run(run), (only,) if isinstance(only, str) else only)
 
     def report(self) -> str:
         """One HTML page that needs no other file."""

@@ -1,13 +1,14 @@
 """Results as versioned JSON, and back. Loading builds plain records and never runs code."""
 
 import json
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from phonolearn.analysis.diagnosis import Diagnosis
 from phonolearn.data.dataset import Dataset, Observation, Prior
+from phonolearn.data.files import refuse_existing, write_files
 from phonolearn.data.problems import InputError, Location, Problem, error
 from phonolearn.learners.settings import Settings
 from phonolearn.results.predictions import Evaluation
@@ -20,11 +21,11 @@ FORMAT, FORMAT_VERSION = "phonolearn-result", 1
 RESULT_FILE, REPORT_FILE = "result.json", "report.html"
 RESULT_FILES = (RESULT_FILE, REPORT_FILE, *(f"{name}.csv" for name in TABLES))
 _GRAMMARS = {
-    "choices": ("choices", "ChoiceGrammar"),
-    "stochastic-ot": ("values", "StochasticOt"),
-    "pooled-strata": ("values", "PooledStrata"),
-    "noisy-hg": ("values", "NoisyHg"),
-    "maxent": ("values", "MaxEntWeights"),
+    "choices": "choices:ChoiceGrammar",
+    "stochastic-ot": "values:StochasticOt",
+    "pooled-strata": "values:PooledStrata",
+    "noisy-hg": "values:NoisyHg",
+    "maxent": "values:MaxEntWeights",
 }
 
 
@@ -69,8 +70,7 @@ def _run_to_json(run: Run) -> dict[str, Any]:
 
 
 def _run(saved: dict[str, Any]) -> Run:
-    module, name = _GRAMMARS[saved["grammar"]["kind"]]
-    grammar = getattr(import_module(f"phonolearn.grammars.{module}"), name)
+    grammar = resolve_name(f"phonolearn.grammars.{_GRAMMARS[saved['grammar']['kind']]}")
     return Run(
         saved["seed"],
         saved["success"],
@@ -109,6 +109,19 @@ def result_files(result: Result) -> dict[str, str]:
     return {name: text for name, text in files.items() if text}
 
 
+def save(result: Result, folder: Path, overwrite: bool) -> list[Path]:
+    paths = [folder / name for name in RESULT_FILES]
+    refuse_existing(paths, overwrite=overwrite)
+    earlier = paths if (folder / RESULT_FILE).exists() else []
+    files = {folder / name: text for name, text in result_files(result).items()}
+    written = write_files(files, overwrite=overwrite)
+    for path in earlier:
+        if path not in files and path.is_file():
+            path.unlink()
+    # The report comes last, so that no fault in drawing can lose the result.
+    return written + write_files({folder / REPORT_FILE: result.report()}, overwrite=overwrite)
+
+
 def load(path: str | PathLike[str]) -> Result:
     """A saved result, from its `result.json` or from the folder that holds it."""
     file = Path(path) / RESULT_FILE if Path(path).is_dir() else Path(path)
@@ -133,15 +146,10 @@ def load(path: str | PathLike[str]) -> Result:
             saved["environment"],
         )
     except InputError as fault:
-        raise error(
-            fault.problems[0].kind,
-            fault.problems[0].message,
-            fault.problems[0].remedy or remedy,
-            where,
-        ) from None
+        first = fault.problems[0]
+        raise error(first.kind, first.message, first.remedy or remedy, where) from None
     except OSError as fault:
-        raise error(
-            "unreadable", f"This cannot be read: {fault.strerror}.", remedy, where
-        ) from None
+        message = f"This cannot be read: {fault.strerror}."
+        raise error("unreadable", message, remedy, where) from None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise error("damaged", "This is not a whole phonolearn result.", remedy, where) from None

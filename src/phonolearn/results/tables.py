@@ -12,6 +12,7 @@ from phonolearn.data.dataset import Dataset
 from phonolearn.data.files import guard_cell
 from phonolearn.data.outcomes import Scorer
 from phonolearn.data.problems import unknown
+from phonolearn.learners.settings import Settings
 from phonolearn.results.predictions import Prediction
 from phonolearn.results.result import Result, Run
 from phonolearn.results.trace import Curves
@@ -27,10 +28,15 @@ def prediction_row(prediction: Prediction) -> Row:
     return {name: getattr(prediction, name) for name in names}
 
 
+def settings_row(settings: Settings) -> Row:
+    """The settings that runs share. `iterations` is renamed, since a run has its own."""
+    given = {"learner": settings.learner} | settings.given()
+    shared = {name: value for name, value in given.items() if name not in ("seed", "runs")}
+    return {f"max_{k}" if k == "iterations" else k: v for k, v in shared.items()}
+
+
 def _runs(result: Result, run: Run) -> Iterator[Row]:
-    settings = {"learner": result.settings.learner} | result.settings.given()
-    settings = {f"max_{k}" if k == "iterations" else k: v for k, v in settings.items()}
-    yield run.summary() | {k: v for k, v in settings.items() if k not in ("seed", "runs")}
+    yield run.summary() | settings_row(result.settings)
 
 
 def _predictions(result: Result, run: Run) -> Iterator[Row]:
@@ -125,17 +131,17 @@ TABLES: Mapping[str, Callable[[Result, Run], Iterator[Row]]] = {
 
 
 def rows(result: Result, name: str) -> Iterator[Row]:
-    if name not in TABLES:
-        raise unknown("table", name, TABLES)
     for number, run in enumerate(result.runs, 1):
         for row in TABLES[name](result, run):
             yield {"run": number} | row
 
 
-def frame(result: Result, name: str) -> "DataFrame":
+def frame(tables: Mapping[str, Iterable[Row]], name: str) -> "DataFrame":
     from pandas import DataFrame
 
-    return DataFrame(rows(result, name))
+    if name not in tables:
+        raise unknown("table", name, tables)
+    return DataFrame(tables[name])
 
 
 def to_csv(table: Iterable[Row], columns: Iterable[str] | None = None) -> str:

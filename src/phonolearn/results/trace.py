@@ -29,10 +29,8 @@ class Curves:
     @classmethod
     def of(cls, dataset: Dataset, watched: Floats) -> "Curves":
         """From the probability of each watched pair at each checkpoint."""
-        scorer, (predicted, foils) = (
-            Scorer(dataset),
-            np.hsplit(watched, [len(dataset.observations)]),
-        )
+        scorer = Scorer(dataset)
+        predicted, foils = np.hsplit(watched, [len(dataset.observations)])
         targets = predicted[:, [o.foil is not None for o in dataset.observations]]
         either = targets + foils
         return cls(

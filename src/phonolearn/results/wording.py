@@ -3,6 +3,7 @@
 from math import prod
 from typing import NamedTuple
 
+from phonolearn.analysis.graph import layers
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.learners.base import learner_class
 from phonolearn.results.predictions import Evaluation, Prediction
@@ -72,10 +73,8 @@ def worth_showing(prediction: Prediction) -> bool:
 
 def lexicon(result: Result, run: Run) -> list[Entry]:
     """The learned lexicon; nothing if there is none."""
-    theory = run.theory or result.dataset.theory
-    while not isinstance(theory, WithLexicon) and hasattr(theory, "theory"):
-        theory = theory.theory
-    if not isinstance(theory, WithLexicon) or not isinstance(run.grammar, ChoiceGrammar):
+    theory = next((t for t in layers(result.theory_of(run)) if isinstance(t, WithLexicon)), None)
+    if theory is None or not isinstance(run.grammar, ChoiceGrammar):
         return []
     values, entries = run.grammar.values, []
     for name, morpheme in theory.morphemes.items():
