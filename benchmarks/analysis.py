@@ -6,7 +6,8 @@ from time import process_time
 
 import numpy as np
 
-from phonolearn.analysis.check import check, screen
+from phonolearn.analysis.check import check
+from phonolearn.analysis.screening import screen
 from phonolearn.analysis.solve import solve
 from phonolearn.analysis.typology import typology
 from phonolearn.data.dataset import Dataset, Observation

@@ -14,7 +14,8 @@ from itertools import product
 from pathlib import Path
 
 from phonolearn.data.dataset import Dataset, Observation
-from phonolearn.formats import convert, read
+from phonolearn.formats.converting import convert
+from phonolearn.formats.reading import read
 from phonolearn.theories.metrical import Metrical
 
 

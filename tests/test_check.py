@@ -13,7 +13,10 @@ from oracles import random_tableaux, tableaux, winners
 from small_theories import SHAPES, small_problem
 
 from phonolearn.analysis import bulk
-from phonolearn.analysis.check import check, screen
+from phonolearn.analysis.check import check
+from phonolearn.analysis.graph import Graph
+from phonolearn.analysis.screening import screen, survey
+from phonolearn.analysis.ties import listed_ties, ties_in
 from phonolearn.data.dataset import Dataset, Observation
 from phonolearn.data.problems import Location, Problem
 from phonolearn.data.tableaux import Tableaux
@@ -30,6 +33,7 @@ THEORY = tableaux(
         "tie": [("x", [0, 1, 0]), ("y", [0, 1, 0]), ("v", [5, 5, 0]), ("w", [5, 5, 0])],
     },
 )
+BITS = ("0 1", "1 0", "1 1")
 VOICING = {
     "framework": "serial",
     "segments": "t d a",
@@ -49,7 +53,8 @@ def test_names_exactly_the_forms_that_no_grammar_gives(shape, seed):
     forms = getattr(dataset.theory, "overt", "abcd")
     pairs = {(input, overt) for input in dataset.inputs[:2] for overt in forms[:40]}
     possible = {(i, form) for *_, said in grammars for i in said for form in said[i]}
-    problems = screen(replace(dataset, observations=tuple(Observation(*p) for p in sorted(pairs))))
+    words = tuple(Observation(*pair) for pair in sorted(pairs))
+    problems = survey(replace(dataset, observations=words))[0]
     assert {(problem.input, problem.overt) for problem in problems} == pairs - possible
 
 
@@ -71,9 +76,9 @@ def test_bulk_questions_agree_with_brute_force(seed):
 def test_many_forms_get_the_verdicts_of_few():
     theory = random_tableaux(np.random.default_rng(0), 4, 600, 6)
     words = tuple(Observation(f"in{n}", f"out{n}.0") for n in range(600))
-    problems = screen(Dataset(theory, words))
+    problems = survey(Dataset(theory, words))[0]
     fresh = replace(theory)
-    assert problems == screen(Dataset(fresh, words[:300])) + screen(Dataset(fresh, words[300:]))
+    assert problems == [p for n in (0, 300) for p in survey(Dataset(fresh, words[n : n + 300]))[0]]
     assert problems
 
 
@@ -135,7 +140,7 @@ def test_a_runaway_is_an_error(onward):
             return Contest(0, np.zeros((1, 3)), ["again"], [onward(state)])
 
     theory = Endless(["in"], THEORY.starts, [], [], THEORY.violations, THEORY.constraints)
-    (problem,) = screen(heard(theory, "in", "pata"))
+    (problem,) = survey(heard(theory, "in", "pata"))[0]
     assert (problem.severity, "does not end" in problem.message) == ("error", True)
 
 
@@ -169,3 +174,41 @@ def test_the_command_lists_all_faults_without_numba(tmp_path):
     assert "line 4" in shown
     assert "line 2: No ranking gives [a] for /ab/" in shown
     assert shown.endswith("2 False\n")
+
+
+def test_a_fault_is_listed_once():
+    entry = Morpheme("word", (("0", "1"), ("0", "1")), {"0 0": "in"} | dict.fromkeys(BITS, "out"))
+    words = (Observation("word", "pata"), Observation("word", "bada"))
+    problems = check(Dataset(WithLexicon(THEORY, [entry]), words)).errors
+    assert [problem.message for problem in problems] == ["There is no tableau for /out/."]
+    (problem,) = check(heard(Phonology(VOICING), "aq", "at")).errors
+    assert problem.where.line == 7
+
+
+def test_an_unknown_segment_in_a_lexicon_is_blamed_on_the_lexicon():
+    lexicon = WithLexicon(Phonology(VOICING), [Morpheme.described("word", ["aD"])])
+    assert "In the lexicon, under 'word'" in screen(heard(lexicon, "word", "at"))[0].message
+
+
+@pytest.mark.parametrize("framework", ["parallel", "serial", "stratal"])
+def test_a_heard_form_that_ties_is_named_before_learning(framework):
+    constraints = {"*d#": "d #", "Dep": {"dep": "[]"}}
+    description = {"segments": "d a i", "operations": {"insert": "∅ -> {a,i} / _ #"}}
+    theory = Phonology(description | {"framework": framework, "constraints": constraints})
+    dataset = heard(theory, "ad", "ada")
+    for problems in (screen(dataset), screen(dataset), check(dataset).problems):
+        (problem,) = (p for p in problems if "[ada] and [adi]" in p.message)
+        assert (problem.kind, problem.severity, problem.where.line) == ("tie", "warning", 7)
+    assert screen(heard(theory, "da", "da")) == []
+
+
+@given(seed=st.integers(0, 10**6))
+def test_ties_in_one_tableau_are_those_found_in_bulk(seed):
+    theory = random_tableaux(np.random.default_rng(seed), 3, 4, 20)
+    graph = Graph(theory)
+    found = {tie[:2] for t, name in enumerate(theory.names) for tie in ties_in(graph.step(t), name)}
+    assert found == {tie[:2] for tie in listed_ties(theory)}
+
+
+def test_data_with_nothing_heard_are_pointed_out():
+    assert "no-data" in [problem.kind for problem in check(Dataset(THEORY, ())).problems]

@@ -145,3 +145,27 @@ def test_help_and_check_do_not_load_numba():
         "sys.exit(main(['check', 'training.csv']) or 'numba' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == 0
+
+
+def test_check_reports_a_file_that_cannot_be_read(call):
+    found = json.loads(call("check trainig.csv --json", status=2).out)
+    assert found.keys() == json.loads(call("check training.csv --json").out).keys()
+    assert [(p["kind"], p["file"]) for p in found["problems"]] == [("unreadable", "trainig.csv")]
+    missing = " ".join(f"{n}.csv" for n in range(30))
+    assert call(f"check {missing}", status=2).err.count("cannot be read") == 30
+
+
+def test_learn_warns_of_a_tie_with_a_heard_form(call):
+    Path("tied.csv").write_text(TRAINING + ",at,,,1,\n")
+    shown = call("learn tied.csv --learner edl-batch --iterations 2").err
+    assert "line 2: For /pat/, [pa] and [at] have the same violations" in shown
+
+
+def test_predict_says_what_reading_found_and_what_it_needs(call):
+    call("learn training.csv --out result")
+    Path("titled.csv").write_text("My new words\n" + NOVEL.format("", ""))
+    assert "taken as a title" in call("predict result titled.csv").err
+    assert "--input before each word" in call("predict result", status=2).err
+    assert "--input before each word" in call("predict result --input pat tak", status=2).err
+    assert "as CSV" in call("predict result novel.csv --out said.xlsx", status=2).err
+    assert "Did you mean" not in call("human-fit result result", status=2).err

@@ -15,7 +15,8 @@ from oracles import tableaux
 from phonolearn.cli import main
 from phonolearn.data.dataset import Dataset, Observation
 from phonolearn.data.problems import InputError
-from phonolearn.formats import convert, read
+from phonolearn.formats.converting import convert
+from phonolearn.formats.reading import read
 from phonolearn.theories.lexicon import Morpheme, WithLexicon
 from phonolearn.theories.metrical import Metrical
 

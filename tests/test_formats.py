@@ -10,7 +10,8 @@ import pytest
 
 from phonolearn.data.dataset import Prior
 from phonolearn.data.problems import InputError
-from phonolearn.formats import candidates, read, read_leniently, source
+from phonolearn.formats import candidates, source
+from phonolearn.formats.reading import read, read_leniently
 from phonolearn.theories.metrical import Metrical
 
 CLEAN = """\
@@ -262,7 +263,7 @@ def test_rankings_and_priors_follow_the_chosen_constraints(write):
     dataset = read(*files, constraints=["C", "All"])
     assert (dataset.fixed, dataset.priors) == ((("All", "Coda"),), {"All": Prior(1, 3)})
     assert read(files[0], write("Constraint,Mu,Sigma\nA,1,9", "p.csv")).priors["All"] == (1, 9)
-    assert errors(files[0], write("\tA\tB\nA\t\t1\nB\t1", "c.txt")) == [("ranking-cycle", 0)]
+    assert errors(files[0], write("\tA\tB\nA\t\t1\nB\t1", "c.txt")) == [("fixed-cycle", 0)]
 
 
 def test_a_folder_stands_for_its_data(write):
@@ -285,6 +286,52 @@ def test_limits(write, monkeypatch, module, limit):
 def test_reading_imports_nothing_heavy(write):
     script = (
         "import sys, phonolearn.formats.options; assert 'numpy' not in sys.modules\n"
-        "phonolearn.formats.read(sys.argv[1]); assert not {'pandas', 'numba'} & set(sys.modules)"
+        "phonolearn.read(sys.argv[1]); assert not {'pandas', 'numba'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, write(CLEAN)], check=True)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [("ID", "1 2 3"), ("English", "cat cat dog"), ("class", "a b b"), ("frequency", "1 1 1")],
+)
+def test_a_column_before_input_and_output_does_not_make_a_theory(write, heading, cells):
+    words = [("L L", "L1 L", 1), ("L L", "L L1", 1), ("L H", "L H1", 1)]
+    rows = [f"{cell},{i},{o}" for cell, (i, o, _) in zip(cells.split(), words, strict=True)]
+    path = write("\n".join([f"{heading},input,output", *rows]))
+    assert heard(read(path, theory="metrical")) == words
+
+
+def test_a_theory_table_may_list_many_inputs_under_each_setting(write):
+    rows = [f"{edge},in{n},{edge}{n}" for edge in ("left", "right") for n in range(100)]
+    (parameter,) = read(write("\n".join(["edge,input,output", *rows]))).theory.parameters
+    assert parameter.values == ("left", "right")
+
+
+def test_row_numbers_are_not_a_constraint(write):
+    heading, *rows = CLEAN.splitlines()
+    numbered = [f"No.,{heading}", *(f"{n},{row}" for n, row in enumerate(rows, 1))]
+    dataset = read(write("\n".join(numbered)))
+    assert_clean(dataset)
+    assert [problem.message for problem in dataset.problems] == ["The column 'No.' is not used."]
+    assert read(write(CLEAN.replace("Max", "ID"))).theory.constraints == ("NoCoda", "ID")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("morpheme,overt\ncat,10\n", "This has 'morpheme'. Did you mean 'morphemes'"),
+        ("input,ouput\nL L,10\n", "Did you mean 'output'"),
+        ("overt,hidden,frequency,A\npa,(pa),1,0\n", "needs a row of headings"),
+        ("input,overt,times\nL L,10,3\n", "taken as constraints: 'times'"),
+        ("morphemes,UR\ncat,L L\n", "column 'UR'.* morpheme and underlying"),
+    ],
+)
+def test_a_wrong_heading_is_named(write, text, message):
+    with pytest.raises(InputError, match=message):
+        read(write(text), theory="metrical")
+
+
+def test_headings_may_be_spelled_out(write):
+    spelled = "Underlying representation,Surface representation"
+    assert_clean(read(write(CLEAN.replace("input,overt", spelled))))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from test_formats import TYPED, errors, heard
 
 from phonolearn.data.problems import InputError
-from phonolearn.formats import read, read_leniently
+from phonolearn.formats.reading import read, read_leniently
 from phonolearn.formats.source import Source
 from phonolearn.formats.suite_parameters import read_parameters
 from phonolearn.learners.settings import Settings

@@ -328,7 +328,8 @@ def test_faults_in_a_table_are_named(tmp_path, change, message):
 
 
 def test_a_table_too_large_to_fill_is_refused(tmp_path):
-    rows = [[f"p{n}" for n in range(40)] + ["input", "output"], *([v] * 42 for v in "ab")]
+    rows = [[f"p{n}" for n in range(40)] + ["input", "output"]]
+    rows += [[value] * 40 + ["in", value] for value in "ab"]
     with pytest.raises(InputError, match="more than 3,000,000 rows"):
         phonolearn.read(*write(tmp_path, theory_csv="\n".join(map(",".join, rows))))
 

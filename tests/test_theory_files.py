@@ -165,3 +165,10 @@ def test_a_slot_holds_whatever_could_surface_as_its_segment(read):
     assert found["ZERO"] == ()
     description = {"segments": "t ə", "operations": {"x": "∅ -> ə"}, "constraints": {"X": "t t"}}
     assert proposed(Phonology(description), w="ətət")["w"] == (("ə",), ("t",), ("", "ə"), ("t",))
+
+
+def test_a_mistyped_morpheme_is_pointed_out(read):
+    (problem,) = read(THEORY, "morphemes,overt\ncat+PL,kad+i\ndog+pl,dat+i\n").problems
+    assert "line 3: 'PL' and 'pl' are taken as two morphemes" in str(problem)
+    problems = read(THEORY, "morpheme,underlying\ncat,kad\ncta,kat\nPL,i\n", WORDS).problems
+    assert [problem.message for problem in problems] == ["In the lexicon, but in no word: cta."]

@@ -3,12 +3,12 @@
 Imports wait until a function is called, so that no command pays for another's libraries.
 """
 
+from collections.abc import Sequence
 from dataclasses import fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from phonolearn import formats
 from phonolearn.data.problems import error
 from phonolearn.examples import EXAMPLES, example_files
 from phonolearn.formats.options import ReadOptions
@@ -35,6 +35,7 @@ def as_dataset(
 ) -> "Dataset":
     """A dataset from a dataset, a source, or a list of sources."""
     from phonolearn.data.dataset import Dataset
+    from phonolearn.formats.reading import read, read_leniently
 
     sources = list(sources) if isinstance(sources, list | tuple) else [sources]
     if len(sources) == 1 and isinstance(sources[0], list | tuple):
@@ -45,8 +46,7 @@ def as_dataset(
             message = f"{', '.join(options)} cannot change a dataset that is already read."
             raise error("bad-setting", message, "Give it to `read` instead.")
         return sources[0]
-    read = formats.read_leniently if lenient else formats.read
-    return read(*sources, fallback=fallback, **options)
+    return (read_leniently if lenient else read)(*sources, fallback=fallback, **options)
 
 
 def take_read_options(options: dict[str, Any]) -> dict[str, Any]:
@@ -138,7 +138,11 @@ def run(
 
 
 def predict(
-    result: "Result | str | PathLike[str]", *sources: Any, run: int | None = None, **options: Any
+    result: "Result | str | PathLike[str]",
+    *sources: Any,
+    inputs: str | Sequence[str] | None = None,
+    run: int | None = None,
+    **options: Any,
 ) -> "Evaluation":
     """What a learned grammar says for new tableaux or words.
 
@@ -146,10 +150,12 @@ def predict(
     ----------
     result
         A result, or the path of a saved one.
+    inputs
+        Words to use in place of files.
     run
         Whose grammar to use, counting from 1. The best run's by default.
     **options
-        The options of `read`, or `inputs`, a list of words to use in place of files.
+        The options of `read`.
     """
     from phonolearn.data.dataset import Dataset
     from phonolearn.results.new_words import predict_with
@@ -159,9 +165,10 @@ def predict(
     result = result if isinstance(result, Result) else load(result)
     chosen = result.best if run is None else result.run(run)
     theory = result.dataset.theory
-    if inputs := options.pop("inputs", None):
-        if sources:
-            raise error("bad-setting", "Both files and inputs are given.", "Give one or the other.")
+    if bool(inputs) == bool(sources):
+        message = "Both files and words are given." if inputs else "There is nothing to predict."
+        raise error("bad-setting", message, "Name files, or put --input before each word.")
+    if inputs:
         sources = (Dataset(theory, (), (inputs,) if isinstance(inputs, str) else tuple(inputs)),)
     return predict_with(result, chosen, as_dataset(sources, fallback=theory, **options))
 
@@ -191,7 +198,9 @@ def convert(
     *sources: Any, to: str, out: str | PathLike[str], overwrite: bool = False, **options: Any
 ) -> "Conversion":
     """Write the data as a `table`, or for `otsoft`, `praat` or `suite`, and say what is lost."""
-    return formats.convert(as_dataset(sources, **options), to, out, overwrite)
+    from phonolearn.formats.converting import convert
+
+    return convert(as_dataset(sources, **options), to, out, overwrite)
 
 
 def compare(
@@ -236,7 +245,7 @@ def compare(
 
 def example(name: str | None = None) -> Any:
     """An example as a `Dataset` or, with no name, what each example is."""
-    return dict(EXAMPLES) if name is None else formats.read(*example_files(name))
+    return dict(EXAMPLES) if name is None else as_dataset(example_files(name))
 
 
 def write_example(name: str, folder: str | PathLike[str], *, overwrite: bool = False) -> list[Path]:

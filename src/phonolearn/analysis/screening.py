@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from graphlib import CycleError, TopologicalSorter
 from itertools import compress
 
 import numpy as np
@@ -11,11 +10,13 @@ from phonolearn.analysis.bulk import LARGE_TABLEAU, can_win
 from phonolearn.analysis.demotion import Condition, fixed_conditions, members, minimal, unmet
 from phonolearn.analysis.graph import Graph, Tableau
 from phonolearn.analysis.reach import Search
+from phonolearn.analysis.ties import Tie, listed_ties, tie_problems, ties_in
 from phonolearn.analysis.wording import listed
 from phonolearn.data.dataset import Dataset, Observation
-from phonolearn.data.problems import InputError, Problem, raise_errors, suggest, unknown
+from phonolearn.data.problems import InputError, Problem, suggest
 from phonolearn.data.tableaux import Tableaux
 from phonolearn.data.theory import Morph, Theory
+from phonolearn.formats.rankings import ranking_faults
 from phonolearn.theories.lexicon import WithLexicon, morpheme_names
 
 MOST_WORK_FOR_A_FORM = 50_000
@@ -29,12 +30,17 @@ PARSES_TRIED_IN_BULK = 4
 
 
 def screen(dataset: Dataset) -> list[Problem]:
-    """Every observation that no grammar gives, and any fault in the fixed rankings."""
-    return survey(dataset)[0]
+    """What `survey` finds, and the ties that involve a form that was heard."""
+    problems, theory = survey(dataset)[0], dataset.theory
+    ties = theory.kept(listed_ties) if isinstance(theory, Tableaux) else theory.kept(_ties_met)
+    return problems + [p for p in tie_problems(dataset, ties) if p.severity == "warning"]
 
 
 def survey(dataset: Dataset) -> tuple[list[Problem], dict[int, int]]:
-    """What `screen` finds, and the values of parameters at which its search ended."""
+    """Every observation that no grammar gives, and any fault in the fixed rankings.
+
+    With them come the values of parameters at which the search ended.
+    """
     problems = fixed_problems(dataset)
     fixed = frozenset() if problems else fixed_conditions(dataset)
     theory = dataset.theory
@@ -51,7 +57,8 @@ def survey(dataset: Dataset) -> tuple[list[Problem], dict[int, int]]:
         short = fruitless > MOST_FRUITLESS_WORK
         try:
             if isinstance(theory, WithLexicon):
-                _try_underlying_forms(theory, input, covered)
+                attempt = _try_listed_forms if theory.theory.inputs else _try_segments
+                attempt(theory, input, covered)
             budget = WORK_OF_A_SHORT_SEARCH if short else MOST_WORK_FOR_A_FORM
             search = Search(graph, input, fixed, budget)
             if not search.finds(overt, values):
@@ -62,6 +69,9 @@ def survey(dataset: Dataset) -> tuple[list[Problem], dict[int, int]]:
                     problems.append(_about(observation, _why_not(search, overt)))
             elif not theory.parameters:  # with them, each search starts where the last ended
                 reached.add((input, overt))
+            if not isinstance(theory, Tableaux):
+                for tableau in search.tableaux:
+                    theory.kept(_ties_met).update(dict.fromkeys(ties_in(tableau, input)))
         except InputError as fault:
             problems += [_about(observation, problem) for problem in fault.problems]
     if unchecked:
@@ -72,6 +82,11 @@ def survey(dataset: Dataset) -> tuple[list[Problem], dict[int, int]]:
 
 def _reached(_: Theory) -> dict[frozenset[Condition], set[tuple[str, str]]]:
     """For each set of fixed rankings, the (input, overt) pairs known to be possible."""
+    return {}
+
+
+def _ties_met(_: Theory) -> dict[Tie, None]:
+    """Those in the tableaux that the searches have made so far."""
     return {}
 
 
@@ -97,47 +112,40 @@ def _about(observation: Observation, problem: Problem) -> Problem:
 
 
 def fixed_problems(dataset: Dataset) -> list[Problem]:
-    """Fixed rankings that name no constraint, or that contradict one another."""
-    known = dataset.theory.constraints
-    problems = [
-        replace(fault, message=f"A fixed ranking names the unknown constraint '{name}'.")
-        for name in dict.fromkeys(name for pair in dataset.fixed for name in pair)
-        if name not in known
-        for fault in unknown("constraint", name, known).problems
-    ]
-    order: TopologicalSorter[str] = TopologicalSorter()
-    for higher, lower in dataset.fixed:
-        order.add(lower, higher)
-    try:
-        order.prepare()
-    except CycleError as cycle:
-        message = f"The fixed rankings form a circle: {' ≫ '.join(cycle.args[1])}."
-        problems.append(Problem("fixed-cycle", message, "Remove one of them."))
-    return problems
+    return ranking_faults(dataset.fixed, dataset.theory.constraints)
 
 
-def _try_underlying_forms(lexicon: WithLexicon, input: str, covered: set[str]) -> None:
-    """Raise if the theory cannot take an underlying form that the lexicon may give a word."""
-    if lexicon.theory.inputs:
-        missing: list[Problem] = []
-        for morphs in lexicon.underlying_forms(input):
-            try:
-                lexicon.theory.start_from(morphs)
-            except InputError as fault:
-                missing += fault.problems
-            if len(missing) >= MISSING_TABLEAUX_NAMED:
-                break
-        raise_errors(missing)
-        return
-    # A theory that makes its own tableaux objects only to segments, so each is tried once.
+def _try_listed_forms(lexicon: WithLexicon, input: str, named: set[str]) -> None:
+    """Raise if an underlying form of a word has no tableau. Each is named for one word only."""
+    missing: list[Problem] = []
+    for morphs in lexicon.underlying_forms(input):
+        try:
+            lexicon.theory.start_from(morphs)
+        except InputError as fault:
+            missing += fault.problems
+        if len(missing) >= MISSING_TABLEAUX_NAMED:
+            break
+    if missing:
+        new = {problem.message: problem for problem in missing if problem.message not in named}
+        named.update(new)
+        remedy = "The lexicon allows this underlying form: add its tableau, or rule it out."
+        raise InputError(*(replace(problem, remedy=remedy) for problem in new.values()))
+
+
+def _try_segments(lexicon: WithLexicon, input: str, covered: set[str]) -> None:
+    """A theory that makes its own tableaux objects only to segments, so each is tried once."""
     for name in morpheme_names(input):
         if name in covered or not (morpheme := lexicon.morphemes.get(name)):
             continue
         sizes = [len(feature) for feature in morpheme.features]
         for value in range(max(sizes, default=1)):
             underlying = morpheme.underlying([min(value, size - 1) for size in sizes])
-            if underlying:
-                lexicon.theory.start_from([Morph(name, underlying)])
+            try:
+                if underlying:
+                    lexicon.theory.start_from([Morph(name, underlying)])
+            except InputError as fault:
+                message = f"In the lexicon, under '{name}': {fault.problems[0].message}"
+                raise InputError(replace(fault.problems[0], message=message)) from None
         covered.add(name)
 
 

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from io import TextIOWrapper
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -43,7 +44,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         app.command(f"phonolearn.cli.{module}:{module}", name=name, help=summary)
     for stream in (sys.stdout, sys.stderr):
         # Windows would otherwise fail on IPA as soon as output is redirected.
-        getattr(stream, "reconfigure", lambda **_: None)(encoding="utf-8", errors="replace")
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         return app(arguments, exit_on_error=False) or 0
     except CycloptsError:

@@ -13,6 +13,8 @@ Files = Annotated[
     Path, Parameter(name="FILE", help="One table, or one format's files in any order.")
 ]
 Json = Annotated[bool, Parameter(help="Print one JSON object instead.")]
+Keep = Annotated[Path | None, Parameter(help="A folder for finished runs, to resume from.")]
+Saved = Annotated[Path, Parameter(help="The folder or result.json that `learn --out` wrote.")]
 Overwrite = Annotated[bool, Parameter(help="Replace files that exist.")]
 Reading = Annotated[ReadOptions | None, Parameter(name="*", group="Reading")]
 Learning = Annotated[Settings | None, Parameter(name="*", group="Learning", negative_bool="no-")]

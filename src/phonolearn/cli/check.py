@@ -3,11 +3,20 @@ from collections import Counter
 from phonolearn import api
 from phonolearn.cli import BAD_INPUT
 from phonolearn.cli.arguments import Files, Json, Reading, keywords
-from phonolearn.cli.screen import heading, say, show_json
+from phonolearn.cli.screen import heading, say, show_json, show_problems
+from phonolearn.data.problems import InputError
 
 
 def check(*files: Files, json: Json = False, reading: Reading = None) -> int:
-    report = api.check(*files, **keywords(reading))
+    from phonolearn.analysis.check import Report
+
+    try:
+        report = api.check(*files, **keywords(reading))
+    except InputError as fault:  # too little was read to count anything
+        show_problems(fault.problems, most=len(fault.problems))
+        if json:
+            show_json(Report((), 0, None, 0, fault.problems).to_json())
+        return BAD_INPUT
     status = BAD_INPUT if report.errors else 0
     if json:
         show_json(report.to_json())

@@ -4,8 +4,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from phonolearn import api
-from phonolearn.cli.arguments import Files, Json, Overwrite, Reading, Working, keywords
-from phonolearn.cli.screen import heading, say, show_json, show_problems, show_table, working
+from phonolearn.cli.arguments import Files, Json, Keep, Overwrite, Reading, Working, keywords
+from phonolearn.cli.screen import (
+    heading,
+    say,
+    show_columns,
+    show_json,
+    show_problems,
+    show_table,
+    working,
+)
 
 if TYPE_CHECKING:
     from phonolearn.experiments.comparison import Comparison
@@ -26,9 +34,7 @@ def compare(
     seed: Annotated[int | None, Parameter(help="Drawn and shown if not given.")] = None,
     folds: Annotated[int | None, Parameter(help="Of cross-validation: 5, or 0 for none.")] = None,
     out: Annotated[Path | None, Parameter(help="A folder for the tables, as CSV.")] = None,
-    keep: Annotated[
-        Path | None, Parameter(help="A folder for finished runs, to resume from.")
-    ] = None,
+    keep: Keep = None,
     overwrite: Overwrite = False,
     json: Json = False,
     reading: Reading = None,
@@ -82,8 +88,7 @@ def _show(found: "Comparison") -> None:
         "BIC": column("bic", ",.1f"),
         "held out": column("held_out_log_likelihood", "z,.2f"),
     }
-    columns = {title: cells for title, cells in columns.items() if any(cells)}
-    show_table(list(columns), zip(*columns.values(), strict=True))
+    show_columns(columns)
     say("Data and seconds are medians of the successful runs; AIC and BIC are of the best run.")
     if found.folds:
         say(f"Held out is the log-likelihood of unseen {found.fold_unit}, in {found.folds} folds.")

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from phonolearn.cli.arguments import Json
-from phonolearn.cli.screen import say, show_json, show_table
+from phonolearn.cli.screen import say, show_columns, show_json
 from phonolearn.data.problems import error
 
 
@@ -34,4 +34,4 @@ def human_fit(
         "bold",
     )
     shown = [[f"{x:.0%}" if isinstance(x, float) else x for x in c.values()] for c in fit.cells]
-    show_table(list(fit.cells[0]), shown)
+    show_columns(dict(zip(fit.cells[0], zip(*shown, strict=True), strict=True)))

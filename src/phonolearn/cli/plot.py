@@ -3,7 +3,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from phonolearn.cli.arguments import Overwrite
+from phonolearn.cli.arguments import Overwrite, Saved
 from phonolearn.cli.screen import say
 from phonolearn.data.files import refuse_existing, write_files
 from phonolearn.data.problems import error
@@ -11,7 +11,7 @@ from phonolearn.reports.pictures import KINDS
 
 
 def plot(
-    result: Annotated[Path, Parameter(help="The folder or result.json that `learn --out` wrote.")],
+    result: Saved,
     /,
     *kinds: Annotated[
         str,

@@ -4,12 +4,13 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from phonolearn import api
-from phonolearn.cli.arguments import Files, Json, Overwrite, Reading, keywords
-from phonolearn.cli.screen import say, show_json, working
+from phonolearn.cli.arguments import Files, Json, Overwrite, Reading, Saved, keywords
+from phonolearn.cli.screen import say, show_json, show_problems, working
+from phonolearn.data.problems import Location, error
 
 
 def predict(
-    result: Annotated[Path, Parameter(help="The folder or result.json that `learn --out` wrote.")],
+    result: Saved,
     /,
     *files: Files,
     input: Annotated[
@@ -25,13 +26,24 @@ def predict(
 ) -> None:
     from phonolearn.cli.results import show_predictions
     from phonolearn.data.files import write_files
+    from phonolearn.results.saving import load
     from phonolearn.results.tables import prediction_row, to_csv
     from phonolearn.results.wording import scores
 
+    if out and out.suffix.lower() not in ("", ".csv", ".txt"):
+        remedy = "End the name with .csv; Excel opens that too."
+        raise error("bad-suffix", "Predictions are written as CSV.", remedy, Location(str(out)))
+    learned, options = load(result), keywords(reading)
     with working("Predicting"):
-        evaluation = api.predict(result, *files, inputs=input, run=run, **keywords(reading))
+        if files and not input:
+            dataset = api.as_dataset(files, fallback=learned.dataset.theory, **options)
+            show_problems(dataset.problems)
+            evaluation = api.predict(learned, dataset, run=run)
+        else:
+            evaluation = api.predict(learned, *files, inputs=input, run=run, **options)
     if out:
         write_files({out: to_csv(map(prediction_row, evaluation.predictions))}, overwrite=overwrite)
+        say(f"Saved {out}", errors=True)
     if json:
         show_json(evaluation.to_json())
         return

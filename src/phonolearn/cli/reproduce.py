@@ -1,10 +1,9 @@
-from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from phonolearn import api
-from phonolearn.cli.arguments import Json, Working, keywords
+from phonolearn.cli.arguments import Json, Keep, Working, keywords
 from phonolearn.cli.screen import say, show_json, show_table, working
 from phonolearn.studies.replication import StudyName
 
@@ -15,9 +14,7 @@ def reproduce(
     *,
     quick: Annotated[bool, Parameter(help="One setting and fewer runs.")] = False,
     seed: Annotated[int, Parameter(help="All the runs' seeds follow from it.")] = 1,
-    keep: Annotated[
-        Path | None, Parameter(help="A folder for finished runs, to resume from.")
-    ] = None,
+    keep: Keep = None,
     json: Json = False,
     workers: Working = None,
 ) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import filterfalse
 from statistics import median
 
-from phonolearn.cli.screen import heading, say, show_table
+from phonolearn.cli.screen import heading, say, show_columns, show_table
 from phonolearn.results import wording
 from phonolearn.results.order import partial_orders
 from phonolearn.results.predictions import Evaluation
@@ -84,5 +84,4 @@ def show_predictions(evaluation: Evaluation, inputs: Sequence[str]) -> None:
         "predicted": [f"{p.predicted:.0%}" for p in shown],
         "hidden structure": [p.hidden for p in shown],
     }
-    columns = {name: cells for name, cells in columns.items() if any(cells)}
-    show_table(list(columns), zip(*columns.values(), strict=True))
+    show_columns(columns)

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -43,12 +43,18 @@ def show_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     console().print(table)
 
 
-def show_problems(problems: Sequence[Problem]) -> None:
+def show_columns(columns: Mapping[str, Sequence[str]]) -> None:
+    """A table of those columns that have something in them."""
+    filled = {name: cells for name, cells in columns.items() if any(cells)}
+    show_table(list(filled), zip(*filled.values(), strict=True))
+
+
+def show_problems(problems: Sequence[Problem], most: int = PROBLEMS_SHOWN) -> None:
     """On standard error, so that they are seen with --json too."""
-    for problem in problems[:PROBLEMS_SHOWN]:
+    for problem in problems[:most]:
         style = "" if problem.severity == "note" else "yellow"
         say(f"{problem.severity.capitalize()}: {problem}", style, errors=True)
-    if (more := len(problems) - PROBLEMS_SHOWN) > 0:
+    if (more := len(problems) - most) > 0:
         say(f"... and {more:,} more; `phonolearn check` lists them all.", errors=True)
 
 

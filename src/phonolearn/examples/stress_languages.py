@@ -3,8 +3,8 @@
 import csv
 from collections.abc import Sequence
 from functools import cache
-from importlib.resources import files
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 
@@ -44,6 +44,6 @@ def stress_language(number: int) -> Dataset:
     """A benchmark language, numbered as by Prickett. No learner sees the ranking."""
     if number not in LANGUAGES:
         raise error("no-language", f"There is no language {number}.", "They run from 1 to 124.")
-    table = (files(__package__) / "ts124-rankings.tsv").read_text("utf-8")
+    table = Path(__file__).with_name("ts124-rankings.tsv").read_text("utf-8")
     rows = list(csv.DictReader(table.splitlines(), delimiter="\t"))
     return language_of(rows[number - 1]["ranking"].split(" >> "))

@@ -10,10 +10,17 @@ from phonolearn.formats.source import Row, Source
 
 # The first name of each role is ours; the rest are those of other programs, in order of choice.
 ROLES = {
-    "input": ("input", "inputs", "ur", "underlying", "underlying form"),
+    "input": (
+        "input",
+        "inputs",
+        "ur",
+        "underlying",
+        "underlying form",
+        "underlying representation",
+    ),
     "morphemes": ("morphemes",),
     "overt": (
-        *("overt", "overt form", "sr", "surface", "surface form"),
+        *("overt", "overt form", "sr", "surface", "surface form", "surface representation"),
         *("output", "outputs", "candidate", "candidates"),
     ),
     "hidden": ("hidden", "hidden structure", "hr", "output", "candidate"),
@@ -25,6 +32,7 @@ ROLES = {
     "foil": ("foil",),
 }
 REMARKS = ("cand#", "note", "notes", "comment", "comments", "remarks", "gloss")
+ROW_NUMBERS = ("id", "no", "no.", "nr", "nr.", "#", "row", "index")
 
 
 @dataclass
@@ -33,6 +41,7 @@ class Headings:
     cells: list[str]
     roles: dict[str, int]
     constraints: dict[int, str]
+    remarks: list[int]
     prose: dict[int, str]
     """Columns that hold words, and so are not constraints."""
     by_position: bool
@@ -47,16 +56,24 @@ def plain(heading: str) -> str:
 
 def is_reserved(heading: str) -> bool:
     """Whether a constraint of this name would be taken for another kind of column."""
-    return plain(heading) in (*ROLES, *ROLES["hidden"], *REMARKS)
+    return plain(heading) in (*ROLES, *ROLES["hidden"], *ROLES["frequency"], *REMARKS)
+
+
+def remarks(cells: list[str], *, before: int) -> list[int]:
+    """The columns that are only for people. After the input, one called ID is a constraint."""
+    names = enumerate(map(plain, cells))
+    return [n for n, name in names if name in REMARKS or (n < before and name in ROW_NUMBERS)]
 
 
 def _headings(
     source: Source, row: Row, roles: dict[str, int], *, by_position: bool = False
 ) -> Headings:
+    unused = remarks(row.cells, before=roles.get("input", roles.get("morphemes", 0)))
+    taken = {*roles.values(), *unused}
     constraints = {
         column: " ".join(unguard_cell(cell).split())
         for column, cell in enumerate(row.cells)
-        if cell and column not in roles.values() and plain(cell) not in REMARKS
+        if cell and column not in taken
     }
     refuse_large(0, len(constraints), source.at(row.line))
     if "cand#" in map(plain, row.cells):  # OTWorkplace numbers the constraints of such a sheet
@@ -75,7 +92,9 @@ def _headings(
         if cells and all(cell != "NA" and re.search(r"[^\W\d]{2}", cell) for cell in cells):
             prose[column] = constraints.pop(column)
     cells = row.cells[: 1 + max(column for column, cell in enumerate(row.cells) if cell)]
-    return Headings(row.line, cells, roles, constraints, prose, by_position, last_line, short)
+    return Headings(
+        row.line, cells, roles, constraints, unused, prose, by_position, last_line, short
+    )
 
 
 def _named(source: Source, row: Row) -> Headings | None:
@@ -105,7 +124,8 @@ def find_headings(source: Source) -> Headings | None:
                 source, row, {"input": first - 3, "overt": first - 2, "frequency": first - 1}
             )
         worded = len(row.cells) > 3 and all(c and not is_number(c) for c in row.cells[:4])
-        if worded and len(below.cells) > 3 and is_number(below.cells[2] or "0"):
+        inputless = plain(row.cells[0]) in ROLES["overt"]
+        if worded and not inputless and len(below.cells) > 3 and is_number(below.cells[2] or "0"):
             return _headings(
                 source, row, {"input": 0, "overt": 1, "frequency": 2}, by_position=True
             )

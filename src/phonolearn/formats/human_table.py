@@ -5,12 +5,11 @@ from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
 
-from phonolearn.data.files import unguard_cell
 from phonolearn.data.problems import Location, error
 from phonolearn.formats import sheets
 from phonolearn.formats.cells import Frequencies
 from phonolearn.formats.headings import plain
-from phonolearn.formats.source import Source
+from phonolearn.formats.source import Row, Source
 
 COLUMNS = ("language", "class", "accuracy")
 
@@ -27,20 +26,19 @@ def read_accuracies(table: Any) -> list[HumanAccuracy]:
     is_path = isinstance(table, str | os.PathLike)
     opened = Source.open(Path(table)) if is_path else sheets.from_frame(table, "data frame")
     for source in sheets.sheets(opened, None) if sheets.is_workbook(opened) else [opened]:
-        for line, cells in source.head:
-            if {"class", "accuracy"} <= set(headings := list(map(plain, cells))):
-                return _below(source, line, headings)
+        for row in source.head:
+            if {"class", "accuracy"} <= set(map(plain, row.cells)):
+                return _below(source, row)
     remedy = "It needs the columns class and accuracy, and may have language."
     raise error("unknown-format", "This is not a table of accuracies.", remedy, opened.at())
 
 
-def _below(source: Source, heading: int, headings: list[str]) -> list[HumanAccuracy]:
+def _below(source: Source, heading: Row) -> list[HumanAccuracy]:
     numbers, rows = Frequencies(source.separator if source.grid is None else ""), []
-    for line, cells in source.rows():
-        named = dict(zip(headings, map(unguard_cell, cells), strict=False))
+    headings = list(map(plain, heading.cells))
+    for line, cells in source.below(heading):
+        named = dict(zip(headings, cells, strict=False))
         language, item_class, accuracy = (named.get(column, "") for column in COLUMNS)
-        if line <= heading or list(map(plain, cells)) == headings:
-            continue
         if not (item_class and accuracy.strip("-–—")) or any(cells[len(headings) :]):
             message = "The class or the accuracy is missing, or there are too many cells."
             raise error("bad-accuracy", message, "Correct or remove the row.", source.at(line))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from phonolearn.data.dataset import Dataset
-from phonolearn.data.problems import InputError, Problem, error, raise_errors, unknown
+from phonolearn.data.problems import InputError, Problem, error, raise_errors, suggest, unknown
 from phonolearn.data.theory import Theory
 from phonolearn.formats import (
     lexicon_table,
@@ -22,6 +22,7 @@ from phonolearn.formats import (
 )
 from phonolearn.formats.assembly import assemble
 from phonolearn.formats.contents import Contents
+from phonolearn.formats.headings import ROLES, plain
 from phonolearn.formats.options import ReadOptions
 from phonolearn.formats.source import Source
 from phonolearn.formats.suite_parameters import is_parameter_file
@@ -47,7 +48,7 @@ def _read_workbook(source: Source, options: ReadOptions) -> Contents:
     known = [(sheet, _format_of(sheet)) for sheet in sheets.sheets(source, options.sheet)]
     tables = [(sheet, format) for sheet, format in known if format]
     if not tables:
-        raise _unrecognised(source)
+        raise _unrecognised(next((sheet for sheet, _ in known if sheet.head), Source(source.name)))
     contents = tables[0][1].reads(tables[0][0], options)
     contents.used.add("sheet")
     if others := [sheet.name.removeprefix(f"{source.name} ") for sheet, _ in tables[1:]]:
@@ -91,12 +92,15 @@ def _format_of(source: Source) -> Format | None:
 
 
 def _unrecognised(source: Source) -> InputError:
-    empty = not sheets.is_workbook(source) and not source.head
-    message = "This is empty." if empty else "This is in no format that phonolearn knows."
+    message = "This is in no format that phonolearn knows." if source.head else "This is empty."
     remedy = (
-        "A table needs a row of headings, such as: input, overt, frequency, and then the "
-        "constraints, separated by commas, semicolons or tabs."
+        "A table needs a row of headings, separated by commas, semicolons or tabs: input (or "
+        "morphemes), overt, frequency, and then any constraints."
     )
+    known = [name for names in ROLES.values() for name in names]
+    for cell in source.head[0].cells[:3] if source.head else ():
+        if plain(cell) not in known and (nearest := suggest(plain(cell), known, cutoff=0.75)):
+            remedy += f" This has '{cell}'. {nearest}"
     return error("unknown-format", message, remedy, source.at())
 
 

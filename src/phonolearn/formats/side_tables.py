@@ -29,12 +29,11 @@ def is_apriori(source: Source) -> bool:
 def read_apriori(source: Source, options: ReadOptions) -> Contents:
     contents, heading, marks = Contents(source.name), _matrix_heading(source), Frequencies()
     assert heading is not None
-    for line, cells in source.rows():
-        for column, cell in enumerate(cells[1:] if line > heading.line else [], 1):
+    for line, cells in source.below(heading):
+        for column, cell in enumerate(cells[1:], 1):
             try:
                 if marks[cell] > 0:
-                    higher, lower = map(unguard_cell, (cells[0], heading.cells[column]))
-                    contents.fixed.append((higher, lower))
+                    contents.fixed.append((cells[0], unguard_cell(heading.cells[column])))
             except (ValueError, IndexError):
                 message = f"'{cell}' in column {column + 1} is not a ranking."
                 remedy = "Write 1 where the row's constraint dominates the column's."
@@ -42,16 +41,16 @@ def read_apriori(source: Source, options: ReadOptions) -> Contents:
     return contents
 
 
-def _prior_columns(source: Source) -> tuple[int, list[int], str] | None:
-    """The heading's line, the columns of name, mu and spread, and what the spread is called."""
-    for line, cells in source.head:
-        names = list(map(plain, cells))
+def _prior_columns(source: Source) -> tuple[Row, list[int], str] | None:
+    """The heading, the columns of name, mu and spread, and what the spread is called."""
+    for row in source.head:
+        names = list(map(plain, row.cells))
         if "mu" in names and (spread := next((s for s in _SPREADS if s in names), "")):
             name = next((n for n, cell in enumerate(names) if cell.startswith("constraint")), 0)
-            return line, [name, names.index("mu"), names.index(spread)], spread
+            return row, [name, names.index("mu"), names.index(spread)], spread
     shapes = [[is_number(cell) for cell in row.cells if cell] for row in source.head]
     bare = shapes[:1] == [[False, True, True]] and max(map(len, shapes)) == 3
-    return (0, [0, 1, 2], "") if bare else None
+    return (Row(0, [""] * 3), [0, 1, 2], "") if bare else None
 
 
 def is_priors(source: Source) -> bool:
@@ -66,10 +65,8 @@ def read_priors(source: Source, options: ReadOptions) -> Contents:
         message = "The third column was read as sigma squared, as in the MaxEnt Grammar Tool."
         remedy = "If it is sigma, add the headings Constraint, Mu, Sigma."
         contents.report("variance", message, remedy, severity="note")
-    for line, cells in source.rows():
-        if line <= heading:
-            continue
-        name, *values = (unguard_cell(cells[c]) if c < len(cells) else "" for c in columns)
+    for line, cells in source.below(heading):
+        name, *values = (cells[column] for column in columns)
         try:
             mu, spread = (number(value, source.separator) for value in values)
         except ValueError:
@@ -79,6 +76,6 @@ def read_priors(source: Source, options: ReadOptions) -> Contents:
             contents.report("bad-prior", message, "Give one mean and one spread above 0.", line)
         else:
             contents.priors[name] = Prior(mu, spread if called == "sigma" else sqrt(spread))
-    if source.head[-1].line == heading:
-        contents.report("bad-prior", "There is nothing under the headings.", "", heading)
+    if source.head[-1] == heading:
+        contents.report("bad-prior", "There is nothing under the headings.", "", heading.line)
     return contents

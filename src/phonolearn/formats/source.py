@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from phonolearn.data.files import unguard_cell
 from phonolearn.data.problems import Location, error, suggest
 
 MOST_BYTES = 250_000_000
@@ -54,13 +55,13 @@ class Source:
         where = Location(str(path))
         try:
             with path.open("rb") as file:
-                large = path.stat().st_size > MOST_BYTES
-                raw = b"" if large else file.read(MOST_BYTES + 1)
+                raw = file.read(MOST_BYTES + 1)
         except (OSError, ValueError) as fault:
-            nearest = suggest(path.name, (p.name for p in path.parent.glob("*")), cutoff=0.7)
+            others = (other.name for other in path.parent.glob("*") if other.name != path.name)
+            nearest = suggest(path.name, others, cutoff=0.7)
             message = f"This cannot be read: {getattr(fault, 'strerror', fault)}."
             raise error("unreadable", message, nearest or "Check the path.", where) from None
-        if large or len(raw) > MOST_BYTES:
+        if len(raw) > MOST_BYTES:
             message = f"This file is larger than the limit of {MOST_BYTES // 10**6} MB."
             raise error("too-large", message, "Use a part of it.", where)
         return cls(str(path), raw)
@@ -129,6 +130,13 @@ class Source:
         for line, cells in self.split():
             if any(cells := self.clean_all(cells)) and not is_comment(cells):
                 yield Row(line, cells)
+
+    def below(self, heading: Row) -> Iterator[Row]:
+        """The rows under a heading, except its repeats, each with at least as many cells."""
+        for line, cells in self.rows():
+            if line > heading.line and cells != heading.cells:
+                padding = [""] * (len(heading.cells) - len(cells))
+                yield Row(line, [*map(unguard_cell, cells), *padding])
 
     @cached_property
     def head(self) -> list[Row]:

@@ -10,7 +10,7 @@ from phonolearn.data.problems import Location, error, suggest
 from phonolearn.formats.candidates import Candidates
 from phonolearn.formats.columns import Columns
 from phonolearn.formats.contents import Contents
-from phonolearn.formats.headings import REMARKS, ROLES, Headings, find_headings, plain
+from phonolearn.formats.headings import ROLES, Headings, find_headings, plain
 from phonolearn.formats.options import ReadOptions
 from phonolearn.formats.source import Source
 
@@ -40,9 +40,12 @@ def read_table(source: Source, options: ReadOptions) -> Contents:
 def _check_headings(source: Source, headings: Headings, contents: Contents) -> None:
     line, roles, report = headings.line, headings.roles, contents.report
     if "morphemes" in roles and ("input" in roles or headings.constraints):
-        other = next(iter(headings.constraints.values()), "input")
+        other = headings.cells[roles.get("input", min(headings.constraints, default=0))]
         message = f"A table of words with a 'morphemes' column cannot have the column '{other}'."
-        remedy = "Remove it. Any tableaux go in a table of their own."
+        remedy = (
+            "Remove it. Tableaux go in a table of their own, and so does a lexicon, with the "
+            "columns morpheme and underlying."
+        )
         raise error("bad-heading", message, remedy, source.at(line))
     if (top := source.head[0].line) < line:
         report("title", f"What is above line {line} was taken as a title.", "", top, "note")
@@ -50,7 +53,7 @@ def _check_headings(source: Source, headings: Headings, contents: Contents) -> N
         first = ", ".join(f"'{cell}'" for cell in headings.cells[:3])
         message = f"The columns {first} were taken as input, overt form and frequency."
         report("by-position", message, "", line, "warning")
-    unused = [cell for cell in headings.cells if plain(cell) in REMARKS[1:]]
+    unused = [headings.cells[n] for n in headings.remarks if plain(headings.cells[n]) != "cand#"]
     if "hidden" in roles and not headings.constraints:
         unused.append(headings.cells[roles["hidden"]])
     for cell in unused:

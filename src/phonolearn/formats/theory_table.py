@@ -8,7 +8,7 @@ from typing import NamedTuple
 from phonolearn.data.files import unguard_cell
 from phonolearn.data.problems import error, raise_errors
 from phonolearn.formats.contents import Contents
-from phonolearn.formats.headings import REMARKS, plain
+from phonolearn.formats.headings import is_reserved, plain, remarks
 from phonolearn.formats.options import ReadOptions
 from phonolearn.formats.source import Row, Source
 from phonolearn.theories.table import TableTheory
@@ -33,29 +33,38 @@ def _headings(source: Source) -> tuple[Row, list[int], dict[str, int]] | None:
         names = [plain(cell).removesuffix("s") for cell in row.cells]
         if "input" in names and "output" in names:
             own = {name: names.index(name) for name in _OWN if name in names}
-            others = [n for n, cell in enumerate(row.cells) if cell and plain(cell) not in REMARKS]
-            others = [n for n in others if n not in own.values()]
+            taken = {*own.values(), *remarks(row.cells, before=own["input"])}
+            others = [n for n, cell in enumerate(row.cells) if cell and n not in taken]
             return (row, others, own) if others and max(others) < min(own.values()) else None
     return None
 
 
 def is_theory_table(source: Source) -> bool:
-    return _headings(source) is not None
+    """A list of words may have such headings too, but gives no input several settings."""
+    if not (headings := _headings(source)):
+        return False
+    heading, parameters, own = headings
+    if all(is_reserved(heading.cells[column]) for column in parameters):
+        return False
+    first: dict[str, list[str]] = {}
+    input = ""
+    for _, cells in source.below(heading):
+        input, setting = cells[own["input"]] or input, [cells[column] for column in parameters]
+        if ANY in setting or first.setdefault(input, setting) != setting:
+            return True
+    return False
 
 
 def _entries(
     source: Source, heading: Row, parameters: list[int], own: dict[str, int], contents: Contents
 ) -> Iterator[_Entry]:
     input, width = "", len(heading.cells)
-    for line, cells in source.rows():
-        if line <= heading.line or cells == heading.cells:
-            continue
+    for line, cells in source.below(heading):
         if extra := next(filter(None, cells[width:]), ""):
             remedy = "Put quotes around a cell that holds the separator."
             contents.report(
                 "extra-cell", f"'{extra}' stands beyond the last heading.", remedy, line
             )
-        cells = [*map(unguard_cell, cells), *[""] * (width - len(cells))]
         input = cells[own["input"]] = cells[own["input"]] or input
         if blank := [
             heading.cells[n] for n in (*parameters, own["input"], own["output"]) if not cells[n]

@@ -10,7 +10,7 @@ from typing import Any
 from phonolearn.data.dataset import Dataset, Observation
 from phonolearn.data.problems import unknown
 from phonolearn.data.theory import Theory
-from phonolearn.formats import read
+from phonolearn.formats.reading import read
 from phonolearn.theories.indexed import Index, WithIndices
 from phonolearn.theories.lexicon import Morpheme, WithLexicon
 from phonolearn.theories.phonology import Phonology

@@ -1,0 +1,61 @@
+"""Candidates that differ in form, but that no constraint tells apart."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from phonolearn.analysis import bulk
+from phonolearn.analysis.demotion import unmet
+from phonolearn.analysis.graph import Tableau
+from phonolearn.analysis.wording import listed
+from phonolearn.data.dataset import Dataset
+from phonolearn.data.problems import NOWHERE, Location, Problem
+from phonolearn.data.tableaux import Tableaux
+
+
+class Tie(NamedTuple):
+    input: str
+    forms: tuple[str, ...]
+    where: Location = NOWHERE
+
+
+def listed_ties(tableaux: Tableaux) -> list[Tie]:
+    groups = bulk.ties(tableaux)
+    owners = bulk.tableau_of(tableaux, np.array([group[0] for group in groups], np.int64))
+    return [
+        Tie(tableaux.names[t], (*{tableaux.overt[c]: 0 for c in group},), tableaux.where(group[0]))
+        for group, t in zip(groups, owners.tolist(), strict=True)
+    ]
+
+
+def ties_in(tableau: Tableau, input: str) -> Iterator[Tie]:
+    """Those of a tableau that a theory made on the way from `input`."""
+    alike: dict[tuple[float, ...], list[int]] = {}
+    marks = tableau.violations[tableau.viable].tolist()
+    for candidate, own in zip(tableau.viable, marks, strict=True):
+        alike.setdefault(tuple(own), []).append(candidate)
+    for group in (group for group in alike.values() if group[1:]):
+        leads = ((c, tableau.leads[c]) for c in group)
+        forms = {lead if isinstance(lead, str) else tableau.name(c): 0 for c, lead in leads}
+        if len(forms) > 1 and not unmet(tableau.conditions(group[0])):
+            yield Tie(input, tuple(forms))
+
+
+def tie_problems(dataset: Dataset, ties: Iterable[Tie]) -> list[Problem]:
+    """A warning for each tie in which a form was heard, and a note for each of the others."""
+    distinct = {(tie.input, frozenset(tie.forms)): tie for tie in ties}
+    heard = {word[:2]: word.where for word in dataset.observations} if distinct else {}
+    problems = []
+    for input, forms, where in distinct.values():
+        names = listed(f"[{form}]" for form in forms)
+        message = (
+            f"For /{input}/, {names} have the same violations, so they tie under every ranking."
+        )
+        remedy = "Each is chosen equally often; add a constraint if one should win."
+        places = [heard[input, form] for form in forms if (input, form) in heard]
+        where = where if where.file or not places else places[0]
+        problems.append(
+            Problem("tie", message, remedy, where, "warning" if places else "note", input)
+        )
+    return problems

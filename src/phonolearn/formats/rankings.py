@@ -1,0 +1,42 @@
+"""Fixed rankings: what can be wrong with them, and which hold among some of the constraints."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+
+from phonolearn.data.problems import NOWHERE, Location, Problem, unknown
+
+
+def _below(fixed: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    below: dict[str, list[str]] = {}
+    for higher, lower in fixed:
+        below.setdefault(higher, []).append(lower)
+    return below
+
+
+def ranking_faults(
+    fixed: Sequence[tuple[str, str]], known: Collection[str], where: Location = NOWHERE
+) -> list[Problem]:
+    """Rankings that name no constraint, or that contradict one another."""
+    problems = [
+        replace(fault, message=f"A fixed ranking names the unknown constraint '{name}'.")
+        for name in dict.fromkeys(name for pair in fixed for name in pair)
+        if name not in known
+        for fault in unknown("constraint", name, known, where).problems
+    ]
+    try:
+        TopologicalSorter(_below(fixed)).prepare()
+    except CycleError as cycle:
+        message = f"The fixed rankings form a circle: {' ≫ '.join(cycle.args[1][::-1])}."
+        problems.append(Problem("fixed-cycle", message, "Remove one of them.", where))
+    return problems
+
+
+def among(fixed: Iterable[tuple[str, str]], names: Sequence[str]) -> tuple[tuple[str, str], ...]:
+    """The rankings between `names`. One that runs through a constraint left out still holds."""
+    direct, kept = _below(fixed), set(names)
+    below: dict[str, set[str]] = {}
+    for name in TopologicalSorter(direct).static_order():
+        lower = direct.get(name, ())
+        below[name] = set(lower).union(*(below[other] for other in lower if other not in kept))
+    return tuple((a, b) for a in names if below.get(a) for b in names if b in below[a])
