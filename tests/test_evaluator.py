@@ -6,14 +6,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from oracles import produce, random_tableaux, tableaux, winners
-from test_sampler import rankings_in
+from test_sampler import lane_of, rankings_in
 
 from phonolearn.data.problems import InputError
 from phonolearn.data.theory import Contest, Theory
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.sampler import Sampler
 from phonolearn.kernels.conditions import contenders
+from phonolearn.theories import evaluator
 from phonolearn.theories.evaluator import Evaluator, Targets
+from phonolearn.theories.indexed import Index, WithIndices
+from phonolearn.theories.lexicon import Morpheme, WithLexicon
+from phonolearn.theories.phonology import Phonology
 
 
 def assert_agrees_with_naive_eval(theory, rng):
@@ -56,9 +60,9 @@ def test_a_guaranteed_form_wins_under_every_ranking_that_has_the_pairs(seed, siz
     held = [pair for pair in combinations(order, 2) if rng.random() < share]
     rankings = [r for r in permutations(order) if all(r.index(a) < r.index(b) for a, b in held)]
     pairs = [(i, o) for t, i in enumerate(theory.inputs) for o in theory.overt[theory.rows(t)]]
-    evaluator = theory.kept(Evaluator)
-    options = np.array([evaluator.options.ranking[0][pair] for pair in held], int)
-    found = evaluator.guaranteed(Targets(theory, *zip(*pairs, strict=True)), options)
+    targets = Targets(theory, *zip(*pairs, strict=True))
+    options = np.array([targets.evaluator.options.ranking[0][pair] for pair in held], int)
+    found = targets.evaluator.guaranteed(targets, options)
     for (input, overt), guaranteed in zip(pairs, found, strict=True):
         always = all(produce(theory, input, [r]).keys() == {overt} for r in rankings)
         assert guaranteed == always if len(held) == size * (size - 1) / 2 else guaranteed <= always
@@ -83,6 +87,61 @@ def test_outcomes_are_the_shares_of_all_rankings():
             expected.update({o: p / 24 for o, p in produce(theory, input, [ranking]).items()})
         # No worse than one draw from each of the 6,400 rounds.
         assert {o.overt: o.probability for o in said} == pytest.approx(expected, abs=4 * 0.5 / 80)
+
+
+def long_word(features, *, indexed=False):
+    """Each obstruent may be voiced underlyingly; a final one may devoice or, in a tie, delete."""
+    description = {
+        "segments": "a t d s",
+        "operations": {"repair": ["d -> t / _ #", "d -> ∅ / _ #"]},
+        "constraints": {"*Final": "d #", "Faith": {"faithfulness": ["d -> t", "d -> ∅"]}},
+    }
+    morphemes = [Morpheme.described("x", ["a{t,d,s}" * 2])]
+    morphemes.append(Morpheme.described("y", ["a{t,d}" * (features - 2)]))
+    theory = WithLexicon(Phonology(description), morphemes)
+    return WithIndices(theory, [Index("Faith-y", "Faith", ("y",))]) if indexed else theory
+
+
+@pytest.mark.parametrize("indexed", [False, True])
+def test_leaps_over_lexical_features_say_what_single_steps_do(indexed):
+    theory, rng = long_word(9, indexed=indexed), np.random.default_rng(1)
+    grammar = ChoiceGrammar.initial(theory)
+    options, said = grammar.options, []
+    draws = Sampler(options, 300, lanes=1).draw(grammar.p, rng)
+    for ranking, has in zip(
+        rankings_in(draws, options, 300, 0), lane_of(draws, 300, 0), strict=True
+    ):
+        values = [has[options.values(n)].argmax() for n in range(9)]
+        said.append(produce(theory, "x+y", [ranking], values))
+    forms = sorted({form for own in said for form in own})
+    matches = Targets(theory, ["x+y"] * len(forms), forms).matches(draws, rng)
+    for draw, own in enumerate(said):
+        found = {forms[n] for n in np.flatnonzero(matches[:, draw])}
+        assert found == own.keys() if len(own) == 1 else found <= own.keys()
+
+
+def test_the_steps_built_grow_with_the_draws_and_not_with_the_features(monkeypatch):
+    def steps_per_draw(features):
+        theory, asked = long_word(features), []
+        monkeypatch.setattr(theory, "step", lambda s, step=theory.step: asked.append(s) or step(s))
+        grammar = ChoiceGrammar.initial(theory)
+        draws = Sampler(grammar.options, 4).draw(grammar.p, np.random.default_rng(1))
+        theory.kept(Evaluator).outcomes(["x+y"], draws, 1)
+        return len(asked) / draws.size
+
+    assert steps_per_draw(20) <= 2 >= steps_per_draw(60)
+
+
+@pytest.mark.parametrize("kept", [10, evaluator.KEPT_NODES])
+def test_what_was_compiled_or_forgotten_before_changes_no_result(kept, monkeypatch):
+    def said(theory, seed):
+        grammar, rng = ChoiceGrammar.initial(theory), np.random.default_rng(seed)
+        draws = Sampler(grammar.options, 4).draw(grammar.p, rng)
+        return theory.kept(Evaluator).outcomes(["x+y", "y"], draws, seed)
+
+    fresh, used = said(long_word(7), 1), long_word(7)
+    monkeypatch.setattr(evaluator, "KEPT_NODES", kept)
+    assert said(used, 2) != fresh == said(used, 1)
 
 
 class Endless(Theory):

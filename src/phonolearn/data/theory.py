@@ -8,7 +8,7 @@ the graph may be infinite.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -58,6 +58,7 @@ class Choice(NamedTuple):
     parameter: int
     labels: Sequence[str]
     leads: Sequence[Lead]
+    then: Sequence[int] = ()  # parameters that every branch reads next; see `Theory.leap`
 
 
 Step: TypeAlias = Contest | Choice
@@ -95,9 +96,20 @@ class Theory(ABC):
         """Like `start`, for a word whose underlying forms a lexicon has just chosen."""
         return self.start("".join(morph.underlying for morph in morphs))
 
+    def leap(self, state: Any, values: Sequence[int]) -> tuple[str, Lead]:
+        """The label and lead after several choices in a row, of which only the last has labels."""
+        for value in values:
+            step = self.step(state)
+            label, state = step.labels[value], step.leads[value]
+        return label, state
+
     def parameters_of(self, input: str) -> Sequence[int]:
         """The parameters that an input gives evidence about."""
         return range(len(self.parameters))
+
+    def needs(self, input: str, overt: str) -> Mapping[int, Sequence[int]]:
+        """For any parameters, the only values that can yield `overt`. This just saves time."""
+        return {}
 
     def spell(self, input: str, overt: str) -> str:
         """An overt form as the user typed it, in the spelling that this theory's steps give."""

@@ -48,14 +48,19 @@ class Sampler:
         *,
         only: Ints | None = None,
         flipped: Bits = NO_PLANES,
+        values_seed: int | None = None,
     ) -> Draws:
-        """Draw the rankings, and every other choice or `only` some. See `draw_rankings`."""
+        """Draw the rankings, and every other choice or `only` some. See `draw_rankings`.
+
+        With `values_seed`, those other choices come out the same each time that `p` does.
+        """
         planes = np.empty(self.shape, np.uint64)
         for option in self.options.ranking:
             self._draw_ranking(planes, p, option, kernel_seed(rng), flipped)
         choices = self._parameters if only is None else only
         if len(choices):
-            starts, seed = self.options.starts, kernel_seed(rng)
+            starts = self.options.starts
+            seed = kernel_seed(rng) if values_seed is None else values_seed
             draw_values(planes, self.drawn, p, starts, choices, self.forced, self.rounds, seed)
         return Draws(planes, self.drawn, self.rounds * self.lanes)
 

@@ -15,11 +15,11 @@ from phonolearn.kernels.primitives import (
     ONE,
     Lanes,
     any_set,
-    count_set,
     flip,
     inlined,
     kernel,
     load,
+    lowest_set,
     mix,
     new_coins,
     repeated,
@@ -69,7 +69,7 @@ def _settle(above: Bits, size: int, row: int, a: int, b: int, a_wins: Lanes, b_w
             third = _either(above, under_b + 2 * _VECTOR, under_a + 2 * _VECTOR, for_a, for_b)
             left = rows
             while left:
-                x = top + count_set(~left & (left - ONE))
+                x = top + lowest_set(left)
                 left &= left - ONE
                 raised = repeated(load(above, scratch + x * BLOCK, BLOCK), _CELLS)
                 _add(above, x * row + y, raised & first)

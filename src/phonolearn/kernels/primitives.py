@@ -162,6 +162,12 @@ GAMMA = np.uint64(0x9E3779B97F4A7C15)
 
 
 @inlined
+def lowest_set(bits: Any) -> int:
+    """The place of the lowest 1 in a word."""
+    return int(count_set(~bits & (bits - ONE)))
+
+
+@inlined
 def mix(state: Any) -> Any:
     """SplitMix64 (Steele, Lea & Flood 2014): add `GAMMA` to the state, and this is the output."""
     state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)

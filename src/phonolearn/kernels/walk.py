@@ -5,13 +5,13 @@ import numpy as np
 from phonolearn.data.theory import MOST_STEPS, Bits, Ints
 from phonolearn.kernels.draw import CHUNK
 from phonolearn.kernels.primitives import (
-    GAMMA,
     NONE,
     any_set,
     count_set,
     flip,
     kernel,
     load,
+    lowest_set,
     new_coins,
     store,
     stream,
@@ -42,26 +42,28 @@ def walk(
 
     With an empty `log`, `matches[word]` gets the draws that say the overt form. Otherwise the log
     gets a row for each edge taken, and the number of rows needed is returned. A node that is
-    reached but not yet built is marked by setting its END to 1, and the word is INCOMPLETE.
+    reached but not yet built gets in its END 1 + a draw that reached it; the word is INCOMPLETE.
     """
     chunks, options = planes.shape[:2]
     span = chunks * CHUNK
     waiting = np.empty((MOST_STEPS + 1) * span, np.uint64)  # by depth: draws yet to take an edge
-    path = np.empty((MOST_STEPS + 1, 3), np.int64)  # by depth: node, next edge, row of the log
+    path = np.empty((MOST_STEPS + 1, 4), np.int64)  # by depth: node, next edge, log row, ties met
     logged = 0
     for word in words:
-        state = stream(seed, word)
         status[word] = DONE
         for at in range(0, span, CHUNK):
             store(waiting, at, load(drawn, at, CHUNK))
             if not len(log):
                 store(matches, word * span + at, load(drawn, at, CHUNK) & NONE)
         depth, root = 0, targets[word, 0]
-        path[0, 0], path[0, 1], path[0, 2] = root, nodes[root, FIRST], -1
+        path[0, 0], path[0, 1], path[0, 2], path[0, 3] = root, nodes[root, FIRST], -1, 0
         while depth >= 0:
             node, edge = path[depth, 0], path[depth, 1]
             if edge == UNBUILT:
-                nodes[node, END], status[word] = 1, INCOMPLETE
+                for at in range(span):
+                    if waiting[depth * span + at]:
+                        nodes[node, END] = 1 + 64 * at + lowest_set(waiting[depth * span + at])
+                status[word] = INCOMPLETE
             end, tied = nodes[node, END], nodes[node, TIED]
             if not 0 <= edge < end:
                 depth -= 1
@@ -75,8 +77,9 @@ def walk(
                 at = depth * span + chunk * CHUNK
                 before = lanes = load(waiting, at, CHUNK)
                 if tied:
-                    state += GAMMA
-                    lanes = flip(lanes, 1 / (end - edge), new_coins(state, lanes))[0]
+                    # A draw's coins do not depend on the order in which the graph was built.
+                    state = stream(stream(seed, word), (end - edge) * MOST_STEPS + path[depth, 3])
+                    lanes = flip(lanes, 1 / (end - edge), new_coins(stream(state, chunk), lanes))[0]
                 literal, last = edges[edge, FIRST], edges[edge, END]
                 while literal < last and any_set(lanes):
                     clause, closed = lanes & NONE, 0
@@ -109,5 +112,6 @@ def walk(
                     status[word] = RUNAWAY
                     return logged
                 path[depth, 0], path[depth, 1], path[depth, 2] = lead, nodes[lead, FIRST], logged
+                path[depth, 3] = path[depth - 1, 3] + tied
             logged += 1
     return logged

@@ -15,6 +15,7 @@ from phonolearn.data.dataset import Dataset
 from phonolearn.data.outcomes import Scorer
 from phonolearn.data.theory import Floats
 from phonolearn.grammars.choices import ChoiceGrammar
+from phonolearn.kernels.primitives import kernel_seed
 from phonolearn.learners.edl import Edl
 from phonolearn.learners.hardening import hardened
 from phonolearn.learners.pooled import Evidence, PooledEStep
@@ -113,11 +114,8 @@ class EdlPlus(Edl):
         # With many choices, a floor on each must still leave some draws without a slip.
         floor = min(FLOOR, 4 / max(1, len(start.options.sizes)))
         climb = _Climb(start, FINAL_FLOOR, 1)
-        for _ in range(self.settings.phonotactic or 0):
-            support = self._evidence(climb, self.e_step.frequencies).support
-            climb.step(np.where(start.options.lexical, 1, support))
-            self.grammar, self._best = climb.grammar, None
-            yield False
+        if self.settings.phonotactic:
+            yield from self._phonotactics(climb, self.settings.phonotactic)
         if self.dataset.categorical:
             yield from self._search(climb.grammar, floor)
         if not self._learned:
@@ -127,6 +125,16 @@ class EdlPlus(Edl):
             self.grammar, self._best = climb.grammar, None
             yield True
             climb.step(self._evidence(climb, self.e_step.frequencies, True).support, plain=True)
+
+    def _phonotactics(self, climb: _Climb, passes: int) -> Iterator[bool]:
+        pool = self.e_step
+        # Each new underlying form needs a tableau, so where they are countless one sample serves.
+        seed = kernel_seed(self.rng) if pool.outnumbered else None
+        for _ in range(passes):
+            evidence = pool.evidence(climb.grammar.p, pool.frequencies, self.rng, values_seed=seed)
+            climb.step(np.where(pool.options.lexical, 1, evidence.support))
+            self.grammar = climb.grammar
+            yield False
 
     def _evidence(
         self, climb: _Climb, weights: Floats, by_coin: bool = False, pool: PooledEStep | None = None

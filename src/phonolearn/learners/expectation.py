@@ -40,12 +40,11 @@ class EStep:
     def __init__(
         self, theory: Theory, observations: Sequence[Observation], samples: int, threads: int = 1
     ) -> None:
-        inputs = [o.input for o in observations]
-        self.targets = Targets(theory, inputs, [o.overt for o in observations])
+        self.targets = Targets.of(theory, observations)
         self.frequencies: Floats = np.array([o.frequency for o in observations], float)
         self.options = self.targets.evaluator.options
         self.samples, self.threads = samples, threads
-        own = [theory.parameters_of(input) for input in inputs]
+        own = [theory.parameters_of(input) for input in self.targets.inputs]
         self._own_starts = np.cumsum([0, *map(len, own)])
         self._own = np.array([n for word in own for n in word], np.int64) + self.options.pairs
         self._choices = self.options.starts, self.options.pairs, self._own_starts, self._own

@@ -59,8 +59,9 @@ def fit(
     assert settings.iterations is not None
     _refuse_huge_trace(settings.iterations, settings.every, watched)
     own, scorer = _positions(dataset, watched[0]), Scorer(dataset)
-    # Looking must not disturb learning, so it has random numbers of its own.
-    looking = learner.rng.spawn(1)[0]
+    # Looking must not disturb learning, so it has random numbers of its own. They are the same
+    # each time, so that curves move only when the grammar does, and meet no new tableaux otherwise.
+    looking = learner.rng.spawn(1)[0].integers(2**63)
     checkpoints: list[Checkpoint] = []
     theory, first_watched = dataset.theory, watched
     done, learned, best, best_at, recorded_at = 0, False, -np.inf, 0, 0
@@ -70,9 +71,9 @@ def fit(
         if learner.dataset.theory is not theory:  # it has found exceptions
             theory = learner.dataset.theory
             watched = [replace(t, theory=indexed_like(theory, t.theory)) for t in first_watched]
-        grammar, threads = learner.grammar, learner.threads
+        grammar, rng, threads = learner.grammar, np.random.default_rng(looking), learner.threads
         predicted = np.concatenate(
-            [grammar.probabilities(t, looking, threads=threads) for t in watched]
+            [grammar.probabilities(t, rng, threads=threads) for t in watched]
         )
         if progress:
             progress(done)

@@ -34,15 +34,27 @@ class PooledEStep(EStep):
     def sampler(self) -> Sampler:
         return Sampler(self.options, self.samples, lanes=LANES, threads=self.threads)
 
+    @property
+    def outnumbered(self) -> bool:
+        """Whether some word has more combinations of values than there are draws."""
+        ways = np.append(0, np.log2(self.options.sizes[self._own]).cumsum())[self._own_starts]
+        return bool(np.diff(ways).max() > np.log2(self.samples * LANES))
+
     def evidence(
-        self, p: Floats, weights: Floats, rng: np.random.Generator, *, by_coin: bool = False
+        self,
+        p: Floats,
+        weights: Floats,
+        rng: np.random.Generator,
+        *,
+        by_coin: bool = False,
+        values_seed: int | None = None,
     ) -> Evidence:
         """With `by_coin`, a pair counts only where its own coin settled it, not transitivity.
 
         That is noisier, but it is exact EM: where it stops, the likelihood is at a maximum.
         """
         planes = np.zeros(self.sampler.shape, np.uint64) if by_coin else NO_PLANES
-        draws = self.sampler.draw(p, rng, flipped=planes)
+        draws = self.sampler.draw(p, rng, flipped=planes, values_seed=values_seed)
         if by_coin:
             planes[:, 2 * self.options.pairs :] = draws.planes[:, 2 * self.options.pairs :]
         else:

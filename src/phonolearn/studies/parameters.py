@@ -5,6 +5,7 @@ from functools import cache, lru_cache, partial
 from itertools import product
 from statistics import median
 from time import process_time
+from typing import cast
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from phonolearn.grammars.base import Grammar
 from phonolearn.learners.base import learner_class, resolve
 from phonolearn.learners.settings import Settings
 from phonolearn.studies.replication import Cell, Replication, grouped, percent
+from phonolearn.theories.decisions import Decision
 from phonolearn.theories.stress_parameters import PARAMETERS, StressParameters
 
 WORDS = tuple(
@@ -47,8 +49,8 @@ def stress_systems() -> tuple[StressParameters, dict[tuple[str, ...], list[tuple
     def said(lead: Lead) -> np.ndarray:
         if isinstance(lead, str):
             return np.array(lead, object)
-        parameter, _, (first, second) = lead.step  # type: ignore[attr-defined]
-        return np.where(values[parameter], said(second), said(first))
+        step = cast(Decision, lead).step
+        return np.where(values[step.parameter], said(step.leads[1]), said(step.leads[0]))
 
     systems: dict[tuple[str, ...], list[tuple[int, ...]]] = {}
     columns = [said(theory.start(word)).tolist() for word in WORDS]

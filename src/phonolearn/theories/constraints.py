@@ -11,7 +11,7 @@ import regex
 
 from phonolearn.data.problems import error, unknown
 from phonolearn.theories.description import names, table, text, texts
-from phonolearn.theories.operations import Rule, in_time, read_context, read_rule
+from phonolearn.theories.operations import Context, Rule, in_time, read_context, read_rule
 from phonolearn.theories.patterns import (
     ANY_TAG,
     BETWEEN_CANDIDATES,
@@ -132,7 +132,7 @@ class Definition(NamedTuple):
             return RegularExpression(name, "|".join(texts(self.value)), notation)
         if self.type not in FAITHFULNESS:
             return markedness(name, self.value, notation, tags)
-        before, after = ("", "") if self.context is None else read_context(self.context, notation)
+        outer = Context() if self.context is None else read_context(self.context, notation)
         alternatives = []
         for value in texts(self.value):
             rule = self._rule(value, notation)
@@ -140,7 +140,8 @@ class Definition(NamedTuple):
             for source, results in rule.changes.items():
                 sources[notation.one_of(results)].append(source)
             cells = "|".join(notation.one_of(these) + to for to, these in sources.items())
-            alternatives.append(f"{before}{rule.before}{tags}(?:{cells}){after}{rule.after}")
+            before, after = outer.before + rule.context.before, outer.after + rule.context.after
+            alternatives.append(f"{before}{tags}(?:{cells}){after}")
         return Pattern(name, alternatives)
 
     def _rule(self, value: str, notation: Notation) -> Rule:

@@ -258,7 +258,7 @@ class _Evaluator(Evaluator):
 
     def _reads_much(self, inputs: Sequence[str]) -> bool:
         for input in inputs:
-            self.root(input)
+            self._graph.root(input)
         return self.theory.kept(_Calls).reads_much
 
     def matches(

@@ -1,6 +1,6 @@
 """Copies of constraints that apply only to some morphemes or words, for any ranked theory."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,6 +61,9 @@ class WithIndices(Theory):
 
     def parameters_of(self, input: str) -> Sequence[int]:
         return self.theory.parameters_of(input)
+
+    def needs(self, input: str, overt: str) -> Mapping[int, Sequence[int]]:
+        return self.theory.needs(input, overt)
 
     def spell(self, input: str, overt: str) -> str:
         return self.theory.spell(input, overt)

@@ -5,12 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, product
+from math import prod
 from typing import Any, NamedTuple
 
 from phonolearn.data.problems import InputError, error, suggest
 from phonolearn.data.theory import BOUNDARY, Choice, Lead, Morph, Parameter, Step, Theory
+from phonolearn.theories.audible import possible_fillers
+from phonolearn.theories.phonology import Phonology
 from phonolearn.theories.segments import ABSENT
 
+FEW_FORMS = 16  # their tableaux are quicker to build than to rule out
 _SLOT = re.compile(r"\{([^{}]*)\}|([^{}]+)|(.)")
 
 
@@ -71,7 +75,8 @@ class _Choosing(NamedTuple):
     """A word whose first few lexical features have been given values."""
 
     names: tuple[str, ...]
-    values: tuple[int, ...]
+    features: tuple[int, ...]
+    values: tuple[int, ...] = ()
 
 
 class _Labelled(NamedTuple):
@@ -110,10 +115,13 @@ class WithLexicon(Theory):
     def _features(self, names: Sequence[str]) -> list[int]:
         return [n for name in dict.fromkeys(names) for n in self.features.get(name, ())]
 
+    def _morpheme(self, name: str) -> Morpheme:
+        return self.morphemes.get(name) or Morpheme(name, ((_bare(name),),))
+
     def _morphs(self, names: Sequence[str], values: Sequence[int]) -> list[Morph]:
         morphs, used = {}, 0
         for name in dict.fromkeys(names):
-            morpheme = self.morphemes.get(name) or Morpheme(name, ((_bare(name),),))
+            morpheme = self._morpheme(name)
             morphs[name] = Morph(name, morpheme.underlying(values[used:]))
             used += len(morpheme.features)
         return [morphs[name] for name in names]
@@ -150,8 +158,8 @@ class WithLexicon(Theory):
         for name in names:
             if name not in self.morphemes:
                 self._check_novel(name, names)
-        if self._features(names):
-            return _Choosing(names, ())
+        if features := self._features(names):
+            return _Choosing(names, tuple(features))
         label, lead = self._spelled(self._first_morphs(names))
         return lead if isinstance(lead, str) else _Labelled(label, lead)
 
@@ -162,16 +170,38 @@ class WithLexicon(Theory):
             return step._replace(labels=labels)
         if not isinstance(state, _Choosing):
             return self.theory.step(state)
-        names, features = state.names, self._features(state.names)
-        feature = features[len(state.values)]
-        branches = [(*state.values, n) for n in range(len(self.parameters[feature].values))]
-        if feature != features[-1]:
-            return Choice(feature, [""] * len(branches), [_Choosing(names, b) for b in branches])
-        spelled = [self._spelled(self._morphs(names, values)) for values in branches]
-        return Choice(feature, *zip(*spelled, strict=True))
+        names, features, values = state
+        feature, then = features[len(values)], features[len(values) + 1 :]
+        branches = range(len(self.parameters[feature].values))
+        if not then:
+            return Choice(feature, *zip(*(self.leap(state, [n]) for n in branches), strict=True))
+        leads = [_Choosing(names, features, (*values, n)) for n in branches]
+        return Choice(feature, [""] * len(leads), leads, then)
+
+    def leap(self, state: Any, values: Sequence[int]) -> tuple[str, Lead]:
+        return self._spelled(self._morphs(state.names, [*state.values, *values]))
 
     def parameters_of(self, input: str) -> Sequence[int]:
         return [*range(len(self.theory.parameters)), *self._features(morpheme_names(input))]
+
+    def needs(self, input: str, overt: str) -> Mapping[int, Sequence[int]]:
+        names = morpheme_names(input)
+        morphemes = [self._morpheme(name) for name in names]
+        ways = prod(len(self.parameters[n].values) for n in self._features(names))
+        if ways <= FEW_FORMS or not isinstance(self.theory, Phonology):
+            return {}
+        if any(morpheme.table for morpheme in morphemes):
+            return {}
+        possible = possible_fillers(self.theory, [m.slots for m in morphemes], overt)
+        if possible is None:
+            return {}
+        slots = [slot for morpheme in morphemes for slot in morpheme.slots]
+        values = [own for own, slot in zip(possible, slots, strict=True) if len(slot) > 1]
+        features = [n for name in names for n in self.features.get(name, ())]
+        needs: dict[int, list[int]] = {}
+        for feature, own in zip(features, values, strict=True):  # a morpheme may come twice
+            needs[feature] = [value for value in own if value in needs.get(feature, own)]
+        return {n: own for n, own in needs.items() if len(own) < len(self.parameters[n].values)}
 
     def spell(self, input: str, overt: str) -> str:
         morphs = self._first_morphs(morpheme_names(input))

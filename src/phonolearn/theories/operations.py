@@ -39,23 +39,34 @@ def in_time(name: str, text: str) -> Iterator[float]:
         raise error("too-slow", f"The pattern of '{name}' takes too long.", remedy) from None
 
 
-class Rule(NamedTuple):
-    """Changes from input segments to output segments, in a context on the input."""
+class Context(NamedTuple):
+    """What must stand around a change, on the input."""
 
-    changes: Mapping[str, Sequence[str]]
-    before: str = ""  # regular expressions that consume nothing
+    left: Sequence[Item] = ()
+    right: Sequence[Item] = ()
+    before: str = ""  # the same, as regular expressions that consume nothing
     after: str = ""
 
 
-def read_context(context: str, notation: Notation) -> tuple[str, str]:
-    """Read `V _ #` into the `before` and `after` of a rule."""
+class Rule(NamedTuple):
+    """Changes from input segments to output segments."""
+
+    changes: Mapping[str, Sequence[str]]
+    context: Context = Context()
+
+
+def read_context(context: str, notation: Notation) -> Context:
+    """Read a context such as `V _ #`."""
     # An underscore inside a word belongs to the name of a class or feature.
     sides = context.split("_") if context.count("_") == 1 else re.split(r"(?<!\S)_(?!\S)", context)
     if len(sides) != 2:
         raise error("bad-rule", f"The context '{context.strip()}' needs one _.", _EXAMPLES)
-    left, right = ([i._replace(underlying=True) for i in notation.read(side)] for side in sides)
+    left, right = (
+        [Item(notation.members(i), underlying=True, repeat=i.repeat) for i in notation.read(side)]
+        for side in sides
+    )
     before = f"(?<={notation.sequence(left)}{unseen(left[-1])}*)" if left else ""
-    return before, f"(?={notation.sequence(right)})" if right else ""
+    return Context(left, right, before, f"(?={notation.sequence(right)})" if right else "")
 
 
 def read_rule(rule: str, notation: Notation, *, minimal: bool) -> Rule:
@@ -78,7 +89,7 @@ def read_rule(rule: str, notation: Notation, *, minimal: bool) -> Rule:
             changes[source].append(result)
     if not changes:
         raise bad_pattern(rule, "changes no segment into another")
-    return Rule(dict(changes), *(read_context(context, notation) if slash else ()))
+    return Rule(dict(changes), read_context(context, notation) if slash else Context())
 
 
 def _pairs(source: Item, target: Item, notation: Notation, minimal: bool) -> list[tuple[str, str]]:
@@ -103,9 +114,10 @@ class Operation:
             for source, results in rule.changes.items()
         }
         self.inserts = self.changes.pop(NOTHING, "")
-        self._free = not (rule.before or rule.after)
-        self._at_cell = regex.compile(f"{rule.before}{ANY_TAG}..{rule.after}")
-        self._at_gap = regex.compile(f"{rule.before}{rule.after}{ANY_TAG}..")
+        before, after = rule.context.before, rule.context.after
+        self._free = not (before or after)
+        self._at_cell = regex.compile(f"{before}{ANY_TAG}..{after}")
+        self._at_gap = regex.compile(f"{before}{after}{ANY_TAG}..")
 
     def sites(self, form: str, *, gaps: bool = False) -> Sequence[int]:
         """Where the cells begin that stand in the context (or with `gaps`, just after it)."""

@@ -1,9 +1,11 @@
 """One numbering of everything that a theory leaves to the grammar."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from phonolearn.data.problems import error
 from phonolearn.data.theory import Bits, Ints, Parameter, Theory
@@ -37,6 +39,8 @@ class Options:
         self.sizes: Ints = np.array([2] * self.pairs + [len(p.values) for p in parameters], int)
         self.starts: Ints = np.concatenate([[0], self.sizes.cumsum()])
         """(choices + 1,): the first option of each choice."""
+        self.first_value: list[int] = self.starts[self.pairs :].tolist()
+        """The same, by parameter."""
         self.count = int(self.starts[-1])
 
     @classmethod
@@ -44,7 +48,18 @@ class Options:
         return cls(theory.constraints, theory.strata, theory.parameters)
 
     def values(self, parameter: int) -> slice:
-        return slice(*self.starts[self.pairs + parameter : self.pairs + parameter + 2].tolist())
+        return slice(*self.first_value[parameter : parameter + 2])
+
+    def drawn_values(self, draws: "Draws", draw: int, parameters: Sequence[int]) -> list[int]:
+        """The number of the value that one draw gives to each of some parameters."""
+        chunk, word = divmod(draw // 64, draws.planes.shape[2])
+        having, bit, values = draws.planes[chunk, :, word].item, 1 << draw % 64, []
+        for parameter in parameters:
+            first = option = self.first_value[parameter]
+            while option + 1 < self.first_value[parameter + 1] and not having(option) & bit:
+                option += 1
+            values.append(option - first)
+        return values
 
     @cached_property
     def choice(self) -> Ints:
@@ -52,7 +67,7 @@ class Options:
         return np.repeat(np.arange(len(self.sizes)), self.sizes)
 
     @cached_property
-    def lexical(self) -> "np.typing.NDArray[np.bool_]":
+    def lexical(self) -> NDArray[np.bool_]:
         """(options,): whether each is the value of a lexical feature."""
         lexical = [False] * self.pairs + [p.morpheme is not None for p in self.parameters]
         return np.array(lexical, bool)[self.choice]

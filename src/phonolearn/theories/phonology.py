@@ -17,6 +17,7 @@ from phonolearn.theories.description import Finder, entry, no_file, section
 from phonolearn.theories.operations import (
     MOST_CANDIDATES,
     Operation,
+    Rule,
     candidates,
     origins,
     read_rule,
@@ -101,12 +102,13 @@ class Phonology(Theory):
                 self._joins_at |= dict.fromkeys(check.names(affixes), self.strata.index(stratum))
 
     def _read_gen(self, find: Finder) -> None:
+        self.rules: list[Rule] = []
         self._operations = []
         for name, rules in section(self.description, "operations", find).items():
             with entry(find, "operations", name):
                 for rule in check.texts(rules):
-                    read = read_rule(rule, self._notation, minimal=True)
-                    self._operations.append(Operation(name, read, self._notation))
+                    self.rules.append(read_rule(rule, self._notation, minimal=True))
+                    self._operations.append(Operation(name, self.rules[-1], self._notation))
         with entry(find, "max_changes"):
             most = check.count(self.description.get("max_changes", LONGEST_FORM), LONGEST_FORM)
         self._most_changes = 1 if self.framework == "serial" else most

@@ -1,0 +1,148 @@
+"""Which values of a word's lexical features its overt form rules out, whatever the ranking.
+
+Where GEN cannot change a segment, the underlying one is heard. Knowing that spares a tableau for
+each combination of such features. All the word's underlying forms are taken at once, as a row of
+columns that each hold what could stand there at any stage. That allows too much, never too little.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise, zip_longest
+from typing import TypeAlias
+from unicodedata import combining
+
+from phonolearn.data.problems import InputError
+from phonolearn.data.theory import BOUNDARY
+from phonolearn.theories.operations import Rule
+from phonolearn.theories.patterns import Item
+from phonolearn.theories.phonology import Phonology
+from phonolearn.theories.segments import ABSENT, EDGE, Inventory, decomposed
+
+Slots: TypeAlias = Sequence[Sequence[str]]
+"""The fillers of each slot of a morpheme."""
+
+
+@dataclass
+class _Column:
+    held: set[str]
+    is_gap: bool = False  # then it holds any number of inserted segments
+    rules: list[Rule] = field(default_factory=list)  # those whose context may be met here
+
+    def reached(self, segments: Iterable[str]) -> set[str]:
+        """All that these segments can become here, themselves included."""
+        found = list(segments)
+        for segment in found:
+            for rule in self.rules if self.is_gap or segment != ABSENT else ():
+                found += [new for new in rule.changes.get(segment, ()) if new not in found]
+        return set(found)
+
+
+_Way: TypeAlias = list[tuple[_Column, str]]
+"""One filler of a slot: what it puts in each of the slot's columns."""
+
+
+def possible_fillers(
+    phonology: Phonology, morphemes: Sequence[Slots], overt: str
+) -> list[list[int]] | None:
+    """For each slot in turn, the fillers that might yield `overt`; None if it cannot tell."""
+    columns, slots, is_slot = [_Column({EDGE})], [], []
+
+    def add(fillers: Sequence[Sequence[str]], *, counts: bool) -> None:
+        ways: list[_Way] = [[] for _ in fillers]
+        for segments in zip_longest(*fillers, fillvalue=ABSENT):
+            gap, column = _Column({ABSENT}, is_gap=True), _Column(set(segments))
+            columns.extend((gap, column))
+            for way, segment in zip(ways, segments, strict=True):
+                way += (gap, ABSENT), (column, segment)
+        slots.append(ways)
+        is_slot.append(counts)
+
+    for n, morpheme in enumerate(morphemes, 1):
+        if (split := _split(phonology.inventory, morpheme)) is None:
+            return None
+        for fillers in split:
+            add(fillers, counts=True)
+        add([[EDGE if n == len(morphemes) else BOUNDARY]], counts=False)
+        if phonology.framework == "stratal":  # a stem's edge, before its affixes join
+            columns[-1].held.add(EDGE)
+    _apply(phonology.rules, columns)
+
+    heard, places = decomposed(overt), [{0}]
+    spellings = [[_spelling(way) for way in ways] for ways in slots]
+    for ways in spellings:
+        places.append({end for way in ways for end in _ends(way, heard, places[-1])})
+    possible, wanted = [], {len(heard)}
+    for ways, starts in zip(spellings[::-1], places[-2::-1], strict=True):
+        fitting = [{s for s in starts if _ends(way, heard, {s}) & wanted} for way in ways]
+        possible.append([n for n, own in enumerate(fitting) if own])
+        wanted = set().union(*fitting)
+    return [fillers for fillers, counts in zip(possible[::-1], is_slot, strict=True) if counts]
+
+
+def _split(inventory: Inventory, morpheme: Slots) -> list[list[list[str]]] | None:
+    """Each filler's segments, or None if a segment could lie across two slots."""
+    if any(combining(segment[0]) for segment in inventory.segments):
+        return None
+    try:
+        split = [[inventory.split(filler) for filler in slot] for slot in morpheme]
+    except InputError:
+        return None
+    joined = {pair for segment in inventory.segments for pair in pairwise(segment)}
+    last: set[str] = set()
+    for slot in split:
+        if any((letter, own[0][0]) in joined for letter in last for own in slot if own):
+            return None
+        last = {own[-1][-1] for own in slot if own} | (set() if all(slot) else last)
+    return split
+
+
+def _apply(rules: Sequence[Rule], columns: list[_Column]) -> None:
+    """Give each column the rules that may apply in it, until none can feed another."""
+    growing = True
+    while growing:
+        growing = False
+        for n, column in enumerate(columns):
+            changeable = column.held if column.is_gap else column.held - {ABSENT}
+            for rule in rules:
+                if (
+                    not changeable.isdisjoint(rule.changes)
+                    and rule not in column.rules
+                    and _may_follow(rule.context.left[::-1], columns[: n + column.is_gap][::-1])
+                    and _may_follow(rule.context.right, columns[n + (not column.is_gap) :])
+                ):
+                    column.rules.append(rule)
+                    column.held, growing = column.reached(column.held), True
+
+
+def _may_follow(items: Sequence[Item], columns: Sequence[_Column]) -> bool:
+    """Whether the columns could begin with the items."""
+    places = {0}
+    for item in items:
+        starts, ends = list(places), set(places if item.repeat else ())
+        for start in starts:
+            for n in range(start, len(columns)):
+                end = n + (not columns[n].is_gap)
+                if end not in ends and not columns[n].held.isdisjoint(item.members):
+                    ends.add(end)
+                    starts += [end] * (item.repeat == "*")
+                if columns[n].held.isdisjoint((ABSENT, BOUNDARY)):
+                    break
+        places = ends
+    return bool(places)
+
+
+def _spelling(way: _Way) -> list[tuple[set[str], bool]]:
+    """What each column may sound as, and whether it may do so again and again."""
+    silent = dict.fromkeys((ABSENT, BOUNDARY, EDGE), "")
+    return [({silent.get(s, s) for s in c.reached([segment])}, c.is_gap) for c, segment in way]
+
+
+def _ends(spelling: Sequence[tuple[set[str], bool]], heard: str, places: set[int]) -> set[int]:
+    """Where in `heard` a spelling could end, if it begins at one of `places`."""
+    for sounds, repeats in spelling:
+        starts, places = list(places), set()
+        for start in starts:
+            ends = {start + len(s) for s in sounds if heard.startswith(s, start)} - places
+            places |= ends
+            starts += ends if repeats else ()
+    return places
