@@ -3,6 +3,7 @@
 Run: python benchmarks/lexicon.py [LEARNER]
 """
 
+import re
 import sys
 import time
 
@@ -25,25 +26,48 @@ DESCRIPTION = {
 }
 
 
-def per_word(features, doubt):
-    """Median microseconds per E-step (50 samples) for a word of 64 segments, after two passes.
+def per_word(features, hidden):
+    """Median milliseconds per E-step (50 samples) for a word of 64 segments, at even odds.
 
-    `doubt` is each feature's probability of the wrong value.
+    If `hidden`, GEN may change any one obstruent, so the overt form rules out no value.
     """
-    final = DESCRIPTION | {"operations": {"voicing": "{p,t,k} <-> {b,d,g} / _ #"}}
-    stem = Morpheme.described("stem", ["at" * (LONGEST - features) + "a{t,d}" * features])
-    theory = WithLexicon(Phonology(final), [stem])
-    e_step = EStep(theory, [Observation("stem", "at" * LONGEST)], 50)
-    p, rng, seconds = (
-        np.array([0.5] * 6 + [1 - doubt, doubt] * features),
-        np.random.default_rng(1),
-        [],
-    )
+    rule = "{p,t,k} <-> {b,d,g}" + ("" if hidden else " / _ #")
+    description = DESCRIPTION | {"operations": {"voicing": rule}, "max_changes": 1}
+    stem = Morpheme.described("stem", ["al" * (LONGEST - features) + "a{t,d}" * features])
+    theory = WithLexicon(Phonology(description), [stem])
+    e_step = EStep(theory, [Observation("stem", "al" * (LONGEST - features) + "at" * features)], 50)
+    p, rng, seconds = np.full(e_step.options.count, 0.5), np.random.default_rng(1), []
     while len(seconds) < 5 or (len(seconds) < 200 and sum(seconds) < 2):
         began = time.process_time()
-        e_step.rewards(p, e_step.sample(p, rng))
+        e_step.expected(p, rng)
         seconds.append(time.process_time() - began)
-    return 1e6 * np.median(seconds[2:])
+    return 1e3 * np.median(seconds[2:])
+
+
+def long_words(length, learner):
+    """Seconds to learn coda devoicing from 40 morphemes: alone, before a vowel, and in five words
+    of `length` morphemes. Each morpheme has one feature."""
+    rng = np.random.default_rng(1)
+    forms = {
+        f"m{n}": "l" * (n % 3 == 0) + rng.choice([*VOWELS]) + rng.choice([*"ptkbdg"])
+        for n in range(40)
+    }
+    words = [[name] for name in forms] + [[name, "a"] for name in forms]
+    words += [rng.permutation([*forms])[:length].tolist() for _ in range(5)]
+    heard = {}
+    for word in words:
+        underlying = "".join(forms.get(name, name) for name in word)
+        overt = re.sub("[bdg](?=l|$)", lambda coda: coda[0].translate(DEVOICED), underlying)
+        heard["+".join(word)] = overt
+    description = DESCRIPTION | {"operations": {"devoicing": "{b,d,g} -> {p,t,k} / _ {l,#}"}}
+    description["constraints"] = DESCRIPTION["constraints"] | {"*FinalVoice": "[+voice] {l,#}"}
+    pairs = dict(zip("ptkbdg", ["{p,b}", "{t,d}", "{k,g}"] * 2, strict=True))
+    morphemes = [Morpheme.described(name, [f[:-1] + pairs[f[-1]]]) for name, f in forms.items()]
+    theory = WithLexicon(Phonology(description), morphemes)
+    dataset = Dataset(theory, tuple(map(Observation, heard, heard.values())))
+    began = time.process_time()
+    assert phonolearn.learn(dataset, learner=learner, seed=1, jobs=1).best.success
+    return time.process_time() - began
 
 
 def large_language(rng, stems=990, suffixes=10, words=3000):
@@ -77,7 +101,11 @@ def learn_large(learner):
 
 
 if __name__ == "__main__":
-    print("features  even odds (µs)  nearly settled (µs)")
+    learner = sys.argv[1] if sys.argv[1:] else "edl-plus"
+    long_words(1, learner)  # loads the kernels
+    print("features  E-step, heard (ms)  E-step, hidden (ms)  learning (s)")
     for features in (1, 2, 4, 8, 12, 16, 24, LONGEST):
-        print(f"{features:8}  {per_word(features, 0.5):14,.0f}  {per_word(features, 0.001):19,.0f}")
-    learn_large(sys.argv[1] if sys.argv[1:] else "edl-plus")
+        heard, hidden = per_word(features, False), per_word(features, True)
+        learning = long_words(features, learner)
+        print(f"{features:8}  {heard:18,.2f}  {hidden:19,.2f}  {learning:12.2f}")
+    learn_large(learner)

@@ -147,6 +147,21 @@ def test_help_and_check_do_not_load_numba():
     assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == 0
 
 
+@pytest.mark.parametrize("setting", ["fix", "hidden", "constraints"])
+def test_a_number_in_place_of_text_is_refused(setting):
+    with pytest.raises(phonolearn.InputError, match=f"--{setting} takes"):
+        phonolearn.learn("training.csv", **{setting: 3})
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "home"))
+    phonolearn.write_example("variation", "~/data")
+    phonolearn.learn("~/data/tableaux.csv", seed=1, iterations=1).save("~/result")
+    assert phonolearn.load("~/result").best.seed == 1
+    assert not Path("~").exists()
+
+
 def test_check_reports_a_file_that_cannot_be_read(call):
     found = json.loads(call("check trainig.csv --json", status=2).out)
     assert found.keys() == json.loads(call("check training.csv --json").out).keys()

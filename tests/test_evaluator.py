@@ -157,5 +157,5 @@ class Endless(Theory):
 
 def test_a_runaway_derivation_is_named():
     theory = Endless()
-    with pytest.raises(InputError, match="/forever/ has not ended"):
+    with pytest.raises(InputError, match="/forever/ does not end"):
         ChoiceGrammar.initial(theory).outcomes(theory, ["forever"], np.random.default_rng(0))

@@ -58,6 +58,12 @@ def test_fixed_rankings_and_a_built_in_theory(read):
     dataset = read(text + 'fixed = ["AFL >> WSP ≫ Parse"]')
     assert dataset.theory.constraints == ("WSP", "Parse", "AFL")
     assert set(dataset.fixed) == {("AFL", "WSP"), ("WSP", "Parse")}
+    assert read(text + 'fixed = "AFL, WSP >> Parse"').fixed == (("WSP", "Parse"), ("AFL", "Parse"))
+
+
+def test_a_letter_that_only_looks_like_a_segment_is_pointed_out(read):
+    with pytest.raises(InputError, match=r"line 2: Unknown segment 'ǝ'.* looks like 'ə'"):
+        read(THEORY, "morphemes,overt\ncat,kǝt\n")
 
 
 @pytest.mark.parametrize(

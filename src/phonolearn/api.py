@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from phonolearn.data.files import path_of, write_files
 from phonolearn.data.problems import error
 from phonolearn.examples import EXAMPLES, example_files
 from phonolearn.formats.options import ReadOptions
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from phonolearn.experiments.experiment import Experiment
     from phonolearn.experiments.learning import Task
     from phonolearn.experiments.plan import Plan
+    from phonolearn.experiments.trials import Runner
     from phonolearn.experiments.workers import Progress
     from phonolearn.formats.converting import Conversion
     from phonolearn.results.predictions import Evaluation
@@ -126,10 +128,10 @@ def run(
     from phonolearn.experiments.learning import Task, learn_task
     from phonolearn.experiments.workers import Workers
 
-    workers, plan = Workers(jobs=jobs, scheduler=scheduler), prepare_run(Path(file), seed)
+    workers, plan = Workers(jobs=jobs, scheduler=scheduler), prepare_run(path_of(file), seed)
     if not isinstance(plan, Task):
         return carry_out(
-            plan, results_folder(Path(file), out), workers, progress, overwrite=overwrite
+            plan, results_folder(path_of(file), out), workers, progress, overwrite=overwrite
         )
     result = learn_task(plan, workers, progress)
     if out:
@@ -163,7 +165,7 @@ def predict(
     from phonolearn.results.saving import load
 
     result = result if isinstance(result, Result) else load(result)
-    chosen = result.best if run is None else result.run(run)
+    chosen = result.run(run)
     theory = result.dataset.theory
     if bool(inputs) == bool(sources):
         message = "Both files and words are given." if inputs else "There is nothing to predict."
@@ -203,6 +205,20 @@ def convert(
     return convert(as_dataset(sources, **options), to, out, overwrite)
 
 
+def _runner(
+    jobs: int | None,
+    scheduler: str | None,
+    progress: "Progress | None",
+    keep: str | PathLike[str] | None,
+) -> "Runner":
+    from phonolearn.experiments.trials import Runner
+    from phonolearn.experiments.workers import Workers
+
+    return Runner(
+        Workers(jobs=jobs, scheduler=scheduler), progress, path_of(keep) if keep else None
+    )
+
+
 def compare(
     *sources: Any,
     learners: Any = (),
@@ -230,10 +246,8 @@ def compare(
         The options of `read`.
     """
     from phonolearn.experiments.comparison import compare, narrowed
-    from phonolearn.experiments.trials import Runner
-    from phonolearn.experiments.workers import Workers
 
-    runner = Runner(Workers(jobs=jobs, scheduler=scheduler), progress, Path(keep) if keep else None)
+    runner = _runner(jobs, scheduler, progress, keep)
     reading = take_read_options(options)
     if options:
         message = f"compare does not take {', '.join(options)}."
@@ -250,8 +264,6 @@ def example(name: str | None = None) -> Any:
 
 def write_example(name: str, folder: str | PathLike[str], *, overwrite: bool = False) -> list[Path]:
     """Copy an example's files into a folder."""
-    from phonolearn.data.files import write_files
-
     files = {Path(folder) / file.name: file.read_bytes() for file in example_files(name)}
     return write_files(files, overwrite=overwrite)
 
@@ -275,9 +287,7 @@ def reproduce(
     keep
         A folder for the finished runs, from which an interrupted job resumes.
     """
-    from phonolearn.experiments.trials import Runner
-    from phonolearn.experiments.workers import Workers
     from phonolearn.studies.replication import replicate
 
-    runner = Runner(Workers(jobs=jobs, scheduler=scheduler), progress, Path(keep) if keep else None)
+    runner = _runner(jobs, scheduler, progress, keep)
     return replicate(name, runner, quick=quick, seed=seed)

@@ -7,8 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from phonolearn.analysis.demotion import Condition, members, unmet
-from phonolearn.data.problems import InputError, error
-from phonolearn.data.theory import MOST_STEPS, Choice, Contest, Lead, Theory
+from phonolearn.data.theory import MOST_STEPS, Choice, Contest, Lead, Theory, runaway
 from phonolearn.grammars.candidates import unbounded
 
 STEPS_KEPT = 100_000
@@ -156,11 +155,6 @@ def layers(theory: Theory) -> Iterator[Theory]:
     yield theory
     if inner := getattr(theory, "theory", None):
         yield from layers(inner)
-
-
-def runaway(input: str) -> InputError:
-    message = f"Under some ranking the derivation of /{input}/ does not end in {MOST_STEPS} steps."
-    return error("runaway", message, "Look for a constraint that always rewards another change.")
 
 
 def hidden_structure(trail: Trail) -> tuple[str, ...]:

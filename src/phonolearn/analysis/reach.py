@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from phonolearn.analysis.demotion import Condition, unmet
-from phonolearn.analysis.graph import Graph, Tableau, layers, runaway
-from phonolearn.data.theory import MOST_STEPS, Choice, Lead, Theory
+from phonolearn.analysis.graph import Graph, Tableau, layers
+from phonolearn.data.theory import MOST_STEPS, Choice, Lead, Theory, runaway
 
 WORK_OF_A_TABLEAU = 5
 """Work is counted as 1 for a choice, and this plus 1 for each viable candidate of a tableau."""

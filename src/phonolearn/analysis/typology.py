@@ -9,13 +9,13 @@ import numpy as np
 
 from phonolearn.analysis.classes import Classes, Numbers, distinct_rows, ranking_classes, too_large
 from phonolearn.analysis.demotion import fixed_conditions
-from phonolearn.analysis.graph import Grammar, Graph, Tableau, runaway
+from phonolearn.analysis.graph import Grammar, Graph, Tableau
 from phonolearn.analysis.reach import Search
 from phonolearn.analysis.screening import fixed_problems
 from phonolearn.analysis.wording import NamedGrammar
 from phonolearn.data.dataset import Dataset, Observation
 from phonolearn.data.problems import error, raise_errors
-from phonolearn.data.theory import BOUNDARY, MOST_STEPS, Choice, Lead, Theory
+from phonolearn.data.theory import BOUNDARY, MOST_STEPS, Choice, Lead, Theory, runaway
 from phonolearn.theories.lexicon import WithLexicon
 
 MOST_INPUTS = 20_000

@@ -41,9 +41,8 @@ def _show_grammar(result: Result, run: Run) -> None:
             say(f"  {line}")
         if leaning := [f"{a} ≫ {b} ({p:.2f})" for a, b, p in order.leaning[:MOST_SHOWN]]:
             say(f"  Less sure: {'; '.join(leaning)}{'; ...' * (len(order.leaning) > MOST_SHOWN)}")
-        ranked = {name for edge in order.sure + order.leaning for name in edge[:2]}
-        if ranked and (free := [name for name in order.total if name not in ranked]):
-            say(f"  Unranked: {', '.join(free)}")
+        if order.unranked:
+            say(f"  Unranked: {', '.join(order.unranked)}")
     if numbers := wording.named_numbers(run):
         heading("Weights" if run.grammar.weighted else "Values")
         show_table(["name", "value"], [(name, f"{value:.3f}") for name, value in numbers.items()])

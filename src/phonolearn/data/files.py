@@ -10,8 +10,13 @@ from phonolearn.data.problems import Location, error
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
+def path_of(given: str | os.PathLike[str]) -> Path:
+    """A path from a user. Outside a shell nobody has expanded its ~."""
+    return Path(os.path.expanduser(given))
+
+
 def refuse_existing(paths: Iterable[Path], *, overwrite: bool) -> None:
-    for path in paths:
+    for path in map(path_of, paths):
         if file := next((parent for parent in path.parents if os.path.isfile(parent)), None):
             remedy = "Choose another name."
             raise error("exists", "This is a file, not a folder.", remedy, Location(str(file)))
@@ -22,6 +27,7 @@ def refuse_existing(paths: Iterable[Path], *, overwrite: bool) -> None:
 
 def write_files(contents: Mapping[Path, str | bytes], *, overwrite: bool = False) -> list[Path]:
     """Write each file atomically, text as UTF-8. If one may not be overwritten, write none."""
+    contents = {path_of(path): content for path, content in contents.items()}
     refuse_existing(contents, overwrite=overwrite)
     for path, content in contents.items():
         draft = path.parent / f".{path.name}.{os.getpid()}.part"

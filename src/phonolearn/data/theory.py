@@ -14,6 +14,8 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from phonolearn.data.problems import InputError, error
+
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 Bits: TypeAlias = NDArray[np.uint64]
@@ -115,6 +117,10 @@ class Theory(ABC):
         """An overt form as the user typed it, in the spelling that this theory's steps give."""
         return overt
 
+    def with_constraints(self, constraints: Sequence[str]) -> "Theory":
+        """The same theory with only some of its constraints."""
+        raise error("bad-setting", f"No constraints can be left out of {self.title}.")
+
     @property
     def inputs(self) -> Sequence[str]:
         """The inputs that the theory itself lists. One that generates candidates lists none."""
@@ -134,3 +140,8 @@ class Theory(ABC):
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in self.__dict__.items() if name != "_kept"}
+
+
+def runaway(input: str) -> InputError:
+    message = f"Under some ranking the derivation of /{input}/ does not end in {MOST_STEPS} steps."
+    return error("runaway", message, "Look for a constraint that always rewards another change.")

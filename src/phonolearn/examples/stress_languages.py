@@ -46,4 +46,4 @@ def stress_language(number: int) -> Dataset:
         raise error("no-language", f"There is no language {number}.", "They run from 1 to 124.")
     table = Path(__file__).with_name("ts124-rankings.tsv").read_text("utf-8")
     rows = list(csv.DictReader(table.splitlines(), delimiter="\t"))
-    return language_of(rows[number - 1]["ranking"].split(" >> "))
+    return language_of(rows[LANGUAGES.index(number)]["ranking"].split(" >> "))

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any, get_args
 from phonolearn.data.dataset import Dataset
 from phonolearn.data.files import write_files
 from phonolearn.data.problems import InputError, Problem, error
-from phonolearn.data.theory import Theory
 from phonolearn.experiments.folds import split
 from phonolearn.experiments.learning import Task
 from phonolearn.experiments.plan import refuse_many
@@ -21,12 +20,11 @@ from phonolearn.experiments.summaries import entrant_summary, groups, welch
 from phonolearn.experiments.trials import Runner, Trial, fingerprint_of
 from phonolearn.experiments.workers import Shipped
 from phonolearn.formats.options import split_names
+from phonolearn.formats.rankings import among
 from phonolearn.learners.base import learner_class, resolve
 from phonolearn.learners.settings import LearnerName, Settings
 from phonolearn.results.result import Result
 from phonolearn.results.tables import Row, frame, to_csv
-from phonolearn.theories.lexicon import WithLexicon
-from phonolearn.theories.metrical import Metrical
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -122,24 +120,9 @@ def narrowed(dataset: Dataset, sets: Any) -> dict[str, Dataset]:
             raise error("bad-setting", f"The set '{name}' is given twice.", "Leave one out.")
         datasets[name] = dataset
         if len(names) < len(known):
-            fixed = set(dataset.fixed)
-            for gone in set(known) - chosen:  # what was fixed through it stays fixed
-                above = [a for a, b in fixed if b == gone]
-                below = [b for a, b in fixed if a == gone]
-                fixed = {pair for pair in (*fixed, *product(above, below)) if gone not in pair}
-            theory = _with_constraints(dataset.theory, names)
-            datasets[name] = replace(dataset, theory=theory, fixed=tuple(sorted(fixed)))
+            theory, fixed = dataset.theory.with_constraints(names), among(dataset.fixed, names)
+            datasets[name] = replace(dataset, theory=theory, fixed=fixed)
     return datasets
-
-
-def _with_constraints(theory: Theory, names: list[str]) -> Theory:
-    if isinstance(theory, WithLexicon):
-        return WithLexicon(_with_constraints(theory.theory, names), [*theory.morphemes.values()])
-    if isinstance(theory, Metrical):
-        return Metrical(names)
-    if not hasattr(theory, "with_constraints"):
-        raise error("bad-setting", f"No constraints can be left out of {theory.title}.")
-    return theory.with_constraints(names)
 
 
 def compare(

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from phonolearn.data.files import refuse_existing, write_files
+from phonolearn.data.files import path_of, refuse_existing, write_files
 from phonolearn.data.problems import Location, error
 from phonolearn.experiments.plan import Plan
 from phonolearn.experiments.summaries import summary_by
@@ -40,7 +40,7 @@ class Experiment:
 
 
 def results_folder(file: Path, out: str | PathLike[str] | None) -> Path:
-    return Path(out) if out else file.with_name(f"{file.stem}-results")
+    return path_of(out) if out else file.with_name(f"{file.stem}-results")
 
 
 def carry_out(

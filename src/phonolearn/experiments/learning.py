@@ -42,7 +42,7 @@ class Task:
     def of(cls, dataset: Dataset, settings: Settings, test: Dataset | None = None) -> "Task":
         where = Location(", ".join(dataset.files))
         if not dataset.observations:
-            remedy = "Give the forms that are heard a frequency above 0."
+            remedy = "Add a list of words, or give the forms that are heard a frequency above 0."
             raise error("no-data", "There is nothing to learn from.", remedy, where)
         dataset = with_fixed(dataset, settings.fix)
         screened = screen(dataset)

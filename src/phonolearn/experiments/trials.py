@@ -18,9 +18,9 @@ from phonolearn.experiments.workers import Progress, Workers
 from phonolearn.learners.settings import Settings
 from phonolearn.results.result import Result
 from phonolearn.results.saving import dataset_to_json
+from phonolearn.results.tables import Row
 from phonolearn.version import __version__
 
-Row = dict[str, Any]
 ROW_FORMAT_VERSION = 1
 
 

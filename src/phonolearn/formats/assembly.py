@@ -14,7 +14,6 @@ from phonolearn.formats.source import tidy
 from phonolearn.formats.suite_rules import join_parts
 from phonolearn.formats.words import Words
 from phonolearn.theories.built_in import BUILT_IN
-from phonolearn.theories.metrical import Metrical
 
 _NO_EFFECT = {
     "theory": "Only a theory file, or a GEN and a CON, can be run in another framework.",
@@ -93,14 +92,13 @@ def _theory(files: Sequence[Contents], options: ReadOptions, fallback: Theory | 
 
 def _narrowed(theory: Theory, asked: Sequence[str] | None, full: Mapping[str, str]) -> Theory:
     """The theory with only the constraints asked for. `full` spells out their abbreviations."""
-    narrow = Metrical if isinstance(theory, Metrical) else getattr(theory, "with_constraints", None)
-    if asked is None or not narrow:
+    if asked is None or not theory.constraints:
         return theory
     lists = [asked] if isinstance(asked, str) else asked
     names = [full[name] for text in lists for name in split_names(tidy(text), full)]
     if not names:
         raise error("no-constraints", "No constraints were chosen.", "Name at least one.")
-    return narrow(list(dict.fromkeys(names)))
+    return theory.with_constraints(list(dict.fromkeys(names)))
 
 
 def _fixed(

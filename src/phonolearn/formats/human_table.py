@@ -1,10 +1,10 @@
 """A table of people's accuracies, by item class and, if there are several, by language."""
 
 import os
-from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
 
+from phonolearn.data.files import path_of
 from phonolearn.data.problems import Location, error
 from phonolearn.formats import sheets
 from phonolearn.formats.cells import Frequencies
@@ -24,7 +24,7 @@ class HumanAccuracy(NamedTuple):
 def read_accuracies(table: Any) -> list[HumanAccuracy]:
     """From a path or a data frame. Rows for one cell, such as participants, are averaged."""
     is_path = isinstance(table, str | os.PathLike)
-    opened = Source.open(Path(table)) if is_path else sheets.from_frame(table, "data frame")
+    opened = Source.open(path_of(table)) if is_path else sheets.from_frame(table, "data frame")
     for source in sheets.sheets(opened, None) if sheets.is_workbook(opened) else [opened]:
         for row in source.head:
             if {"class", "accuracy"} <= set(map(plain, row.cells)):

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from phonolearn.data.problems import unknown
+from phonolearn.data.problems import error, unknown
 
 FRAMEWORKS = ("parallel", "serial", "stratal")
 
@@ -33,6 +33,13 @@ class ReadOptions:
     strata: int | None = None
     hidden: str | None = None
     sheet: str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.hidden, str | None):
+            raise error("bad-setting", f"--hidden takes text, not {self.hidden!r}.")
+        names: Any = () if self.constraints is None else self.constraints
+        if not (isinstance(names, Collection) and all(isinstance(name, str) for name in names)):
+            raise error("bad-setting", f"--constraints takes names, not {names!r}.")
 
 
 def split_names(text: str, constraints: Collection[str]) -> list[str]:

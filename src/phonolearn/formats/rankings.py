@@ -1,10 +1,30 @@
-"""Fixed rankings: what can be wrong with them, and which hold among some of the constraints."""
+"""Rankings that users write: how they read, what can be wrong with them, and what follows."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise, product
 
-from phonolearn.data.problems import NOWHERE, Location, Problem, unknown
+from phonolearn.data.problems import NOWHERE, Location, Problem, error, unknown
+from phonolearn.formats.options import split_names
+
+
+def parse_ranking(text: str, constraints: Collection[str] | None) -> list[list[str]]:
+    """'A, B >> C' as [[A, B], [C]]. A name may hold commas, so lists need the `constraints`."""
+    levels = [
+        [level.strip()] if constraints is None else split_names(level, constraints)
+        for level in re.split(">>|≫|»", text)
+    ]
+    named = [name for level in levels for name in level]
+    if len(levels) < 2 or len(set(named)) < len(named):
+        raise error("bad-ranking", f"'{text}' is not a ranking.", "Write it as in 'A, B >> C'.")
+    return levels
+
+
+def ranked_pairs(text: str, constraints: Collection[str] | None) -> list[tuple[str, str]]:
+    levels = pairwise(parse_ranking(text, constraints))
+    return [pair for higher, lower in levels for pair in product(higher, lower)]
 
 
 def _below(fixed: Iterable[tuple[str, str]]) -> dict[str, list[str]]:

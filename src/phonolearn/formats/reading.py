@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from phonolearn.data.dataset import Dataset
+from phonolearn.data.files import path_of
 from phonolearn.data.problems import InputError, Problem, error, raise_errors, suggest, unknown
 from phonolearn.data.theory import Theory
 from phonolearn.formats import (
@@ -113,7 +114,7 @@ def _read_source(source: Source, options: ReadOptions) -> Contents:
 def _expand(sources: Iterable[Any]) -> Iterator[tuple[Any, bool]]:
     """Each path or data frame, and whether it was only found in a folder."""
     for given in sources:
-        path = Path(os.path.expanduser(given)) if isinstance(given, str | os.PathLike) else None
+        path = path_of(given) if isinstance(given, str | os.PathLike) else None
         if path and os.path.isdir(path):
             # Editors and Excel keep their own files beside those that are open.
             names = [p for p in sorted(path.glob("[!.~]*")) if p.is_file() and p.name[-1] != "~"]

@@ -3,7 +3,6 @@
 import re
 import tomllib
 from collections.abc import Mapping
-from itertools import pairwise
 from typing import Any
 
 from phonolearn.data.problems import Location, error, unknown
@@ -11,6 +10,7 @@ from phonolearn.data.theory import Theory
 from phonolearn.formats.contents import Contents
 from phonolearn.formats.lexicon_table import morpheme
 from phonolearn.formats.options import FRAMEWORKS, ReadOptions
+from phonolearn.formats.rankings import ranked_pairs
 from phonolearn.formats.source import Source
 from phonolearn.theories.built_in import BUILT_IN
 from phonolearn.theories.description import Finder, entry, names, section, text, texts
@@ -22,7 +22,6 @@ _SECTIONS = ("classes", "features", "operations", "constraints", "lexicon", "aff
 _SETTINGS = [key for key in (*KEYS, *_OWN_KEYS) if key not in _SECTIONS]
 _NAME = r""""[^"]*"|'[^']*'|[\w-]+"""
 _KEY = re.compile(rf"(\[?)\s*({_NAME})(?:\s*\.\s*({_NAME}))?\s*[\]=.]")
-_DOMINATES = re.compile(">>|≫|»")
 
 
 def is_theory_file(source: Source) -> bool:
@@ -122,11 +121,6 @@ def read_theory_file(source: Source, options: ReadOptions) -> Contents:
                     contents.theory.inventory.split(" ".join(slot))
     with entry(find, "fixed"):
         for ranking in texts(written["fixed"]) if written.get("fixed", []) != [] else ():
-            order = [name.strip() for name in _DOMINATES.split(ranking)]
-            if len(order) < 2:
-                raise error("bad-ranking", f"'{ranking}' is no ranking.", 'Write "A >> B".')
-            for name in order:
-                if contents.theory and name not in contents.theory.constraints:
-                    raise unknown("constraint", name, contents.theory.constraints)
-            contents.fixed += pairwise(order)
+            known = contents.theory.constraints if contents.theory else None
+            contents.fixed += ranked_pairs(ranking, known)
     return contents

@@ -125,8 +125,7 @@ class ChoiceGrammar(Grammar):
     ) -> Floats:
         grammar = self.carried_to(targets.theory)
         draws = Sampler(grammar.options, QUICK_ROUNDS, threads=threads).draw(grammar.p, rng)
-        matches = targets.matches(draws, rng, threads=threads)
-        return np.bitwise_count(matches).sum(axis=1) / draws.size
+        return targets.shares(draws, rng, threads)
 
     def outcomes(
         self,

@@ -96,8 +96,7 @@ class StochasticOt(ValueGrammar):
         self, targets: Targets, rng: np.random.Generator, *, threads: int = 1
     ) -> Floats:
         draws = self._draws(targets.theory, QUICK_DRAWS, rng)
-        matches = targets.matches(draws, rng, threads=threads)
-        return np.bitwise_count(matches).sum(axis=1) / draws.size
+        return targets.shares(draws, rng, threads)
 
     def outcomes(
         self,

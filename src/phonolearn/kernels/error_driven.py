@@ -13,10 +13,10 @@ from phonolearn.kernels.primitives import (
     GAMMA,
     NONE,
     ONE,
-    count_set,
     inlined,
     kernel,
     load,
+    lowest_set,
     mix,
     store,
     stream,
@@ -227,7 +227,7 @@ def _produce(
                 alive &= rivals.levels[at[0], at[1], level]
                 if not alive & (alive - ONE):
                     break
-            winner = members[np.uint64(64 * block + count_set(~alive & (alive - ONE)))]
+            winner = members[np.uint64(64 * block + lowest_set(alive))]
             if block == first or _excess(marks, winner, best, order, values, False) < 0:
                 best = winner
     else:

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise, product
 
 from phonolearn.data.dataset import Dataset
 from phonolearn.data.problems import error
-from phonolearn.formats.options import split_names
+from phonolearn.formats.rankings import parse_ranking, ranked_pairs
 
 _FAITHFULNESS = re.compile(
     r"(io[-_ ]?)?(max|dep|id\b|ident|faith|linearity|contig|uniformity|integrity|(.-)?anchor)",
@@ -15,23 +14,9 @@ _FAITHFULNESS = re.compile(
 )
 
 
-def parse_ranking(text: str, constraints: Sequence[str]) -> list[list[str]]:
-    """'A, B >> C' as [[A, B], [C]]. A constraint's own name may hold commas."""
-    levels = [split_names(level, constraints) for level in re.split(">>|≫|»", text)]
-    named = [name for level in levels for name in level]
-    if len(levels) < 2 or len(set(named)) < len(named):
-        raise error("bad-setting", f"'{text}' is not a ranking.", "Write it as in 'A, B >> C'.")
-    return levels
-
-
 def with_fixed(dataset: Dataset, rankings: Sequence[str]) -> Dataset:
     """The dataset with more fixed rankings."""
-    pairs = [
-        pair
-        for ranking in rankings
-        for higher, lower in pairwise(parse_ranking(ranking, dataset.theory.constraints))
-        for pair in product(higher, lower)
-    ]
+    pairs = [pair for text in rankings for pair in ranked_pairs(text, dataset.theory.constraints)]
     return (
         replace(dataset, fixed=tuple(dict.fromkeys([*dataset.fixed, *pairs]))) if pairs else dataset
     )

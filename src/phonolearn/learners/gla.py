@@ -104,7 +104,7 @@ class Gla(ErrorDriven):
             learned = super().succeeded(accuracies)
         else:
             kind = StochasticOt if self.rule.model == loop.OT else NoisyHg
-            words = Targets(self.dataset.theory, [o.input for o in heard], [o.overt for o in heard])
+            words = Targets.of(self.dataset.theory, heard)
             quiet = kind(grammar.names, grammar.values, 0.0, grammar.negative)
             right = quiet.probabilities(words, self.rng).min() > 1 - 1e-9
             learned = bool(right) and len(accuracies) == len(heard)

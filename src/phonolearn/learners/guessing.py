@@ -32,7 +32,7 @@ class Guessing(Learner):
     ) -> None:
         super().__init__(dataset, settings, rng, threads)
         heard = dataset.observations
-        self._targets = Targets(dataset.theory, [o.input for o in heard], [o.overt for o in heard])
+        self._targets = Targets.of(dataset.theory, heard)
         self._shares = Scorer(dataset).frequency / dataset.tokens
         self._even = ChoiceGrammar.initial(dataset.theory, fixed=dataset.fixed)
         rounds = min(MOST_ROUNDS, max(CHUNK, MOST_CELLS // len(heard)))

@@ -51,8 +51,7 @@ class Npl(Edl):
 
     @cached_property
     def targets(self) -> Targets:
-        inputs, overt, *_ = zip(*self.dataset.observations, strict=True)
-        return Targets(self.dataset.theory, inputs, overt)
+        return Targets.of(self.dataset.theory, self.dataset.observations)
 
     @cached_property
     def counts(self) -> Ints:

@@ -1,7 +1,7 @@
 """The settings of a learning job: one record gives Python's keywords, the flags and TOML's keys."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
@@ -117,9 +117,8 @@ class Settings:
     restarts: int | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(
-            self, "fix", (self.fix,) if isinstance(self.fix, str) else tuple(self.fix)
-        )
+        several = isinstance(self.fix, Iterable) and not isinstance(self.fix, str)
+        object.__setattr__(self, "fix", tuple(self.fix) if several else (self.fix,))
         for name, kind in _KINDS.items():
             if (value := getattr(self, name)) is not None or NoneType not in get_args(kind):
                 object.__setattr__(self, name, _checked(name, value, kind))

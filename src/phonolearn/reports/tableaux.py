@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phonolearn.analysis.graph import layers, runaway
-from phonolearn.data.theory import MOST_STEPS, Choice, Contest, Floats, Lead, Theory
+from phonolearn.analysis.graph import layers
+from phonolearn.data.theory import MOST_STEPS, Choice, Contest, Floats, Lead, Theory, runaway
 from phonolearn.grammars.values import PooledStrata, ValueGrammar
 from phonolearn.results import wording
 from phonolearn.results.order import SURE, partial_orders

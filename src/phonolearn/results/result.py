@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from phonolearn.analysis.diagnosis import Diagnosis
 from phonolearn.data.dataset import Dataset
+from phonolearn.data.files import path_of
 from phonolearn.data.problems import Problem, error
 from phonolearn.data.theory import Theory
 from phonolearn.grammars.base import Grammar
@@ -107,7 +108,7 @@ class Result:
         """Write `result.json`, which `load` reads, a CSV file for each table, and the report."""
         from phonolearn.results.saving import save
 
-        return save(self, Path(folder), overwrite)
+        return save(self, path_of(folder), overwrite)
 
     def plot(self, *kinds: str, run: int | None = None, only: Sequence[str] = ()) -> "Picture":
         """A matplotlib figure of one or more of `reports.pictures.KINDS`, side by side.

@@ -8,7 +8,7 @@ from typing import Any
 
 from phonolearn.analysis.diagnosis import Diagnosis
 from phonolearn.data.dataset import Dataset, Observation, Prior
-from phonolearn.data.files import refuse_existing, write_files
+from phonolearn.data.files import path_of, refuse_existing, write_files
 from phonolearn.data.problems import InputError, Location, Problem, error
 from phonolearn.learners.settings import Settings
 from phonolearn.results.predictions import Evaluation
@@ -124,7 +124,7 @@ def save(result: Result, folder: Path, overwrite: bool) -> list[Path]:
 
 def load(path: str | PathLike[str]) -> Result:
     """A saved result, from its `result.json` or from the folder that holds it."""
-    file = Path(path) / RESULT_FILE if Path(path).is_dir() else Path(path)
+    file = path_of(path) / RESULT_FILE if path_of(path).is_dir() else path_of(path)
     where, remedy = Location(str(file)), "Give the folder or result.json that `learn --out` wrote."
     try:
         saved = json.loads(file.read_bytes())

@@ -9,9 +9,10 @@ from functools import cache, partial
 from statistics import mean
 
 from phonolearn.data.dataset import Dataset, Observation
-from phonolearn.experiments.trials import Row, Runner, Trial
+from phonolearn.experiments.trials import Runner, Trial
 from phonolearn.learners.settings import Settings
 from phonolearn.results.result import Result
+from phonolearn.results.tables import Row
 from phonolearn.studies.replication import Cell, Replication, grouped
 from phonolearn.theories.lexicon import Morpheme, WithLexicon
 from phonolearn.theories.phonology import Phonology

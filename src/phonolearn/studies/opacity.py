@@ -10,9 +10,10 @@ from functools import partial
 import numpy as np
 
 from phonolearn.data.dataset import Dataset
-from phonolearn.experiments.trials import Row, Runner, Trial
+from phonolearn.experiments.trials import Runner, Trial
 from phonolearn.learners.settings import Settings
 from phonolearn.results.result import Result
+from phonolearn.results.tables import Row
 from phonolearn.results.tables import rows as table
 from phonolearn.studies.interactions import (
     LANGUAGES,

@@ -2,9 +2,10 @@
 
 from functools import partial
 
-from phonolearn.experiments.trials import Row, Runner, Trial
+from phonolearn.experiments.trials import Runner, Trial
 from phonolearn.learners.settings import Settings
 from phonolearn.results.result import Result
+from phonolearn.results.tables import Row
 from phonolearn.studies.paka_languages import LANGUAGES, crucial_rankings, paka_language
 from phonolearn.studies.replication import Cell, Replication, grouped, percent
 

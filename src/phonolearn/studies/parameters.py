@@ -12,11 +12,12 @@ import numpy as np
 from phonolearn.data.dataset import Dataset, Observation
 from phonolearn.data.problems import error
 from phonolearn.data.theory import Lead
-from phonolearn.experiments.trials import Row, Runner, Trial
+from phonolearn.experiments.trials import Runner, Trial
 from phonolearn.experiments.workers import Progress
 from phonolearn.grammars.base import Grammar
 from phonolearn.learners.base import learner_class, resolve
 from phonolearn.learners.settings import Settings
+from phonolearn.results.tables import Row
 from phonolearn.studies.replication import Cell, Replication, grouped, percent
 from phonolearn.theories.decisions import Decision
 from phonolearn.theories.stress_parameters import PARAMETERS, StressParameters

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 from phonolearn.data.problems import unknown
 
 if TYPE_CHECKING:
-    from phonolearn.experiments.trials import Row, Runner
+    from phonolearn.experiments.trials import Runner
+    from phonolearn.results.tables import Row
 
 StudyName = Literal["ts124", "paka", "rivals", "parameters", "syntax", "opacity", "abstract-urs"]
 """Each is a module here, with `reproduce(runner, *, quick, seed) -> Replication`."""

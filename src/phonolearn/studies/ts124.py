@@ -4,8 +4,9 @@ from functools import partial
 from statistics import median, stdev
 
 from phonolearn.examples.stress_languages import LANGUAGES, stress_language
-from phonolearn.experiments.trials import Row, Runner, Trial
+from phonolearn.experiments.trials import Runner, Trial
 from phonolearn.learners.settings import Settings
+from phonolearn.results.tables import Row
 from phonolearn.studies.replication import Cell, Replication, grouped, percent
 
 PUBLISHED = {

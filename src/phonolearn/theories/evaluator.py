@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from phonolearn.data.dataset import Observation
 from phonolearn.data.outcomes import Outcome
-from phonolearn.data.problems import error
-from phonolearn.data.theory import MOST_STEPS, Bits, Ints, Theory
+from phonolearn.data.theory import Bits, Floats, Ints, Theory, runaway
 from phonolearn.kernels import walk
 from phonolearn.kernels.draw import CHUNK
 from phonolearn.kernels.primitives import ALL, kernel_seed
@@ -74,9 +73,7 @@ class Evaluator:
                 if not np.count_nonzero(status):
                     return graph, logged
                 for word in np.flatnonzero(status == walk.RUNAWAY).tolist():
-                    input = targets.inputs[word]
-                    message = f"The derivation of /{input}/ has not ended after {MOST_STEPS} steps."
-                    raise error("runaway", message, "Make faithfulness penalise each operation.")
+                    raise runaway(targets.inputs[word])
                 graph.grow(draws)
                 if not len(log):
                     words = np.flatnonzero(status)
@@ -174,3 +171,7 @@ class Targets:
         """`Evaluator.matches`, for all the targets unless `words` picks some."""
         words = self.everything if words is None else words
         return self.evaluator.matches(self, draws, words, kernel_seed(rng), threads)
+
+    def shares(self, draws: Draws, rng: np.random.Generator, threads: int = 1) -> Floats:
+        """The share of the draws that say each target."""
+        return np.bitwise_count(self.matches(draws, rng, threads=threads)).sum(axis=1) / draws.size

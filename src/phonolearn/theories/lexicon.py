@@ -207,6 +207,9 @@ class WithLexicon(Theory):
         morphs = self._first_morphs(morpheme_names(input))
         return self.theory.spell("".join(morph.underlying for morph in morphs), overt)
 
+    def with_constraints(self, constraints: Sequence[str]) -> "WithLexicon":
+        return WithLexicon(self.theory.with_constraints(constraints), [*self.morphemes.values()])
+
     @property
     def faithfulness(self) -> tuple[str, ...] | None:
         return self.theory.faithfulness

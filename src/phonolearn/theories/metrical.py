@@ -98,6 +98,9 @@ class Metrical(Theory):
                 raise unknown("constraint", name, CONSTRAINTS)
         self.constraints = tuple(dict.fromkeys(constraints))
 
+    def with_constraints(self, constraints: Sequence[str]) -> "Metrical":
+        return Metrical(constraints)
+
     def start(self, input: str) -> Lead:
         return tuple(self._weights(input))
 

@@ -166,7 +166,6 @@ class Phonology(Theory):
         return tuple(dict.fromkeys(names))
 
     def with_constraints(self, constraints: Sequence[str]) -> "Phonology":
-        """The same theory with only some of its constraints ranked."""
         return Phonology(self.description | {"use_constraints": list(self._chosen(constraints))})
 
     @property

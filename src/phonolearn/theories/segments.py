@@ -12,6 +12,7 @@ from phonolearn.theories.description import Finder, entry, names, section, table
 EDGE = "#"
 ABSENT = "∅"
 MOST_SEGMENTS = 500
+_LOOK_ALIKES = dict(zip("gɡ:ːəǝɛε'ʼ", "ɡgː:ǝəεɛʼ'", strict=True))
 _RESERVED = re.compile(r"[\s+#_∅]")
 _VALUE = re.compile(r"([+\-−]?[αβγ]|[+\-−])\s*([^\s,=]+)|([^\s,=]+)\s*=\s*([^\s,=]+)|([^\s,]+)")
 
@@ -143,6 +144,8 @@ class Inventory:
                 remedy = (
                     f"Add it to `segments`, or correct the form. Morphemes join with {BOUNDARY}."
                 )
+                if (twin := _LOOK_ALIKES.get(other)) and twin in "".join(self.segments):
+                    remedy = f"It looks like '{twin}' in `segments`, but differs. Use one of them."
                 raise error("unknown-segment", f"Unknown segment '{other}' in '{form}'.", remedy)
         return [segment for segment, _ in found]
 
