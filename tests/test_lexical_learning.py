@@ -38,6 +38,18 @@ def one_step(theory, words, p=None):
     return replace(grammar, p=e_step.rewards(p, e_step.sample(p, np.random.default_rng(1))))
 
 
+def test_words_with_a_morpheme_in_common_draw_its_form_separately():
+    phonology = Phonology({"segments": "a i t d", "constraints": {"*d": "d", "*t": "t"}})
+    theory = WithLexicon(phonology, [Morpheme.described("stem", ["a{t,d}"])])
+    words = [Observation("stem+a", "ata"), Observation("stem+i", "ati"), Observation("a", "a")]
+    sample = EStep(theory, words, SAMPLES).sample(
+        np.array([0.5, 0.5, 0.7, 0.3]), np.random.default_rng(1)
+    )
+    first, second, third = sample.bits[:, :SAMPLES] >> np.uint64(sample.lane[0]) & np.uint64(1)
+    shares = [said.mean() for said in (first, second, first & second, third)]
+    assert shares == pytest.approx([0.7, 0.7, 0.49, 1], abs=NOISE)
+
+
 def test_the_english_plural_of_the_paper():
     dataset = phonolearn.example("english-plural")
     cats = one_step(dataset.theory, [Observation("cat+PL", "kæts")]).numbers

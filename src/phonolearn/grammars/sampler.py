@@ -57,12 +57,15 @@ class Sampler:
         planes = np.empty(self.shape, np.uint64)
         for option in self.options.ranking:
             self._draw_ranking(planes, p, option, kernel_seed(rng), flipped)
-        choices = self._parameters if only is None else only
-        if len(choices):
-            starts = self.options.starts
-            seed = kernel_seed(rng) if values_seed is None else values_seed
-            draw_values(planes, self.drawn, p, starts, choices, self.forced, self.rounds, seed)
-        return Draws(planes, self.drawn, self.rounds * self.lanes)
+        draws = Draws(planes, self.drawn, self.rounds * self.lanes)
+        if len(choices := self._parameters if only is None else only):
+            self.redraw(draws, p, choices, kernel_seed(rng) if values_seed is None else values_seed)
+        return draws
+
+    def redraw(self, draws: Draws, p: Floats, choices: Ints, seed: int) -> None:
+        """Draw some choices other than pairs afresh, in place."""
+        starts = self.options.starts
+        draw_values(draws.planes, self.drawn, p, starts, choices, self.forced, self.rounds, seed)
 
     def _draw_ranking(
         self, planes: Bits, p: Floats, option: Ints, seed: int, flipped: Bits

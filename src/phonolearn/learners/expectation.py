@@ -14,8 +14,11 @@ from numpy.typing import NDArray
 from phonolearn.data.dataset import Observation
 from phonolearn.data.theory import Bits, Floats, Ints, Theory
 from phonolearn.grammars.sampler import Sampler
+from phonolearn.kernels.primitives import kernel_seed
 from phonolearn.kernels.rewards import mean_rewards
 from phonolearn.theories.evaluator import Targets
+
+MOST_GROUPS = 8  # each costs a call of the kernels
 
 
 class Matches(NamedTuple):
@@ -69,11 +72,17 @@ class EStep:
 
     def sample(self, p: Floats, rng: np.random.Generator, words: Ints | None = None) -> Matches:
         """Draw from the probabilities `p`, and produce some words or all of them."""
-        words, only = self.targets.everything if words is None else words, None
-        if len(words) == 1 and len(self._own):
-            only = self._own[self._own_starts[words[0]] : self._own_starts[words[0] + 1]]
-        sampler = self._work(p).sampler
-        bits = self.targets.matches(sampler.draw(p, rng, only=only), rng, words, self.threads)
+        words = self.targets.everything if words is None else words
+        sampler, targets = self._work(p).sampler, self.targets
+        if len(words) == 1 or len(self._groups) == 1:
+            draws = sampler.draw(p, rng, only=self._own_of(words[0]) if len(words) == 1 else None)
+            return Matches(words, targets.matches(draws, rng, words, self.threads), sampler.forced)
+        draws = sampler.draw(p, rng, only=self._own[:0])
+        bits = np.empty((len(targets.inputs), len(draws.drawn)), np.uint64)
+        for members, choices in self._groups:
+            sampler.redraw(draws, p, choices, kernel_seed(rng))
+            part = words[members[words]]
+            bits[part] = targets.matches(draws, rng, part, self.threads)[part]
         return Matches(words, bits, sampler.forced)
 
     def rewards(self, p: Floats, matches: Matches) -> Floats:
@@ -104,6 +113,26 @@ class EStep:
                 in_doubt |= ~self.targets.evaluator.guaranteed(self.targets, held)
             self._last_work = _Work(possible.tobytes(), sampler, in_doubt)
         return self._last_work
+
+    def _own_of(self, word: int) -> Ints:
+        return self._own[self._own_starts[word] : self._own_starts[word + 1]]
+
+    @cached_property
+    def _groups(self) -> list[tuple[NDArray[np.bool_], Ints]]:
+        """Words that are produced with one draw from the lexicon, and the choices that they read.
+
+        In the paper each production draws its own underlying form. Words that shared a morpheme's
+        draw would share its noise too, so they go into different groups while there are enough.
+        """
+        lexical = self.options.lexical[self.options.starts[:-1]]
+        readers = np.zeros((len(lexical), MOST_GROUPS), int)
+        group = np.zeros(len(self.frequencies), int)
+        for word in range(len(group) if lexical.any() else 0):
+            own = self._own_of(word)
+            group[word] = readers[own[lexical[own]]].sum(axis=0).argmin()
+            readers[own, group[word]] += 1
+        by_choice = group.repeat(np.diff(self._own_starts))
+        return [(group == n, np.unique(self._own[by_choice == n])) for n in np.unique(group)]
 
     @cached_property
     def _value_lanes(self) -> Ints:
