@@ -85,7 +85,9 @@ class Compiled:
         """Give edges to each node at which a walk of these draws has stopped."""
         nodes = self.nodes.array[: self.nodes.length]
         wanted = np.flatnonzero((nodes[:, walk.FIRST] == walk.UNBUILT) & (nodes[:, walk.END] > 0))
-        witnesses, nodes[wanted, walk.END] = nodes[wanted, walk.END] - 1, 0
+        # An interrupted walk may have named a draw that these lack. Any other will do.
+        witnesses = (nodes[wanted, walk.END] - 1) % (64 * len(draws.drawn))
+        nodes[wanted, walk.END] = 0
         for node, draw in zip(wanted.tolist(), witnesses.tolist(), strict=True):
             step = self._theory.step(self._states[node])
             if isinstance(step, Choice):
