@@ -139,9 +139,9 @@ class EStep:
         """A lane for each value of each parameter. Those that no word has in common share lanes."""
         options, lane = self.options, np.zeros(self.options.count, np.int64)
         words_with: dict[int, list[int]] = {}
-        word_of = np.repeat(self.targets.everything, np.diff(self._own_starts))
-        for word, choice in zip(word_of.tolist(), self._own.tolist(), strict=True):
-            words_with.setdefault(choice, []).append(word)
+        for word in range(len(self.frequencies)):
+            for choice in self._own_of(word).tolist():
+                words_with.setdefault(choice, []).append(word)
         next_free = np.zeros(len(self.frequencies), np.int64)
         for choice, words in sorted(words_with.items(), key=lambda item: -len(item[1])):
             first, size = next_free[words].max(), options.sizes[choice]

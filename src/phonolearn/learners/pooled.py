@@ -65,7 +65,7 @@ class PooledEStep(EStep):
         posterior = np.divide(shares * draws.size, evidence, out=prior + 0.0, where=evidence > 0)
         flawless = np.bitwise_and.reduce(matches)
         return Evidence(
-            np.bitwise_count(matches).sum(axis=1) / draws.size,
+            draws.share(matches),
             (posterior + SMOOTHING) / (prior + SMOOTHING),
             Draws(draws.planes, flawless, int(np.bitwise_count(flawless).sum())),
         )

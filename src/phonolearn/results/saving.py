@@ -124,7 +124,8 @@ def save(result: Result, folder: Path, overwrite: bool) -> list[Path]:
 
 def load(path: str | PathLike[str]) -> Result:
     """A saved result, from its `result.json` or from the folder that holds it."""
-    file = path_of(path) / RESULT_FILE if path_of(path).is_dir() else path_of(path)
+    given = path_of(path)
+    file = given / RESULT_FILE if given.is_dir() else given
     where, remedy = Location(str(file)), "Give the folder or result.json that `learn --out` wrote."
     try:
         saved = json.loads(file.read_bytes())

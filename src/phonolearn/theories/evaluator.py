@@ -174,4 +174,4 @@ class Targets:
 
     def shares(self, draws: Draws, rng: np.random.Generator, threads: int = 1) -> Floats:
         """The share of the draws that say each target."""
-        return np.bitwise_count(self.matches(draws, rng, threads=threads)).sum(axis=1) / draws.size
+        return draws.share(self.matches(draws, rng, threads=threads))

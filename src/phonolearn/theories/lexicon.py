@@ -186,10 +186,10 @@ class WithLexicon(Theory):
 
     def needs(self, input: str, overt: str) -> Mapping[int, Sequence[int]]:
         names = morpheme_names(input)
-        morphemes = [self._morpheme(name) for name in names]
         ways = prod(len(self.parameters[n].values) for n in self._features(names))
         if ways <= FEW_FORMS or not isinstance(self.theory, Phonology):
             return {}
+        morphemes = [self._morpheme(name) for name in names]
         if any(morpheme.table for morpheme in morphemes):
             return {}
         possible = possible_fillers(self.theory, [m.slots for m in morphemes], overt)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonolearn.data.problems import error
-from phonolearn.data.theory import Bits, Ints, Parameter, Theory
+from phonolearn.data.theory import Bits, Floats, Ints, Parameter, Theory
 
 MOST_CONSTRAINTS = 1_000
 
@@ -79,3 +79,7 @@ class Draws(NamedTuple):
     planes: Bits  # (chunks, options, CHUNK) the draws that have each option
     drawn: Bits  # (chunks * CHUNK,) the bits that are draws at all
     size: int  # how many those are
+
+    def share(self, some: Bits) -> Floats:
+        """For each row of `some`, the share of the draws that it holds."""
+        return np.bitwise_count(some).sum(axis=1) / self.size
