@@ -114,7 +114,7 @@ def test_a_lexicon_goes_along(tmp_path, to, input):
 def test_formulas_stay_text(tmp_path):
     dataset = Dataset(tableaux(["=A"], {"-ta": [("@ta", [-1])]}), ())
     (path,), _ = convert(dataset, "table", tmp_path / "x.csv")
-    assert path.read_text() == "input,overt,frequency,'=A\n'-ta,'@ta,0,-1\n"
+    assert path.read_text() == "\ufeffinput,overt,frequency,'=A\n'-ta,'@ta,0,-1\n"
 
 
 def test_command(tmp_path, capsys):
@@ -144,3 +144,14 @@ def test_praat_learns_from_our_files_and_we_read_what_it_saves(tmp_path):
     back = read(tmp_path / "learned", tmp_path / "pairs")
     assert contents(back) == contents(CODAS)
     assert back.initial["NoCoda"] > back.initial["Max"]
+
+
+def test_otsoft_gets_bare_text_with_windows_line_ends(tmp_path):
+    (table := tmp_path / "in.tsv").write_text('input\tovert\tcount\t*"\tB\n-ta\t"ta\t1\t\t1\n')
+    (fixed := tmp_path / "fixed.txt").write_text('\t*"\tB\nB\t1\n')
+    paths, problems = convert(read(table, fixed), "otsoft", tmp_path / "Name.txt")
+    assert [(path.name, path.read_bytes()) for path in paths] == [
+        ("Name.txt", b'\t\t\t*"\tB\r\n' * 2 + b'-ta\t"ta\t1\t0\t1\r\n'),
+        ("NameAPriori.txt", b'\t*"\tB\r\n*"\t\t\r\nB\t1\t\r\n'),
+    ]
+    assert "'-ta'" in problems[0].message

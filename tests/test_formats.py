@@ -114,7 +114,9 @@ def test_workbook_sheets_and_error_cells(tmp_path):
     assert errors(path, sheet="spoilt") == [("bad-form", 2), ("bad-violation", 3)]
     assert errors(path, sheet="God") == [("unknown-sheet", 0)]
     damaged = tmp_path / "damaged.xlsx"
-    damaged.write_bytes(path.read_bytes()[:60] + b"\xff" * 40 + path.read_bytes()[100:])
+    raw = path.read_bytes()
+    at = raw.index(b"sheet2.xml") + 20
+    damaged.write_bytes(raw[:at] + b"\xff" * 40 + raw[at + 40 :])
     assert errors(damaged) == [("bad-workbook", 0)]
     sheet["XFD1000000"] = 1
     book.save(path)
@@ -261,7 +263,7 @@ def test_rankings_and_priors_follow_the_chosen_constraints(write):
     assert read(*files).fixed == (("All", "Id(a,b)"), ("Id(a,b)", "Coda"))
     assert read(*files, constraints="Id(a,b), A").theory.violations.tolist() == [[2, 1]]
     dataset = read(*files, constraints=["C", "All"])
-    assert (dataset.fixed, dataset.priors) == ((("All", "Coda"),), {"All": Prior(1, 3)})
+    assert (dataset.fixed, dataset.priors) == ((("All", "Coda"),), {"All": Prior(1, 4.5**0.5)})
     assert read(files[0], write("Constraint,Mu,Sigma\nA,1,9", "p.csv")).priors["All"] == (1, 9)
     assert errors(files[0], write("\tA\tB\nA\t\t1\nB\t1", "c.txt")) == [("fixed-cycle", 0)]
 

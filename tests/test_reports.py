@@ -170,7 +170,9 @@ def test_a_theory_written_in_python_has_a_report_when_loaded(files):
 
 
 def test_pooled_constraints_add_up_their_marks():
-    result = learned("input,overt,frequency,A,B,C\nx,a,,,1,1\n,w,1,1,,\n", learner="edcd")
+    result = learned(
+        "input,overt,frequency,A,B,C\nx,a,,,1,1\n,w,1,1,,\n", learner="edcd", ties="pooled"
+    )
     (tableau,) = derivations(result, result.best)[0].tableaux
     assert grid(tableau) == [["☞w", "*", "", "[]"], ["a", "", "*!", "[*]"]]
     assert [column.settled for column in tableau.columns] == [False, False, True]

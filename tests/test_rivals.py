@@ -23,7 +23,7 @@ RIVALS = [
     {"learner": "gla", "model": "hg", "parsing": "rip"},
     {"learner": "gla", "model": "maxent", "parsing": "rrip"},
     {"learner": "edcd"},
-    {"learner": "edcd", "ties": "permuted"},
+    {"learner": "edcd", "ties": "pooled"},
     {"learner": "maxent"},
     {"learner": "random"},
 ]

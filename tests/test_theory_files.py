@@ -129,7 +129,7 @@ def test_the_suites_insertion_and_word_edges(read):
         (CON.replace("\t*Ti,*VV", "\t*Ti,*V"), GEN, "line 9: .*markedness constraint '\\*V'"),
         (CON.replace("\t_,_", "\t_"), GEN, "line 6: .*cannot be paired off"),
         (CON, GEN + "a\n", "line 8: This line cannot be read"),
-        (CON, "Ese\tEse,ESe\nake\take,aki\n", "Prickett's Stratal OT"),
+        (CON, "Ese\tEse,ESe\nake\take,ak\n", "line 2.*one segment for each"),
         (CON, WORDS, "one CON and one GEN"),
     ],
 )

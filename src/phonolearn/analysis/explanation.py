@@ -10,6 +10,7 @@ from phonolearn.analysis.graph import Grammar, hidden_structure
 from phonolearn.analysis.lessons import OutOfWork
 from phonolearn.analysis.solver import Error, Solver
 from phonolearn.analysis.wording import Form, RankingCondition, bit_names, grammar_noun, listed
+from phonolearn.data.text import bracketed, slashed
 
 WORK_TO_EXPLAIN = 200_000
 REASONS_SHOWN = 12
@@ -47,7 +48,10 @@ def _values(solver: Solver, inputs: Sequence[str]) -> list[str]:
             allowed = [[v for k, v in enumerate(values) if solver.allows(i, n, k)] for i in inputs]
             if not set(values).intersection(*allowed):
                 needs = zip(inputs, allowed, strict=True)
-                return [f"/{input}/ needs {name} = {listed(some, 'or')}." for input, some in needs]
+                return [
+                    f"{slashed(input)} needs {name} = {listed(some, 'or')}."
+                    for input, some in needs
+                ]
     return []
 
 
@@ -60,7 +64,7 @@ def _needs(solver: Solver, inputs: Sequence[str]) -> list[str]:
             if isinstance(grammar := solver.find([input]), Grammar):
                 forced = forced_conditions(solver, [input], grammar, WORK_TO_EXPLAIN)
                 for condition in forced.conditions:
-                    needs.setdefault(condition, f"/{input}/ needs")
+                    needs.setdefault(condition, f"{slashed(input)} needs")
     stuck = demotion.minimal(sorted(unmet(needs), key=lambda c: c[0].bit_count()), unmet)
     names = bit_names(solver.theory)
     merged: dict[tuple[str, int], int] = {}
@@ -92,7 +96,7 @@ def _sentence(solver: Solver, error: Error) -> str:
             ways.append(f"{name} = {listed(others, 'or')}")
     if (more := len(ways) - ALTERNATIVES_SHOWN) > 1:
         ways[ALTERNATIVES_SHOWN:] = [f"one of {more:,} other things"]
-    said = listed(f"[{form}]" for form in error.said)
+    said = listed(map(bracketed, error.said))
     if solver.heard[input] > set(error.said):
         said = f"only {said}"
     elif len(error.said) > 1:
@@ -100,8 +104,8 @@ def _sentence(solver: Solver, error: Error) -> str:
     if (steps := hidden_structure(error.trail)) and steps != error.said:
         said += f", as {' → '.join(steps)}"
     if not ways:
-        return f"Nothing keeps /{input}/ from giving {said}."
-    return f"To keep /{input}/ from giving {said}: {'; or else '.join(ways)}."
+        return f"Nothing keeps {slashed(input)} from giving {said}."
+    return f"To keep {slashed(input)} from giving {said}: {'; or else '.join(ways)}."
 
 
 def _entails(one: Condition, other: Condition) -> bool:

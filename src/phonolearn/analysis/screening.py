@@ -15,6 +15,7 @@ from phonolearn.analysis.wording import listed
 from phonolearn.data.dataset import Dataset, Observation
 from phonolearn.data.problems import InputError, Problem, suggest
 from phonolearn.data.tableaux import Tableaux
+from phonolearn.data.text import bracketed, slashed
 from phonolearn.data.theory import Morph, Theory
 from phonolearn.formats.rankings import ranking_faults
 from phonolearn.theories.lexicon import WithLexicon, morpheme_names
@@ -155,17 +156,18 @@ def _why_not(search: Search, overt: str) -> Problem:
     if not tableaux or not search.parallel:
         means = "derivation" if tableaux else "setting of the parameters"
         allowed = " that the fixed rankings allow" if search.fixed else ""
-        message = f"No {means}{allowed} turns /{input}/ into [{overt}]."
+        message = f"No {means}{allowed} turns {slashed(input)} into {bracketed(overt)}."
         return Problem("unreachable", message, suggest(overt, search.outputs), severity="warning")
     parses = [(t, c) for t in tableaux for c in t.parses.get(overt, ())]
     if not parses:
         forms = dict.fromkeys(str(lead) for tableau in tableaux for lead in tableau.parses)
-        message = f"No candidate for /{input}/ has the overt form [{overt}]."
+        message = f"No candidate for {slashed(input)} has the overt form {bracketed(overt)}."
         return Problem("no-candidate", message, suggest(overt, forms, cutoff=0))
     reasons = [_bounding(search, *parse) for parse in parses[:PARSES_EXPLAINED]]
     if (more := len(parses) - PARSES_EXPLAINED) > 0:
         reasons.append(f"{more:,} more of its parses cannot win either")
-    message = f"No ranking gives [{overt}] for /{input}/: {'; '.join(dict.fromkeys(reasons))}."
+    why = "; ".join(dict.fromkeys(reasons))
+    message = f"No ranking gives {bracketed(overt)} for {slashed(input)}: {why}."
     remedy = "Check its violations, or add a constraint that favours it."
     return Problem("bounded", message, remedy, severity="warning")
 
@@ -175,11 +177,11 @@ def _bounding(search: Search, tableau: Tableau, parse: int) -> str:
     compared = zip(tableau.compare(parse, tableau.viable), tableau.viable, strict=True)
     rivals = {condition: rival for condition, rival in reversed([*compared]) if condition[1]}
     source = search.tableaux[tableau]
-    name = f"[{tableau.name(parse)}]" + (f" from {source}" if source else "")
+    name = bracketed(tableau.name(parse)) + (f" from {source}" if source else "")
     if simple := [rival for (favouring, _), rival in rivals.items() if not favouring]:
-        return f"{name} is harmonically bounded by [{tableau.name(min(simple))}]"
+        return f"{name} is harmonically bounded by {bracketed(tableau.name(min(simple)))}"
     stuck = minimal(unmet(rivals) or unmet([*rivals, *sorted(search.fixed)]), unmet)
-    others = listed(f"[{tableau.name(rivals[c])}]" for c in stuck if c in rivals)
+    others = listed(bracketed(tableau.name(rivals[c])) for c in stuck if c in rivals)
     if not unmet(rivals):
         names = search.graph.theory.constraints
         pairs = (

@@ -12,6 +12,7 @@ from phonolearn.analysis.wording import listed
 from phonolearn.data.dataset import Dataset
 from phonolearn.data.problems import NOWHERE, Location, Problem
 from phonolearn.data.tableaux import Tableaux
+from phonolearn.data.text import bracketed, slashed
 
 
 class Tie(NamedTuple):
@@ -48,10 +49,9 @@ def tie_problems(dataset: Dataset, ties: Iterable[Tie]) -> list[Problem]:
     heard = {word[:2]: word.where for word in dataset.observations} if distinct else {}
     problems = []
     for input, forms, where in distinct.values():
-        names = listed(f"[{form}]" for form in forms)
-        message = (
-            f"For /{input}/, {names} have the same violations, so they tie under every ranking."
-        )
+        names = listed(map(bracketed, forms))
+        message = f"For {slashed(input)}, {names} have the same violations, "
+        message += "so they tie under every ranking."
         remedy = "Each is chosen equally often; add a constraint if one should win."
         places = [heard[input, form] for form in forms if (input, form) in heard]
         where = where if where.file or not places else places[0]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from phonolearn.analysis.demotion import Condition, members
 from phonolearn.analysis.graph import Grammar
+from phonolearn.data.text import mapping
 from phonolearn.data.theory import Theory
 from phonolearn.theories.lexicon import WithLexicon
 
@@ -30,7 +31,7 @@ class Form(NamedTuple):
     overt: str
 
     def __str__(self) -> str:
-        return f"/{self.input}/ → [{self.overt}]"
+        return mapping(self.input, self.overt)
 
 
 class RankingCondition(NamedTuple):

@@ -45,7 +45,7 @@ class Dataset:
     """What reading found."""
     files: tuple[str, ...] = ()
     reading: Mapping[str, Any] = field(default_factory=dict)
-    """The `files` and options that `read` was given; empty if no command line could give them."""
+    """The options that `read` was given, and the `files` if a command line could give them."""
 
     @cached_property
     def totals(self) -> dict[str, float]:

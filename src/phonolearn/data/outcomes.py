@@ -8,7 +8,7 @@ from phonolearn.data.dataset import Dataset
 from phonolearn.data.theory import Floats
 
 UNSAID = 1e-5
-"""The probability in a likelihood of a form that no draw said: less than one draw's worth."""
+"""The share that `Scorer.smoothed` gives a form that no draw said: less than one draw's worth."""
 
 
 class Outcome(NamedTuple):
@@ -30,7 +30,14 @@ class Scorer:
         """Each observation's share of its input."""
 
     def log_likelihood(self, predicted: Floats) -> float:
-        return float(self.frequency @ np.log(np.where(predicted > 0, predicted, UNSAID)))
+        """Σ frequency × ln predicted, which is −∞ if a heard form is never said."""
+        return float(self.frequency @ np.log(predicted)) if predicted.all() else -np.inf
+
+    def smoothed(self, predicted: Floats) -> float:
+        """A finite log-likelihood, for steering by few draws. Other forms pay for the unsaid."""
+        unsaid = predicted == 0
+        total = 1 + UNSAID * np.bincount(self.input, unsaid)[self.input]
+        return self.log_likelihood(np.where(unsaid, UNSAID, predicted) / total)
 
     def accuracies(self, predicted: Floats) -> Floats:
         """For each input, Σ min(observed, predicted): with one form, how often it is said."""

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any, Literal, NamedTuple
 
+from phonolearn.data.text import difference, looks
+
 PROBLEMS_SHOWN = 20
 
 
@@ -75,6 +77,8 @@ def raise_errors(problems: Iterable[Problem]) -> None:
 def suggest(word: str, known: Iterable[str], *, cutoff: float = 0.5) -> str:
     """'Did you mean ...?' for the nearest known word, or nothing if none is near."""
     known = list(known)
+    if alike := [k for k in known if looks(k) == looks(word) and k != word]:
+        return f"Did you mean '{alike[0]}'? {difference(word, alike[0])}"
     nearest = [k for k in known if k.casefold() == word.casefold()]
     nearest = nearest or get_close_matches(word, known, n=1, cutoff=cutoff)
     return f"Did you mean '{nearest[0]}'?" if nearest else ""

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from phonolearn.data.problems import Location, error, suggest, unknown
+from phonolearn.data.text import slashed
 from phonolearn.data.theory import BOUNDARY, Contest, Floats, Ints, Lead, Morph, Theory
 
 # Comparing a missing input with every known one would make many errors quadratic.
@@ -48,12 +49,27 @@ class Tableaux(Theory):
         if input not in self.index:
             few = len(self.names) <= MOST_INPUTS_FOR_SUGGESTIONS
             nearest = suggest(input, self.names) if few else ""
-            raise error("no-tableau", f"There is no tableau for /{input}/.", nearest or "Add one.")
+            raise error(
+                "no-tableau", f"There is no tableau for {slashed(input)}.", nearest or "Add one."
+            )
         return self.index[input]
 
     def start_from(self, morphs: Sequence[Morph]) -> Lead:
-        segmented = BOUNDARY.join(morph.underlying for morph in morphs)
-        return self.index[segmented] if segmented in self.index else super().start_from(morphs)
+        for joint in (BOUNDARY, "-"):
+            if (segmented := joint.join(morph.underlying for morph in morphs)) in self.index:
+                return self.index[segmented]
+        return super().start_from(morphs)
+
+    @cached_property
+    def _inputs_by_overt(self) -> dict[str, list[str]]:
+        inputs: dict[str, list[str]] = {}
+        for tableau, input in enumerate(self.names):
+            for overt in set(self.overt[self.rows(tableau)]):
+                inputs.setdefault(overt, []).append(input)
+        return inputs
+
+    def inputs_of(self, overt: str) -> Sequence[str]:
+        return self._inputs_by_overt.get(overt, ())
 
     def step(self, state: int) -> Contest:
         rows = self.rows(state)

@@ -7,6 +7,7 @@ choices in front; a parameter theory is choices alone. Steps are asked for only 
 the graph may be infinite.
 """
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
@@ -15,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonolearn.data.problems import InputError, error
+from phonolearn.data.text import slashed
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
@@ -24,6 +26,8 @@ Lead: TypeAlias = Hashable
 """Where a branch goes: a `str` is a final overt form; anything else is a state with a step."""
 
 BOUNDARY = "+"
+LEIPZIG = re.compile("[-‐‑=]")
+"""The signs that glosses use for it."""
 MOST_STEPS = 500
 """The longest path from an input to an overt form; past it a derivation has run away."""
 
@@ -117,6 +121,10 @@ class Theory(ABC):
         """An overt form as the user typed it, in the spelling that this theory's steps give."""
         return overt
 
+    def inputs_of(self, overt: str) -> Sequence[str]:
+        """The inputs that an overt form could have, where the form itself shows that."""
+        return ()
+
     def with_constraints(self, constraints: Sequence[str]) -> "Theory":
         """The same theory with only some of its constraints."""
         raise error("bad-setting", f"No constraints can be left out of {self.title}.")
@@ -143,5 +151,7 @@ class Theory(ABC):
 
 
 def runaway(input: str) -> InputError:
-    message = f"Under some ranking the derivation of /{input}/ does not end in {MOST_STEPS} steps."
+    message = (
+        f"Under some ranking the derivation of {slashed(input)} does not end in {MOST_STEPS} steps."
+    )
     return error("runaway", message, "Look for a constraint that always rewards another change.")

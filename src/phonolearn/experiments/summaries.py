@@ -50,6 +50,7 @@ def entrant_summary(rows: list[Row], runs: int, folds: int, tokens: float) -> Ro
         "accuracy": fmean(row["accuracy"] for row in rows),
         "log_likelihood": fmean(row["log_likelihood"] for row in rows),
         "best_log_likelihood": best["log_likelihood"],
+        "impossible_runs": sum(row["log_likelihood"] == -math.inf for row in rows),
         "parameters": free,
         "aic": None if free is None else deviance + 2 * free,
         "bic": None if free is None else deviance + free * math.log(tokens),
@@ -58,14 +59,15 @@ def entrant_summary(rows: list[Row], runs: int, folds: int, tokens: float) -> Ro
 
 
 def welch(first: list[Row], second: list[Row], measure: str) -> Row:
-    """Welch's two-sample t-test, two-sided. There is none if neither sample varies."""
+    """Welch's two-sample t-test, two-sided. There is none if neither sample varies, or of −∞."""
     from scipy.stats import ttest_ind_from_stats
 
     def sample(rows: Iterable[Row]) -> list[float]:
         return [float(row[measure]) for row in rows if row["success"] or measure != "data"]
 
     a, b, t, p = sample(first), sample(second), None, None
-    if min(len(a), len(b)) > 1 and (stdev(a) or stdev(b)):
+    finite = all(map(math.isfinite, a + b))
+    if finite and min(len(a), len(b)) > 1 and (stdev(a) or stdev(b)):
         described = fmean(a), stdev(a), len(a), fmean(b), stdev(b), len(b)
         t, p = map(float, ttest_ind_from_stats(*described, equal_var=False))
     return {
@@ -74,7 +76,7 @@ def welch(first: list[Row], second: list[Row], measure: str) -> Row:
         "other_learner": second[0]["learner"],
         "other_constraints": second[0]["constraints"],
         "measure": measure,
-        "difference": fmean(a) - fmean(b) if a and b else None,
+        "difference": fmean(a) - fmean(b) if a and b and finite else None,
         "t": t,
         "p": p,
     }

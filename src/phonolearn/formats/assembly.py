@@ -7,10 +7,11 @@ from phonolearn.data.dataset import Dataset, Prior
 from phonolearn.data.problems import Location, Problem, error, unknown
 from phonolearn.data.tableaux import Tableaux
 from phonolearn.data.theory import Theory
+from phonolearn.formats.candidates import holds
 from phonolearn.formats.contents import Contents
+from phonolearn.formats.near_names import look_alikes
 from phonolearn.formats.options import FRAMEWORKS, ReadOptions, split_names
 from phonolearn.formats.rankings import among, ranking_faults
-from phonolearn.formats.source import tidy
 from phonolearn.formats.suite_rules import join_parts
 from phonolearn.formats.words import Words
 from phonolearn.theories.built_in import BUILT_IN
@@ -47,9 +48,8 @@ def assemble(files: Sequence[Contents], options: ReadOptions, fallback: Theory |
 
     fixed, priors = _fixed(files, full, problems), _priors(files, full, problems)
     initial = {name: value for file in files for name, value in file.initial.items()}
-    for name in _idle_options(files, options, narrowed=borrowed or narrowed is not whole):
-        message = f"The option --{name} has no effect on these files. {_NO_EFFECT[name]}"
-        problems.append(Problem("no-effect", message, "Leave it out."))
+    idle = _idle_options(files, options, narrowed=borrowed or narrowed is not whole)
+    problems += [*map(no_effect, idle), *look_alikes(whole, words)]
     return Dataset(
         theory,
         observations,
@@ -60,6 +60,11 @@ def assemble(files: Sequence[Contents], options: ReadOptions, fallback: Theory |
         problems=tuple(problems),
         files=tuple(file.file for file in files),
     )
+
+
+def no_effect(option: str) -> Problem:
+    message = f"The option --{option} has no effect on these files. {_NO_EFFECT[option]}"
+    return Problem("no-effect", message, "Leave it out.")
 
 
 def _theory(files: Sequence[Contents], options: ReadOptions, fallback: Theory | None) -> Theory:
@@ -95,7 +100,7 @@ def _narrowed(theory: Theory, asked: Sequence[str] | None, full: Mapping[str, st
     if asked is None or not theory.constraints:
         return theory
     lists = [asked] if isinstance(asked, str) else asked
-    names = [full[name] for text in lists for name in split_names(tidy(text), full)]
+    names = [full[name] for text in lists for name in split_names(text, full)]
     if not names:
         raise error("no-constraints", "No constraints were chosen.", "Name at least one.")
     return theory.with_constraints(list(dict.fromkeys(names)))
@@ -132,7 +137,7 @@ def _idle_options(files: Sequence[Contents], options: ReadOptions, *, narrowed: 
     used_here = {
         "theory": options.theory not in FRAMEWORKS,
         "constraints": narrowed,
-        "hidden": options.hidden and any(s in word.overt for word in words for s in options.hidden),
+        "hidden": options.hidden and any(holds(word.overt, options.hidden) for word in words),
     }
     used = {name for file in files for name in file.used}
     given = (name for name in _NO_EFFECT if getattr(options, name) is not None)

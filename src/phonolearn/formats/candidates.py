@@ -6,12 +6,14 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from math import gcd
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
 from phonolearn.data.dataset import Observation
 from phonolearn.data.problems import Location, error
 from phonolearn.data.tableaux import Tableaux
+from phonolearn.data.text import bracketed, mapping, slashed
 from phonolearn.data.theory import Floats
 from phonolearn.formats.contents import Contents
 
@@ -23,9 +25,14 @@ ARROW = r"\->"  # Praat's sign between the levels of a candidate
 
 def hide(form: str, symbols: Sequence[str]) -> str:
     """What is heard of a form in which `symbols` are hidden structure."""
+    form = normalize("NFD", form)  # so that an accent can be hidden too
     for symbol in symbols:
-        form = form.replace(symbol, "")
-    return " ".join(form.split())
+        form = form.replace(normalize("NFD", symbol), "")
+    return normalize("NFC", " ".join(form.split()))
+
+
+def holds(form: str, symbols: Sequence[str]) -> bool:
+    return hide(form, symbols) != hide(form, ())
 
 
 def split_levels(candidate: str) -> tuple[str, str]:
@@ -69,6 +76,7 @@ class Candidates:
         self.lines = array("q")
         self.violations: array[float] | Floats = array("d")
         self.heard: dict[int, tuple[float, str, str | None]] = {}  # frequency, class, foil
+        self._equal: dict[int, tuple[int, bool]] = {}  # by observation; see `_observe`
 
     def begin(self, input: str, line: int) -> None:
         self.blocks.append(Block(input, line, []))
@@ -90,11 +98,13 @@ class Candidates:
         names its input, so the rows of a tableau need not be adjacent.
         """
         contents, typed = self.contents, self.overt
+        if ARROW in "".join(typed):
+            self._split(*zip(*map(split_levels, typed), strict=True))
         if symbols := [*contents.hidden, *(hidden or "")]:
-            self.overt = [hide(form, symbols) for form in typed]
-            if hidden and any(symbol in form for form in typed for symbol in hidden):
+            whole = self.overt
+            self._split([hide(form, symbols) for form in whole], whole)
+            if hidden and any(holds(form, hidden) for form in whole):
                 contents.used.add("hidden")
-            self.hidden = [label or form for label, form in zip(self.hidden, typed, strict=True)]
         self.table = np.asarray(self.violations).reshape(-1, len(self.constraints))
         names, starts, kept, pooled = [], [0], array("q"), []
         for input, blocks in self._by_input().items():
@@ -104,7 +114,7 @@ class Candidates:
                 pooled.append(input)
             elif len(blocks) > 1 and not scattered:
                 rows = blocks[0].rows
-                message = f"/{input}/ has a tableau already, on line {blocks[0].line}."
+                message = f"{slashed(input)} has a tableau already, on line {blocks[0].line}."
                 for _, line, _ in blocks[1:]:
                     contents.report("duplicate-tableau", message, "Merge or rename them.", line)
             self._observe(input, filter(self.heard.__contains__, rows), typed)
@@ -113,9 +123,18 @@ class Candidates:
             starts.append(len(kept))
         if not names:
             contents.report("no-candidates", "There are no candidates.", "Add some tableaux.")
+        self._count_equal_parses()
+        heard = {word.input for word in contents.observations}
+        unheard = [name for name in names if name not in heard]
+        if heard and unheard and not any(p.kind == "bad-frequency" for p in contents.problems):
+            message = f"Other tableaux have a winner or frequencies, but not {_some(unheard)}."
+            remedy = "Mark the form that is heard; with none, a tableau is only predicted."
+            line = next(block.line for block in self.blocks if block.input == unheard[0])
+            contents.report("no-winner", message, remedy, line, "warning")
         if pooled:
-            message = f"Repeated tableaux were pooled, and their frequencies added: /{pooled[0]}/"
-            message += f" and {len(pooled) - 1:,} more." if pooled[1:] else "."
+            message = (
+                f"Repeated tableaux were pooled, and their frequencies added: {_some(pooled)}."
+            )
             contents.report("pooled", message, severity="note")
         if (negative := np.flatnonzero((self.table < 0).any(axis=1))).size:
             message = "A negative violation is a reward: it makes a candidate better."
@@ -131,6 +150,10 @@ class Candidates:
             file=contents.file,
             lines=np.array(self.lines)[np.array(kept)],
         )
+
+    def _split(self, overt: Sequence[str], structure: Sequence[str]) -> None:
+        self.overt = list(overt)
+        self.hidden = [label or own for label, own in zip(self.hidden, structure, strict=True)]
 
     def _by_input(self) -> dict[str, list[Block]]:
         blocks: dict[str, list[Block]] = {}
@@ -155,7 +178,8 @@ class Candidates:
         if times == 1:
             for first, *others in same.values():
                 if others:
-                    message = f"[{self.overt[first]}] is the same as on line {self.lines[first]}."
+                    form = bracketed(self.overt[first])
+                    message = f"{form} is the same as on line {self.lines[first]}."
                     remedy = "Delete one, unless they are different parses."
                     line = self.lines[others[0]]
                     self.contents.report("duplicate-candidate", message, remedy, line, "warning")
@@ -173,12 +197,15 @@ class Candidates:
         for overt, heard in parses.items():
             (frequency, item_class, foil), line = self.heard[heard[0]], self.lines[heard[0]]
             others = [row for row in heard if self.heard[row][0] != frequency]
-            if others and len({typed[row] for row in heard}) == len(heard):
-                # They were counted apart, before their structure was hidden.
+            # If so, they were typed as rivals, before their structure was hidden.
+            apart = len({typed[row] for row in heard}) == len(heard)
+            if heard[1:] and not others:
+                self._equal[len(self.contents.observations)] = len(heard), apart
+            elif others and apart:
                 frequency = sum(self.heard[row][0] for row in heard)
             elif others:
                 message = (
-                    f"/{input}/ → [{overt}] has the frequency {self.heard[others[0]][0]:g} here "
+                    f"{mapping(input, overt)} has the frequency {self.heard[others[0]][0]:g} here "
                     f"and {frequency:g} on line {line}."
                 )
                 remedy = "Give it on one parse of the overt form, or the same on each."
@@ -186,3 +213,30 @@ class Candidates:
             where = Location(self.contents.file, line)
             observation = Observation(input, overt, frequency, item_class, foil, where)
             self.contents.observations.append(observation)
+
+    def _count_equal_parses(self) -> None:
+        """One frequency on several parses is the form's own, repeated; or else each parse's."""
+        words, equal = self.contents.observations, self._equal
+        if not equal:
+            return
+        inputs = np.unique([word.input for word in words], return_inverse=True)[1]
+        once, added = np.array([[word.frequency for word in words]] * 2)
+        added[[*equal]] *= [parses for parses, _ in equal.values()]
+        # Winners' marks and shares show which is meant, by making 1 in every tableau.
+        repeats, parts = (np.allclose(np.bincount(inputs, f), 1, atol=0.02) for f in (once, added))
+        for n, (_, apart) in equal.items():
+            if not repeats and (parts or apart):
+                words[n] = words[n]._replace(frequency=float(added[n]))
+        if not (repeats or parts):
+            n, (parses, apart) = next(iter(equal.items()))
+            message = (
+                f"{parses} parses of {mapping(*words[n][:2])} each have the frequency {once[n]:g}. "
+                f"Was the form heard {once[n]:g} or {added[n]:g} times? Here, and wherever this "
+                f"recurs, {'they were added' if apart else 'it was counted once'}."
+            )
+            remedy = "To leave no doubt, give a form's whole frequency on just one of its parses."
+            self.contents.report("equal-parses", message, remedy, words[n].where.line, "warning")
+
+
+def _some(inputs: Sequence[str]) -> str:
+    return slashed(inputs[0]) + (f" and {len(inputs) - 1:,} more" if inputs[1:] else "")

@@ -4,25 +4,28 @@ import math
 import re
 
 from phonolearn.formats.contents import Contents
+from phonolearn.formats.source import Source
 
-HANDS = ("☞", "☛", "👉", "→", "⇒", "->", "=>", "\uf046")  # the last is Wingdings' hand
+# The last three are the hands and the thumb of Wingdings.
+POINTERS = "☞☛👉☜☚👈➔➜➡➤►▶\uf046\uf045\uf043"
+TICKS, ARROWS = "✓✔", ("→", "⇒", "->", "=>")
 LARGEST = 1e15
 
-_WINNERS = {*HANDS, "✓", "✔", "true", "yes", "y", "x", "winner"}
+_WINNERS = {*POINTERS, *TICKS, *ARROWS, "true", "yes", "y", "x", "winner"}
 _LOSERS = {"false", "no", "n", "loser"}
 _BLANKS = {"", "-", "–", "—"}
 _PLAIN = re.compile(r"[+-]?(\d++\.?\d*+|\.\d+)(e[+-]?\d+)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([ ,.'’])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 
 
-def number(text: str, separator: str = "") -> float:
-    """Raises `ValueError` with the reason. `separator` is the one between the file's cells."""
+def number(text: str, source: Source | None = None) -> float:
+    """Raises `ValueError` with the reason. The rest of the `source` may show what 1.500 is."""
     text = text.lower().replace("−", "-")
     if grouped := _GROUPED.fullmatch(text):
         mark = grouped[1]
         if mark not in ".," or len(re.findall("[.,]", text)) > 1:
             text = text.replace(mark, "")
-        elif mark != ("," if separator == ";" else "."):
+        elif {mark} != (source.decimal_signs if source else {"."}):
             raise ValueError(f"could be {text.replace(mark, '')} or a fraction")
     text = text.replace(",", ".")
     if not _PLAIN.fullmatch(text):
@@ -36,14 +39,22 @@ def is_number(text: str) -> bool:
     return bool(_PLAIN.fullmatch(text.lower().replace(",", ".")))
 
 
+def violations(text: str) -> float | None:
+    """The violations that a cell stands for, with 0 for a blank; None if it is something else."""
+    try:
+        return Marks().parse(text)
+    except ValueError:
+        return None
+
+
 class Marks(dict[str, float]):
     """Violations by their text, NaN for a blank. There are few kinds, so each is parsed once."""
 
     kind = "bad-violation"
     remedy = "Write violations as a plain number or as asterisks, or leave the cell blank."
 
-    def __init__(self, separator: str = "") -> None:
-        self.separator = separator
+    def __init__(self, source: Source | None = None) -> None:
+        self.source = source
 
     def __missing__(self, text: str) -> float:
         bare = text.strip().strip('"“”').strip()
@@ -61,11 +72,11 @@ class Marks(dict[str, float]):
 
     def parse(self, text: str) -> float:
         text = text.replace("!", "").strip()
-        if text in _BLANKS or text in ("✓", "✔"):
+        if text in _BLANKS or text in TICKS:
             return 0.0
         if re.fullmatch("[*∗＊ ]+", text):
             return float(len(text.replace(" ", "")))
-        return number(text, self.separator)
+        return number(text, self.source)
 
 
 class Frequencies(Marks):
@@ -75,10 +86,10 @@ class Frequencies(Marks):
     remedy = "Write a plain number, or ☞ for the winner."
 
     def parse(self, text: str) -> float:
-        word = text.lower().rstrip("\ufe0f")
+        word = text.lower()
         if word in _WINNERS or word in _LOSERS or word in _BLANKS:
             return float(word in _WINNERS)
-        value = number(text.removesuffix("%").strip(), self.separator)
+        value = number(text.removesuffix("%").strip(), self.source)
         if value < 0:
             raise ValueError("is negative")
         return value / 100 if text.endswith("%") else value

@@ -7,6 +7,7 @@ from pathlib import Path
 from phonolearn.data.dataset import Dataset
 from phonolearn.data.problems import Problem, error
 from phonolearn.data.tableaux import Tableaux
+from phonolearn.data.text import bracketed
 from phonolearn.theories.lexicon import Morpheme, WithLexicon
 
 
@@ -65,8 +66,8 @@ class Draft:
         if rows.size:
             message = (
                 f"{target} holds only whole violations from {least:,} to {most:,}, and "
-                f"[{tableaux.overt[rows[0]]}] has {figure(marks[rows[0], columns[0]])} for "
-                f"'{tableaux.constraints[columns[0]]}'."
+                f"{bracketed(tableaux.overt[rows[0]])} has {figure(marks[rows[0], columns[0]])} "
+                f"for '{tableaux.constraints[columns[0]]}'."
             )
             remedy = "Rescale or shift that constraint's violations; no OT winner will change."
             raise error("not-held", message, remedy, tableaux.where(rows[0]))

@@ -8,7 +8,7 @@ from phonolearn.data.files import path_of
 from phonolearn.data.problems import Location, error
 from phonolearn.formats import sheets
 from phonolearn.formats.cells import Frequencies
-from phonolearn.formats.headings import plain
+from phonolearn.formats.column_names import plain
 from phonolearn.formats.source import Row, Source
 
 COLUMNS = ("language", "class", "accuracy")
@@ -34,9 +34,10 @@ def read_accuracies(table: Any) -> list[HumanAccuracy]:
 
 
 def _below(source: Source, heading: Row) -> list[HumanAccuracy]:
-    numbers, rows = Frequencies(source.separator if source.grid is None else ""), []
+    numbers, rows = Frequencies(source), []
     headings = list(map(plain, heading.cells))
-    for line, cells in source.below(heading):
+    used = [n for n, name in enumerate(headings) if name in COLUMNS]
+    for line, cells in source.below(heading, used):
         named = dict(zip(headings, cells, strict=False))
         language, item_class, accuracy = (named.get(column, "") for column in COLUMNS)
         if not (item_class and accuracy.strip("-–—")) or any(cells[len(headings) :]):

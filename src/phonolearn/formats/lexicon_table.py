@@ -1,11 +1,12 @@
 """A table of morphemes and their possible underlying forms, one form or description to a row."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 
-from phonolearn.data.problems import InputError, Location, Problem, error
+from phonolearn.data.problems import InputError, error
 from phonolearn.data.theory import BOUNDARY
+from phonolearn.formats.column_names import REMARKS, ROLES, plain
 from phonolearn.formats.contents import Contents
-from phonolearn.formats.headings import REMARKS, ROLES, plain
+from phonolearn.formats.near_names import near_names
 from phonolearn.formats.options import ReadOptions
 from phonolearn.formats.source import Row, Source
 from phonolearn.theories.lexicon import Morpheme
@@ -18,16 +19,6 @@ def morpheme(name: str, forms: Sequence[str]) -> Morpheme:
         remedy = f"List each morpheme by itself: {BOUNDARY} joins them into words."
         raise error("bad-lexicon", f"'{name}' or its form holds a {BOUNDARY}.", remedy)
     return Morpheme.described(name.strip(), forms)
-
-
-def near_names(places: Mapping[str, Location], known: Iterable[str] = ()) -> Iterator[Problem]:
-    """A warning for each morpheme whose name differs from an earlier one in letter case alone."""
-    first_spelling = {name.casefold(): name for name in known}
-    for name, where in places.items():
-        if (first := first_spelling.setdefault(name.casefold(), name)) != name:
-            message = f"'{first}' and '{name}' are taken as two morphemes."
-            remedy = "If they are one, spell it alike."
-            yield Problem("near-names", message, remedy, where, "warning")
 
 
 def _heading(source: Source) -> Row | None:
@@ -53,7 +44,7 @@ def read_lexicon_table(source: Source, options: ReadOptions) -> Contents:
             contents.report("unused-column", message, "", heading.line, "warning")
     listed: dict[str, tuple[int, list[str]]] = {}
     name = ""
-    for line, cells in source.below(heading):
+    for line, cells in source.below(heading, columns):
         own, form = (cells[column] for column in columns)
         name = own or name  # as in tableaux, a blank continues the entry above
         if any(cells[len(names) :]) or form.count("{") != form.count("}"):
@@ -64,7 +55,8 @@ def read_lexicon_table(source: Source, options: ReadOptions) -> Contents:
             contents.report("bad-lexicon", message, "Write ∅ for a form with no segments.", line)
         else:
             listed.setdefault(name, (line, []))[1].append(form)
-    contents.problems += near_names({name: source.at(line) for name, (line, _) in listed.items()})
+    places = {name: source.at(line) for name, (line, _) in listed.items()}
+    contents.problems += near_names("morphemes", places, fold=True)
     for name, (line, forms) in listed.items():
         try:
             contents.morphemes.append(morpheme(name, list(dict.fromkeys(forms))))

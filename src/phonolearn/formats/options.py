@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from phonolearn.data.problems import error, unknown
+from phonolearn.data.text import tidy
 
 FRAMEWORKS = ("parallel", "serial", "stratal")
 
@@ -40,16 +41,20 @@ class ReadOptions:
         names: Any = () if self.constraints is None else self.constraints
         if not (isinstance(names, Collection) and all(isinstance(name, str) for name in names)):
             raise error("bad-setting", f"--constraints takes names, not {names!r}.")
+        for name in ("hidden", "sheet"):
+            if isinstance(text := getattr(self, name), str):
+                object.__setattr__(self, name, tidy(text))
 
 
 def split_names(text: str, constraints: Collection[str]) -> list[str]:
     """The constraints in a list with commas. A constraint's own name may hold commas too."""
-    names, pieces = [], text.split(",")
+    known = {tidy(name): name for name in constraints}
+    names, pieces = [], tidy(text).split(",")
     while pieces:
         joined = [",".join(pieces[:n]).strip() for n in range(1, len(pieces) + 1)]
-        fits = [n for n, name in enumerate(joined) if name in constraints]
+        fits = [n for n, name in enumerate(joined) if name in known]
         if not fits:
             raise unknown("constraint", joined[0], constraints)
-        names.append(joined[fits[-1]])
+        names.append(known[joined[fits[-1]]])
         pieces = pieces[fits[-1] + 1 :]
     return names

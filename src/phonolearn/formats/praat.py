@@ -1,16 +1,20 @@
-"""Praat's OTGrammar, PairDistribution and Distributions, as text, short text or binary."""
+"""Praat's OTGrammar, PairDistribution and Distributions, alone or in a Collection.
+
+Each may be saved as text, short text or binary.
+"""
 
 import re
 import struct
 
 from phonolearn.data.dataset import Observation
 from phonolearn.data.problems import InputError, error
+from phonolearn.data.text import bracketed, tidy
 from phonolearn.formats.candidates import ARROW, Candidates, split_levels
 from phonolearn.formats.cells import LARGEST, is_number
 from phonolearn.formats.contents import Contents
 from phonolearn.formats.options import ReadOptions
 from phonolearn.formats.sheets import choose
-from phonolearn.formats.source import Source, tidy
+from phonolearn.formats.source import Source
 
 _BINARY = b"ooBinaryFile"
 # Strings and numbers are values; comments, <choices> and other words are passed over.
@@ -36,6 +40,10 @@ class _Stream:
 
     def string(self) -> str:
         raise NotImplementedError
+
+    def kind(self) -> str:
+        """The name of an object's class."""
+        return self.string()
 
     def value(self, code: str) -> float:
         raise NotImplementedError
@@ -89,6 +97,9 @@ class _Binary(_Stream):
     def value(self, code: str) -> float:
         return struct.unpack(f">{code}", self.take(struct.calcsize(f">{code}")))[0]
 
+    def kind(self) -> str:
+        return self.take(int(self.value("B"))).decode("latin-1")
+
     def string(self) -> str:
         if (length := int(self.value("H"))) != 0xFFFF:
             return tidy(self.take(length).decode("latin-1")).strip()
@@ -107,15 +118,25 @@ def is_text(source: Source) -> bool:
     return source.has(r'(File type *= *)?["“]ooTextFile')
 
 
+def is_collection(source: Source) -> bool:
+    return is_text(source) and source.has(r'.*["“]Collection["”]\s*$')
+
+
 def read_praat(source: Source, options: ReadOptions) -> Contents:
-    stream: _Text | _Binary
-    if is_binary(source):
-        stream = _Binary(source)
-        kind = stream.take(int(stream.value("B"))).decode("latin-1")
+    stream = _Binary(source) if is_binary(source) else _Text(source)
+    if isinstance(stream, _Text):
+        stream.string()  # ooTextFile
+    if (kind := stream.kind()) == "Collection":
+        contents = _read_collection(stream, options)
     else:
-        stream = _Text(source)
-        _, kind = stream.string(), stream.string()
-    contents = Contents(source.name)
+        contents = _read_object(stream, kind, options)
+    if isinstance(stream, _Text) and (surplus := stream.take()):
+        raise stream.fault(f"{surplus[0][:40]} is beyond what the counts announce.")
+    return contents
+
+
+def _read_object(stream: _Stream, kind: str, options: ReadOptions) -> Contents:
+    contents = Contents(stream.source.name)
     if kind in ("OTGrammar", "OTGrammar 1", "OTGrammar 2"):
         _read_grammar(stream, contents, options, version=int(kind[10:] or 0))
     elif kind == "PairDistribution":
@@ -124,16 +145,34 @@ def read_praat(source: Source, options: ReadOptions) -> Contents:
     elif kind == "Distributions":
         _read_distributions(stream, contents, options)
     else:
-        remedy = "Give an OTGrammar, a PairDistribution or a Distributions."
-        raise error("unknown-format", f"This is a Praat '{kind}'.", remedy, source.at())
-    if isinstance(stream, _Text) and (surplus := stream.take()):
-        raise stream.fault(f"{surplus[0][:40]} is beyond what the counts announce.")
+        remedy = "Save just an OTGrammar, a PairDistribution or a Distributions."
+        raise error("unknown-format", f"This holds a Praat '{kind}'.", remedy, stream.source.at())
+    return contents
+
+
+def _read_collection(stream: _Stream, options: ReadOptions) -> Contents:
+    """Objects that were saved together: a grammar, and what was heard."""
+    grammars: list[Contents] = []
+    data: list[Contents] = []
+    for _ in range(stream.count()):
+        kind, _ = stream.kind(), stream.string()
+        part = _read_object(stream, kind, options)
+        (grammars if part.theory else data).append(part)
+    if len(grammars) > 1 or len(data) > 1 or not (grammars or data):
+        message = f"This Collection has {len(grammars)} grammars and {len(data)} distributions."
+        remedy = "In Praat, select one of each, and save those."
+        raise error("bad-praat", message, remedy, stream.source.at())
+    contents, *rest = grammars + data
+    for part in rest:
+        contents.observations = part.observations
+        contents.problems += part.problems
+        contents.used |= part.used
     return contents
 
 
 def _observe(stream: _Stream, contents: Contents, input: str, output: str, weight: float) -> None:
     if weight < 0:
-        message = f"The frequency of [{output}] is negative."
+        message = f"The frequency of {bracketed(output)} is negative."
         contents.report("bad-frequency", message, "Write 0 or more.", stream.line)
     overt, where = split_levels(output)[0], stream.source.at(stream.line)
     contents.observations.append(Observation(input, overt, max(weight, 0), where=where))
@@ -162,9 +201,9 @@ def _read_grammar(stream: _Stream, contents: Contents, options: ReadOptions, ver
         for _ in range(stream.count()):
             candidate, line = stream.string(), stream.line
             if binary and stream.count() != len(names):
-                raise stream.fault(f"[{candidate}] has the wrong number of violations.")
+                raise stream.fault(f"{bracketed(candidate)} has the wrong number of violations.")
             marks = [stream.number("h") for _ in names]
-            listed.add(*split_levels(candidate), marks, line)
+            listed.add(candidate, "", marks, line)
     listed.finish(hidden=options.hidden)
 
 

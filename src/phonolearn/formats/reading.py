@@ -11,6 +11,7 @@ from phonolearn.data.files import path_of
 from phonolearn.data.problems import InputError, Problem, error, raise_errors, suggest, unknown
 from phonolearn.data.theory import Theory
 from phonolearn.formats import (
+    corner,
     lexicon_table,
     praat,
     sheets,
@@ -21,14 +22,15 @@ from phonolearn.formats import (
     theory_file,
     theory_table,
 )
-from phonolearn.formats.assembly import assemble
+from phonolearn.formats.assembly import assemble, no_effect
+from phonolearn.formats.column_names import ROLES, plain
 from phonolearn.formats.contents import Contents
-from phonolearn.formats.headings import ROLES, plain
-from phonolearn.formats.options import ReadOptions
+from phonolearn.formats.options import FRAMEWORKS, ReadOptions
 from phonolearn.formats.source import Source
 from phonolearn.formats.suite_parameters import is_parameter_file
 
 _NOT_DATA = ("unknown-format", "not-data", "not-text")
+_NO_SUCH_SHEET = ("unknown-sheet", "unknown-column")
 
 
 class Format(NamedTuple):
@@ -72,6 +74,7 @@ FORMATS = (
         "This is the output of OTSoft or the MaxEnt Grammar Tool.",
         "Give the file of tableaux that it was made from.",
     ),
+    Format(praat.is_collection, praat.read_praat),
     Format(theory_file.is_theory_file, theory_file.read_theory_file),
     Format(suite.is_grammar, suite.read_grammar),
     Format(suite.is_distribution, suite.read_distribution),
@@ -79,11 +82,12 @@ FORMATS = (
     Format(praat.is_text, praat.read_praat),
     Format(suite_rules.is_con, suite_rules.read_con),
     Format(suite_rules.is_gen, suite_rules.read_gen),
-    Format(suite_rules.is_listed_gen, suite_rules.refuse_listed_gen),
+    Format(suite_rules.is_listed_gen, suite_rules.read_listed_gen),
     Format(lexicon_table.is_lexicon_table, lexicon_table.read_lexicon_table),
     Format(theory_table.is_theory_table, theory_table.read_theory_table),
     Format(side_tables.is_apriori, side_tables.read_apriori),
     Format(side_tables.is_priors, side_tables.read_priors),
+    Format(corner.is_corner, corner.read_corner),
     Format(table.is_table, table.read_table),
 )
 
@@ -108,7 +112,9 @@ def _unrecognised(source: Source) -> InputError:
 def _read_source(source: Source, options: ReadOptions) -> Contents:
     if not (format := _format_of(source)):
         raise _unrecognised(source)
-    return format.reads(source, options)
+    contents = format.reads(source, options)
+    contents.problems += source.doubts()
+    return contents
 
 
 def _expand(sources: Iterable[Any]) -> Iterator[tuple[Any, bool]]:
@@ -165,13 +171,13 @@ def read_leniently(*sources: Any, fallback: Theory | None = None, **options: Any
 
 
 def _as_typed(sources: tuple[Any, ...], options: ReadOptions) -> dict[str, Any]:
-    """What a command line would give to read the same, if one could."""
-    names = [given.name if isinstance(given, Source) else given for given in sources]
+    """The options, and the `files` if a command line could read the same."""
+    given = {k: v for k, v in vars(options).items() if not isinstance(v, Theory | None)}
+    names = [source.name if isinstance(source, Source) else source for source in sources]
     if isinstance(options.theory, Theory) or not all(
         isinstance(n, str | os.PathLike) for n in names
     ):
-        return {}
-    given = {name: value for name, value in vars(options).items() if value is not None}
+        return given
     return {"files": [os.path.expanduser(name) for name in names]} | given
 
 
@@ -195,9 +201,25 @@ def read(*sources: Any, fallback: Theory | None = None, **options: Any) -> Datas
     return dataset
 
 
+def read_like(training: Dataset, *sources: Any, **options: Any) -> Dataset:
+    """More data, read as the training data were and, if only words, under the same theory.
+
+    An option that is only remembered need not have an effect on these files.
+    """
+    remembered = {k: v for k, v in training.reading.items() if k not in ("files", *options)}
+    if remembered.get("theory") not in FRAMEWORKS:
+        remembered.pop("theory", None)
+    try:
+        dataset = read_leniently(*sources, fallback=training.theory, **remembered, **options)
+    except InputError as fault:
+        if "sheet" not in remembered or fault.problems[0].kind not in _NO_SUCH_SHEET:
+            raise
+        return read_like(training, *sources, **options, sheet=None)
+    idle = [no_effect(name) for name in remembered]
+    dataset = replace(dataset, problems=tuple(p for p in dataset.problems if p not in idle))
+    raise_errors(dataset.problems)
+    return dataset
+
+
 def read_test(sources: Sequence[Any], training: Dataset) -> Dataset:
-    """Held-out data, read as the training data were and, if only words, under the same theory."""
-    shared = {
-        name: value for name, value in training.reading.items() if name in ("hidden", "constraints")
-    }
-    return read(*sources, fallback=training.theory, **shared)
+    return read_like(training, *sources)

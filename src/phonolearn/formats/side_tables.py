@@ -5,8 +5,9 @@ from math import sqrt
 from phonolearn.data.dataset import Prior
 from phonolearn.data.files import unguard_cell
 from phonolearn.formats.cells import Frequencies, is_number, number
+from phonolearn.formats.column_names import plain
 from phonolearn.formats.contents import Contents
-from phonolearn.formats.headings import plain
+from phonolearn.formats.headings import find_headings
 from phonolearn.formats.options import ReadOptions
 from phonolearn.formats.source import Row, Source
 
@@ -54,7 +55,11 @@ def _prior_columns(source: Source) -> tuple[Row, list[int], str] | None:
 
 
 def is_priors(source: Source) -> bool:
-    return _prior_columns(source) is not None
+    """A sheet of tableaux may have a block of priors too."""
+    if _prior_columns(source) is None:
+        return False
+    headings = find_headings(source)
+    return headings is None or headings.by_position
 
 
 def read_priors(source: Source, options: ReadOptions) -> Contents:
@@ -62,20 +67,25 @@ def read_priors(source: Source, options: ReadOptions) -> Contents:
     assert layout is not None
     heading, columns, called = layout
     if not called:
-        message = "The third column was read as sigma squared, as in the MaxEnt Grammar Tool."
-        remedy = "If it is sigma, add the headings Constraint, Mu, Sigma."
+        message = (
+            "With no headings these are priors of the MaxEnt Grammar Tool: mu is the size of a "
+            "weight whatever its sign, and the penalty is (weight − |mu|)² / the third column."
+        )
+        remedy = "If the third column is sigma, add the headings Constraint, Mu, Sigma."
         contents.report("variance", message, remedy, severity="note")
-    for line, cells in source.below(heading):
+    for line, cells in source.below(heading, columns):
         name, *values = (cells[column] for column in columns)
         try:
-            mu, spread = (number(value, source.separator) for value in values)
+            mu, spread = (number(value, source) for value in values)
         except ValueError:
             mu = spread = 0
         if spread <= 0 or name in contents.priors:
             message = f"The prior of '{name}' is given twice, or is not two plain numbers."
             contents.report("bad-prior", message, "Give one mean and one spread above 0.", line)
-        else:
+        elif called:
             contents.priors[name] = Prior(mu, spread if called == "sigma" else sqrt(spread))
+        else:
+            contents.priors[name] = Prior(abs(mu), sqrt(spread / 2))
     if source.head[-1] == heading:
         contents.report("bad-prior", "There is nothing under the headings.", "", heading.line)
     return contents

@@ -2,23 +2,26 @@
 
 import csv
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from phonolearn.data.files import unguard_cell
-from phonolearn.data.problems import Location, error, suggest
+from phonolearn.data.problems import Location, Problem, error, raise_errors, suggest
+from phonolearn.data.text import tidy
 
 MOST_BYTES = 250_000_000
 HEAD_ROWS = 60  # a format must show itself within this many rows, or characters
 HEAD_CHARACTERS = 50_000
 SEPARATORS = "\t;,"
 
-_INVISIBLE = {"\ufeff": "", "\u200b": "", "\x1a": "", "\xa0": " ", "\u202f": " "}
+# A byte order mark comes before these. The last takes any bytes, so nothing is ever guessed.
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+_ALL_COLUMNS = range(2**31)
+_DECIMAL = re.compile(r"[+-]?(?:0([.,])\d+|\d+([.,])(?:\d\d?|\d{4,}))%?")
 _HEADING = r"""["' ]*(?:input|ur|morphemes?|constraints?)["' ]*"""
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"|[“„](.*)[”“]')
 _SPANNING = re.compile(r'(?m)"(?<![^\t\n]")[^"\t\n]++\n[^"\t]++"(?:\t|$)')
@@ -27,13 +30,6 @@ _SPANNING = re.compile(r'(?m)"(?<![^\t\n]")[^"\t\n]++\n[^"\t]++"(?:\t|$)')
 class Row(NamedTuple):
     line: int
     cells: list[str]
-
-
-def tidy(text: str) -> str:
-    """Text in one Unicode spelling, with plain line ends and nothing invisible."""
-    for old, new in {"\r\n": "\n", "\r": "\n", **_INVISIBLE}.items():
-        text = text.replace(old, new)
-    return unicodedata.normalize("NFC", text)
 
 
 def is_comment(cells: list[str]) -> bool:
@@ -49,6 +45,8 @@ class Source:
     grid: list[list[str]] | None = None
     lossy: bool = False
     """Whether it is a data frame with missing values among its text."""
+    spoilt: Mapping[tuple[int, int], Problem] = field(default_factory=dict)
+    """By line and column, the cells whose value a spreadsheet has lost."""
 
     @classmethod
     def open(cls, path: Path) -> "Source":
@@ -70,16 +68,37 @@ class Source:
         return Location(self.name, line)
 
     @cached_property
-    def text(self) -> str:
-        """The whole text, after `tidy`. A grid has none."""
-        from charset_normalizer import from_bytes
+    def _decoded(self) -> tuple[str, bool]:
+        """The whole text after `tidy`, and whether it was saved as Unicode."""
+        from bs4 import UnicodeDammit
 
-        encodings = ["utf_8", "utf_16", "cp1252"]
-        decoded = from_bytes(self.raw, cp_isolation=encodings, threshold=1.0).best()
-        if decoded is None or "\0" in (text := str(decoded)):
+        decoded = UnicodeDammit(self.raw or b"\n", user_encodings=_ENCODINGS)
+        if "\0" in (text := decoded.unicode_markup or ""):
             remedy = "Save it as UTF-8 text, or as a workbook."
             raise error("not-text", "This is not text in a known encoding.", remedy, self.at())
-        return tidy(text)
+        return tidy(text), str(decoded.original_encoding).startswith("utf")
+
+    @property
+    def text(self) -> str:
+        """A grid has none."""
+        return self._decoded[0] if self.raw else ""
+
+    def doubts(self) -> Iterator[Problem]:
+        """A warning if its text was needed and is not Unicode, since any letter may be wrong."""
+        if "_decoded" in vars(self) and not self._decoded[1]:
+            words = ((n, w) for n, line in self.lines() for w in re.split(r'[\s,;"]', line))
+            line, word = next(((n, w) for n, w in words if not w.isascii()), (0, ""))
+            message = (
+                "This is not saved as Unicode, so its letters are uncertain. Read as "
+                f"Windows-1252 (Western European), it has '{word[:60]}'."
+            )
+            remedy = "If that is wrong, save it as UTF-8 (in Excel, 'CSV UTF-8') or as a workbook."
+            yield Problem("not-unicode", message, remedy, self.at(line), "warning")
+
+    def refuse_spoilt(self, first_line: int, used: Container[int] = _ALL_COLUMNS) -> None:
+        """Raise for the spoilt cells from a line on, in the columns that are `used`."""
+        places = self.spoilt.items()
+        raise_errors(fault for (line, n), fault in places if line >= first_line and n in used)
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -108,6 +127,13 @@ class Source:
         return next(mark for mark in SEPARATORS if 2 * counts[mark] >= max(counts.values()))
 
     @cached_property
+    def decimal_signs(self) -> set[str]:
+        """The one that goes with the separator, and any that some number plainly has."""
+        cells = {cell for _, cells in self.split() for cell in cells}
+        found = filter(None, (_DECIMAL.fullmatch(self.clean(cell)) for cell in cells))
+        return {"," if self.separator == ";" else ".", *(match[1] or match[2] for match in found)}
+
+    @cached_property
     def _bare(self) -> bool:
         """With tabs, a lone " is the stress mark of X-SAMPA, unless a quoted cell spans lines."""
         return self.separator == "\t" and not _SPANNING.search(self.text)
@@ -131,8 +157,9 @@ class Source:
             if any(cells := self.clean_all(cells)) and not is_comment(cells):
                 yield Row(line, cells)
 
-    def below(self, heading: Row) -> Iterator[Row]:
+    def below(self, heading: Row, used: Container[int] = _ALL_COLUMNS) -> Iterator[Row]:
         """The rows under a heading, except its repeats, each with at least as many cells."""
+        self.refuse_spoilt(heading.line, used)
         for line, cells in self.rows():
             if line > heading.line and cells != heading.cells:
                 padding = [""] * (len(heading.cells) - len(cells))

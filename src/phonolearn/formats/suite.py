@@ -6,9 +6,10 @@ from math import prod
 
 from phonolearn.data.dataset import Observation
 from phonolearn.data.problems import InputError
+from phonolearn.data.text import bracketed
 from phonolearn.data.theory import BOUNDARY
 from phonolearn.formats import praat
-from phonolearn.formats.candidates import Candidates, split_levels
+from phonolearn.formats.candidates import ARROW, Candidates
 from phonolearn.formats.cells import Frequencies, Marks, number
 from phonolearn.formats.contents import Contents
 from phonolearn.formats.headings import find_headings
@@ -111,12 +112,12 @@ def _read_grammar_lines(source: Source, options: ReadOptions) -> Contents:
 
 def _add_candidate(listed: Candidates, marks: Marks, form: str, rest: str, line: int) -> None:
     """After its violations a candidate may have its parse, and a comment."""
-    names, (overt, hidden) = listed.constraints, split_levels(form)
+    names = listed.constraints
     parts = _VIOLATIONS.match(rest.partition(" !")[0])
     assert parts is not None
     cells, parse = parts[1].split(), parts[2].strip().strip('"“”').replace('""', '"')
     if len(cells) != len(names):
-        message = f"[{overt}] has {len(cells)} violations for {len(names)} constraints."
+        message = f"{bracketed(form)} has {len(cells)} violations for {len(names)} constraints."
         listed.contents.report("count", message, "Give one number for each.", line)
         cells = (cells + ["0"] * len(names))[: len(names)]
     try:
@@ -124,7 +125,7 @@ def _add_candidate(listed: Candidates, marks: Marks, form: str, rest: str, line:
     except ValueError:
         named = zip(cells, names, strict=True)
         values = [marks.read(cell, line, listed.contents, name) for cell, name in named]
-    listed.add(overt, hidden or parse, values, line)
+    listed.add(form, "" if ARROW in form else parse, values, line)
 
 
 def is_distribution(source: Source) -> bool:

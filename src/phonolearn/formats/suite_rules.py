@@ -26,6 +26,7 @@ class _Part(NamedTuple):
     entries: dict[str, Any]
     places: dict[str, Location]
     segments: list[str]
+    key: str = "operations"  # where a GEN goes in the description
 
 
 def _rows(source: Source, heading: str) -> Iterator[tuple[int, str | None, list[str]]]:
@@ -111,10 +112,20 @@ def is_listed_gen(source: Source) -> bool:
     return listed and any("," in row[1] for row in rows)
 
 
-def refuse_listed_gen(source: Source, options: ReadOptions) -> Contents:
-    message = "This GEN lists each input's candidates, as in Prickett's Stratal OT notebook."
-    remedy = "Give operations instead, in a Suite GEN or a theory file, with --theory stratal."
-    raise error("listed-gen", message, remedy, source.at())
+def read_listed_gen(source: Source, options: ReadOptions) -> Contents:
+    part = _Part({}, {}, [])
+    for line, text in source.lines():
+        input, _, listed = map(str.strip, text.partition("\t"))
+        if not listed:
+            remedy = "Write an input, a tab, and its candidates with commas between them."
+            raise error("bad-line", "This line cannot be read.", remedy, source.at(line))
+        forms = [form.replace(EMPTY, ABSENT) for form in (input, *_items(listed))]
+        if set(part.entries.setdefault(forms[0], forms[1:])) != set(forms[1:]):
+            message = f"'{input}' has other candidates on line {part.places[forms[0]].line}."
+            raise error("bad-rule", message, "Keep one list.", source.at(line))
+        part.places[forms[0]] = source.at(line)
+        part.segments.extend("".join(forms).replace(ABSENT, ""))
+    return Contents(source.name, parts={"GEN": part._replace(key="candidates")})
 
 
 def join_parts(files: Sequence[Contents], options: ReadOptions) -> None:
@@ -138,14 +149,14 @@ def join_parts(files: Sequence[Contents], options: ReadOptions) -> None:
         forms += morpheme.table.values() or [filler for slot in morpheme.slots for filler in slot]
     letters = set("".join("".join(forms).split()) + ascii_letters) - {BOUNDARY, EDGE, EMPTY, ABSENT}
     description = {
-        "framework": "serial",
+        "framework": "serial" if gen.key == "operations" else "stratal",
         "segments": sorted({*letters, *con.segments, *gen.segments}),
-        "operations": gen.entries,
+        gen.key: gen.entries,
         "constraints": con.entries,
     }
 
     def find(*keys: str) -> Location:
-        places = gen.places if keys[0] == "operations" else con.places
+        places = gen.places if keys[0] == gen.key else con.places
         return places.get(keys[-1], Location(con_file.file))
 
     con_file.theory = phonology(description, find, options, con_file)

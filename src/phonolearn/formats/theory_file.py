@@ -18,7 +18,7 @@ from phonolearn.theories.metrical import Metrical
 from phonolearn.theories.phonology import KEYS, Phonology
 
 _OWN_KEYS = ("theory", "lexicon", "fixed")
-_SECTIONS = ("classes", "features", "operations", "constraints", "lexicon", "affixes")
+_SECTIONS = ("classes", "features", "operations", "candidates", "constraints", "lexicon", "affixes")
 _SETTINGS = [key for key in (*KEYS, *_OWN_KEYS) if key not in _SECTIONS]
 _NAME = r""""[^"]*"|'[^']*'|[\w-]+"""
 _KEY = re.compile(rf"(\[?)\s*({_NAME})(?:\s*\.\s*({_NAME}))?\s*[\]=.]")

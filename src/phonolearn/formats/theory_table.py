@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from phonolearn.data.files import unguard_cell
 from phonolearn.data.problems import error, raise_errors
+from phonolearn.data.text import slashed
+from phonolearn.formats.column_names import is_reserved, plain, remarks
 from phonolearn.formats.contents import Contents
-from phonolearn.formats.headings import is_reserved, plain, remarks
 from phonolearn.formats.options import ReadOptions
 from phonolearn.formats.source import Row, Source
 from phonolearn.theories.table import TableTheory
@@ -48,7 +49,7 @@ def is_theory_table(source: Source) -> bool:
         return False
     first: dict[str, list[str]] = {}
     input = ""
-    for _, cells in source.below(heading):
+    for _, cells in source.below(heading, used=()):
         input, setting = cells[own["input"]] or input, [cells[column] for column in parameters]
         if ANY in setting or first.setdefault(input, setting) != setting:
             return True
@@ -59,7 +60,7 @@ def _entries(
     source: Source, heading: Row, parameters: list[int], own: dict[str, int], contents: Contents
 ) -> Iterator[_Entry]:
     input, width = "", len(heading.cells)
-    for line, cells in source.below(heading):
+    for line, cells in source.below(heading, {*parameters, *own.values()}):
         if extra := next(filter(None, cells[width:]), ""):
             remedy = "Put quotes around a cell that holds the separator."
             contents.report(
@@ -112,9 +113,8 @@ def read_theory_table(source: Source, options: ReadOptions) -> Contents:
         pairs = zip(entry.values, parameters.values(), strict=True)
         for setting in product(*(every if v == ANY else [v.casefold()] for v, every in pairs)):
             if (first := filled[entry.input].setdefault(setting, entry)).form != entry.form:
-                message = (
-                    f"Line {first.line} has another form of /{entry.input}/ with {named(setting)}."
-                )
+                message = f"Line {first.line} has another form of {slashed(entry.input)} "
+                message += f"with {named(setting)}."
                 contents.report("table-conflict", message, f"Keep one. {_IF_WORDS}", entry.line)
                 break
     settings = list(product(*parameters.values()))
@@ -124,7 +124,7 @@ def read_theory_table(source: Source, options: ReadOptions) -> Contents:
                 (named(setting) for setting in settings if setting not in rows), GAPS_NAMED
             )
             more = f"; and {missing - GAPS_NAMED:,} more" if missing > GAPS_NAMED else ""
-            message = f"/{input}/ has no output with {'; '.join(gaps)}{more}."
+            message = f"{slashed(input)} has no output with {'; '.join(gaps)}{more}."
             line = min(entry.line for entry in rows.values())
             contents.report("table-gap", message, f"Add a row for each. {_IF_WORDS}", line)
     raise_errors(contents.problems)

@@ -1,15 +1,16 @@
 """The words of several files as one list of observations, with the lexicon that they call for."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from phonolearn.data.dataset import Observation
 from phonolearn.data.problems import InputError, Location, Problem, error, suggest
 from phonolearn.data.tableaux import Tableaux
-from phonolearn.data.theory import BOUNDARY, Theory
+from phonolearn.data.text import bracketed
+from phonolearn.data.theory import BOUNDARY, LEIPZIG, Theory
 from phonolearn.formats.candidates import hide
 from phonolearn.formats.contents import Contents
-from phonolearn.formats.lexicon_table import near_names
+from phonolearn.formats.near_names import near_names
 from phonolearn.theories.alternants import propose
 from phonolearn.theories.lexicon import Morpheme, WithLexicon, morpheme_names
 from phonolearn.theories.phonology import Phonology
@@ -33,8 +34,12 @@ class Words:
             message = f"The words of {' and '.join(file.file for file in files)} were pooled."
             remedy = "To hold a file out, give it with --test."
             self.problems.append(Problem("pooled", message, remedy, severity="warning"))
-        segmented = [word for file in files if not file.observations for word in file.by_morpheme]
         lexical = isinstance(theory, WithLexicon)
+        whole = {m.name for file in self.files for m in file.morphemes}
+        whole.update(theory.morphemes if isinstance(theory, WithLexicon) else ())
+        for file in (file for file in files if not file.observations):
+            file.by_morpheme = divided(file.by_morpheme, whole)
+        segmented = [word for file in files if not file.observations for word in file.by_morpheme]
         if not (segmented or lexical or any(file.morphemes for file in self.files)):
             words = [word for file in files for word in file.observations]
             return theory, list(self._with_inputs(theory, self._audible(words)))
@@ -45,9 +50,10 @@ class Words:
             theory = WithLexicon(bare, [*(known | {m.name: m for m in new}).values()])
         words = self._audible([word for f in files for word in f.by_morpheme or f.observations])
         words = [word._replace(input=BOUNDARY.join(morpheme_names(word.input))) for word in words]
-        if isinstance(bare, Tableaux) and any(BOUNDARY in overt for overt in bare.overt):
-            return theory, words
-        return theory, [_without(word, BOUNDARY) for word in words]
+        # Listed candidates may have boundaries of their own.
+        listed = "".join(bare.overt) if isinstance(bare, Tableaux) else ""
+        joint = BOUNDARY if BOUNDARY in listed else "-" * ("-" in listed)
+        return theory, [_respelled(word, lambda x: x.replace(BOUNDARY, joint)) for word in words]
 
     def _morphemes(self, theory: Theory, segmented: list[Observation]) -> list[Morpheme]:
         """Those that the files list, and the rest as proposed from their surface forms."""
@@ -64,7 +70,8 @@ class Words:
         for word in segmented:
             for name in morpheme_names(word.input):
                 first_use.setdefault(name, word.where)
-        self.problems += near_names({m.name: first_use[m.name] for m in proposed}, listed)
+        places = {morpheme.name: first_use[morpheme.name] for morpheme in proposed}
+        self.problems += near_names("morphemes", places, listed, fold=True)
         if listed and proposed:
             names = ", ".join(morpheme.name for morpheme in proposed)
             message = f"Not in the lexicon, so proposed from their surface forms: {names}."
@@ -87,23 +94,25 @@ class Words:
                 )
 
     def _audible(self, words: list[Observation]) -> list[Observation]:
-        return [_without(word, self.hidden) for word in words] if self.hidden else words
+        return (
+            [_respelled(word, lambda x: hide(x, self.hidden)) for word in words]
+            if self.hidden
+            else words
+        )
 
     def _with_inputs(self, theory: Theory, words: list[Observation]) -> Iterator[Observation]:
-        """Praat's Distributions give overt forms alone: each belongs to the tableau that has it."""
-        inputs: dict[str, dict[str, None]] = {}
-        if isinstance(theory, Tableaux) and not all(word.input for word in words):
-            for tableau, input in enumerate(theory.names):
-                for overt in theory.overt[theory.rows(tableau)]:
-                    inputs.setdefault(overt, {})[input] = None
+        """An overt form that is given alone gets the one input that could have it."""
         for word in words:
             if word.input:
                 yield word
-            elif len(possible := inputs.get(word.overt, {})) == 1:
-                yield word._replace(input=next(iter(possible)))
+            elif len(possible := theory.inputs_of(word.overt)) == 1:
+                yield word._replace(input=possible[0])
             elif word.frequency:
-                message = f"[{word.overt}] has no input, and is in {len(possible)} tableaux."
-                remedy = "Give inputs with the overt forms, as in a PairDistribution."
+                why = (
+                    f"{len(possible)} inputs could have it" if possible else "it does not show one"
+                )
+                message = f"{bracketed(word.overt)} is given with no input, and {why}."
+                remedy = "Add a column of inputs or, in Praat, give a PairDistribution."
                 self.problems.append(Problem("which-input", message, remedy, word.where))
 
     def pooled(self, theory: Theory, words: list[Observation]) -> tuple[Observation, ...]:
@@ -130,6 +139,26 @@ class Words:
         return tuple(pairs.values())
 
 
-def _without(word: Observation, symbols: Sequence[str]) -> Observation:
-    foil = word.foil and hide(word.foil, symbols)
-    return word._replace(overt=hide(word.overt, symbols), foil=foil)
+def _respelled(word: Observation, spell: Callable[[str], str]) -> Observation:
+    overt, foil = (form and " ".join(spell(form).split()) for form in (word.overt, word.foil))
+    return word._replace(overt=overt or "", foil=foil)
+
+
+def divided(words: Sequence[Observation], listed: Collection[str]) -> list[Observation]:
+    """Words glossed by the Leipzig rules, with + for each hyphen or = between morphemes.
+
+    A name keeps its hyphen if it is `listed`, or if some word shows it as one piece beside a +.
+    """
+    whole = set(listed)
+    for input, overt, *_ in words:
+        if 0 < input.count(BOUNDARY) == overt.count(BOUNDARY) and not LEIPZIG.search(overt):
+            whole.update(morpheme_names(input))
+
+    def divide(word: Observation) -> Observation:
+        names = morpheme_names(word.input)
+        input = BOUNDARY.join(n if n in whole else LEIPZIG.sub(BOUNDARY, n) for n in names)
+        if LEIPZIG.sub(BOUNDARY, word.overt).count(BOUNDARY) == input.count(BOUNDARY) > 0:
+            word = _respelled(word, lambda form: LEIPZIG.sub(BOUNDARY, form))
+        return word._replace(input=input)
+
+    return [divide(w) if LEIPZIG.search(f"{w.input} {w.overt}") else w for w in words]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from phonolearn.data.problems import error
 from phonolearn.data.tableaux import Tableaux
+from phonolearn.data.text import bracketed
 from phonolearn.data.theory import BOUNDARY
 from phonolearn.formats.candidates import ARROW
 from phonolearn.formats.draft import Draft, figure, spellings
@@ -64,8 +65,8 @@ def write_praat(draft: Draft) -> None:
         rivals = zip(tableaux.overt[rows], tableaux.hidden[rows], strict=True) if rows else ()
         if any(word.overt != overt and word.overt in f"{overt} {parse}" for overt, parse in rivals):
             draft.warn(
-                f"Praat matches partial outputs by substring, and [{word.overt}] is part of "
-                "another candidate.",
+                f"Praat matches partial outputs by substring, and {bracketed(word.overt)} is part "
+                "of another candidate.",
                 "To learn from partial outputs there, put brackets around every overt form.",
             )
             break

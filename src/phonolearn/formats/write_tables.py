@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
@@ -10,10 +11,13 @@ from pathlib import Path
 
 from phonolearn.data.dataset import Observation
 from phonolearn.data.files import guard_cell
-from phonolearn.data.problems import Location, error
+from phonolearn.data.problems import Location, Problem, error
 from phonolearn.data.tableaux import Tableaux
+from phonolearn.data.text import BYTE_ORDER_MARK, mapping
+from phonolearn.formats.column_names import is_reserved
 from phonolearn.formats.draft import Draft, figure, spellings
-from phonolearn.formats.headings import is_reserved
+from phonolearn.formats.source import HEAD_ROWS
+from phonolearn.formats.worksheets import worked_columns
 from phonolearn.theories.segments import ABSENT
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
@@ -33,7 +37,25 @@ def _put(draft: Draft, path: Path, rows: Iterable[Sequence[str | float]]) -> Non
     text = io.StringIO()
     writer = csv.writer(text, delimiter=_SEPARATORS[path.suffix.lower()], lineterminator="\n")
     writer.writerows(map(cell, row) for row in rows)
-    draft.files[path] = text.getvalue()
+    draft.files[path] = BYTE_ORDER_MARK + text.getvalue()
+
+
+def _put_bare(draft: Draft, path: Path, rows: Iterable[Sequence[str | float]]) -> None:
+    """OTSoft knows no quoting, and takes only Windows' line ends for such."""
+
+    @cache
+    def cell(value: str | float) -> str:
+        if isinstance(value, str) and re.search("[\t\n]", value):
+            message = f"OTSoft cannot hold the tab or line break in {value!r}."
+            raise error("not-held", message, "Remove it.")
+        return value if isinstance(value, str) else figure(value)
+
+    draft.files[path] = text = "".join("\t".join(map(cell, row)) + "\r\n" for row in rows)
+    if risky := re.search(r"(?m)(?:^|\t)([=+@-](?!\d+(?:\.\d+)?\s)[^\t\r]*)", text):
+        draft.warn(
+            f"OTSoft needs '{risky[1]}' as it is, but a spreadsheet would take it for a formula.",
+            f"Do not open {path.name} in one; --to table is safe there.",
+        )
 
 
 def _candidates(draft: Draft, tableaux: Tableaux) -> Iterator[tuple[int, Observation]]:
@@ -47,7 +69,7 @@ def _candidates(draft: Draft, tableaux: Tableaux) -> Iterator[tuple[int, Observa
             word = heard.pop((input, overt), None) or Observation(input, overt, 0)
             yield row, word if overt else word._replace(overt=ABSENT)
     for input, overt in heard:
-        draft.warn(f"/{input}/ → [{overt}] was left out, since it is not a candidate.")
+        draft.warn(f"{mapping(input, overt)} was left out, since it is not a candidate.")
 
 
 def write_table(draft: Draft) -> None:
@@ -63,9 +85,11 @@ def write_table(draft: Draft) -> None:
         return [word.frequency, *(str(word[field] or "") for field in extras.values())]
 
     if tableaux:
-        for name in filter(is_reserved, tableaux.constraints):
+        names, first = dict(enumerate(tableaux.constraints)), tableaux.violations[:HEAD_ROWS].T
+        worked = worked_columns(names, {n: [*map(figure, first[n])] for n in names})
+        for name in (name for n, name in names.items() if is_reserved(name) or n in worked):
             message = f"The constraint '{name}' would be read back as another kind of column."
-            raise error("not-held", message, "Rename it.")
+            raise error("not-held", message, "Begin its name with *.")
         hidden = ["hidden"] if any(tableaux.hidden) else []
         headings = ["input", "overt", *hidden, "frequency", *extras, *tableaux.constraints]
         rows = (
@@ -112,7 +136,10 @@ def write_otsoft(draft: Draft) -> None:
         )
     if (tableaux.violations % 1).any():
         draft.warn("OTSoft takes only whole violations; the fractions were written as they are.")
-    _put(draft, draft.path, rows)
+    _put_bare(draft, draft.path, rows)
     if fixed := set(draft.dataset.fixed):
         matrix = [[a, *("1" if (a, b) in fixed else "" for b in names)] for a in names]
-        _put(draft, draft.beside("apriori"), [["", *names], *matrix])
+        path = draft.path.with_name(f"{draft.path.stem}APriori.txt")
+        _put_bare(draft, path, [["", *names], *matrix])
+        message = f"OTSoft looks for {path.name} in its folder FilesFor{draft.path.stem}."
+        draft.problems.append(Problem("a-priori", message, "Move it there.", severity="note"))

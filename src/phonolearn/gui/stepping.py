@@ -6,6 +6,7 @@ from typing import Any
 from shiny import Inputs, reactive, render, ui
 
 from phonolearn.data.dataset import Dataset
+from phonolearn.data.text import mapping
 from phonolearn.gui.tasks import Background, hint, shown
 from phonolearn.learners.one_update import Update, one_update
 
@@ -25,7 +26,7 @@ def step_through(input: Inputs, dataset: Callable[[], Dataset | None]) -> None:
     @reactive.effect
     def _list_words() -> None:
         words = data.observations if (data := dataset()) else ()
-        choices = {str(n): f"/{o.input}/ → [{o.overt}]" for n, o in enumerate(words[:MOST_WORDS])}
+        choices = {str(n): mapping(o.input, o.overt) for n, o in enumerate(words[:MOST_WORDS])}
         label = "Word" if len(words) <= MOST_WORDS else f"Word (the first {MOST_WORDS:,})"
         ui.update_select("step_word", label=label, choices=choices)
 

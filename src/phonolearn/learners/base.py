@@ -26,6 +26,7 @@ _CLASSES = {
 }
 _READ_BY_ALL = {"learner", "runs", "seed", "early_stop", "every", "fix"}
 CATEGORICAL_SUCCESS, VARIABLE_SUCCESS = 0.99, 0.95
+ALWAYS = 1 - 1e-9  # a probability above this differs from 1 only by rounding
 
 
 class Learner(ABC):

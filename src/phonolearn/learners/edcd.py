@@ -10,9 +10,11 @@ from phonolearn.data.theory import Floats
 from phonolearn.grammars.candidates import Candidates
 from phonolearn.grammars.values import PooledStrata, StochasticOt, ValueGrammar
 from phonolearn.kernels import error_driven as loop
+from phonolearn.learners.base import ALWAYS
 from phonolearn.learners.error_driven import ErrorDriven
 from phonolearn.learners.settings import Settings
 from phonolearn.learners.weights import starting_values
+from phonolearn.theories.evaluator import Targets
 
 LEAST_DATA, DATA_PER_WORD = 10_000, 100
 
@@ -27,7 +29,7 @@ class Edcd(ErrorDriven):
     def defaults(cls, dataset: Dataset, settings: Settings) -> dict[str, Any]:
         Candidates.of(dataset.theory, dataset.totals, "edcd")
         iterations = max(LEAST_DATA, DATA_PER_WORD * len(dataset.observations))
-        return {"iterations": iterations, "ties": "pooled", "bias": None}
+        return {"iterations": iterations, "ties": "permuted", "bias": None}
 
     def begin(self, rule: loop.Rule) -> tuple[ValueGrammar, loop.Rule]:
         if not self.dataset.categorical:
@@ -45,6 +47,26 @@ class Edcd(ErrorDriven):
         done = super().advance(done, until)
         self.grammar = replace(self.grammar, values=_numbered(self.grammar.values))
         return done
+
+    def has_learned(self, predicted: Floats) -> bool:
+        return False  # it stops when it makes no error, which with pooled marks is not enough
+
+    def succeeded(self, accuracies: Floats) -> bool:
+        """Every word is right, under every ranking that the hierarchy allows."""
+        if not (self.dataset.categorical and accuracies.min() > ALWAYS):
+            return False
+        permuted = StochasticOt(self.grammar.names, self.grammar.values)
+        words = Targets.of(self.dataset.theory, self.dataset.observations)
+        if (
+            self.settings.ties == "permuted"
+            or permuted.probabilities(words, self.rng).min() > ALWAYS
+        ):
+            return True
+        self.notes.append(
+            "The words come out right only because the marks in a stratum are added up: some "
+            "ranking that this hierarchy allows gets one wrong. Try --ties permuted."
+        )
+        return False
 
 
 def _numbered(values: Floats) -> Floats:

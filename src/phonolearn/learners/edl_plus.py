@@ -143,7 +143,7 @@ class EdlPlus(Edl):
         evidence = (pool or self.e_step).evidence(
             self.grammar.p, weights, self.rng, by_coin=by_coin
         )
-        likelihood = self._scorer.log_likelihood(evidence.predicted)
+        likelihood = self._scorer.smoothed(evidence.predicted)
         if not self._best or likelihood > self._best[0]:
             self._best = likelihood, self.grammar
         return evidence
@@ -195,7 +195,7 @@ class EdlPlus(Edl):
                 evidence = self._evidence(climb, frequencies, by_coin, pool)
                 climb.step(evidence.support)
                 yield False
-                if plateau.reached(perfect - scorer.log_likelihood(evidence.predicted), patience):
+                if plateau.reached(perfect - scorer.smoothed(evidence.predicted), patience):
                     break
 
         pool = self._pool(2)

@@ -81,7 +81,7 @@ def fit(
         if settings.early_stop and dataset.categorical:
             learned = learner.has_learned(predicted[own])
         elif settings.early_stop and learner.patience:
-            likelihood = scorer.log_likelihood(predicted[own]) / dataset.tokens
+            likelihood = scorer.smoothed(predicted[own]) / dataset.tokens
             if likelihood > best + SETTLED or done <= (settings.phonotactic or 0):
                 best, best_at = likelihood, done
             stop |= done - best_at >= learner.patience

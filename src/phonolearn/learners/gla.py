@@ -11,6 +11,7 @@ from phonolearn.data.theory import Floats
 from phonolearn.grammars.candidates import Candidates
 from phonolearn.grammars.values import MaxEntWeights, NoisyHg, StochasticOt, ValueGrammar
 from phonolearn.kernels import error_driven as loop
+from phonolearn.learners.base import ALWAYS
 from phonolearn.learners.error_driven import ErrorDriven
 from phonolearn.learners.settings import Settings
 from phonolearn.learners.weights import bounded_note, starting_values
@@ -106,7 +107,7 @@ class Gla(ErrorDriven):
             kind = StochasticOt if self.rule.model == loop.OT else NoisyHg
             words = Targets.of(self.dataset.theory, heard)
             quiet = kind(grammar.names, grammar.values, 0.0, grammar.negative)
-            right = quiet.probabilities(words, self.rng).min() > 1 - 1e-9
+            right = quiet.probabilities(words, self.rng).min() > ALWAYS
             learned = bool(right) and len(accuracies) == len(heard)
             if learned:
                 self._explain_noise(accuracies)

@@ -80,6 +80,11 @@ class MaxEnt(Learner):
         self._fixed = fixed_pairs(dataset)
         self._first = starting_values(dataset, settings, INITIAL, negative=bool(settings.negative))
         self.grammar = self._with(self._first)
+        if self.objective.mu.min() < 0 and not settings.negative:
+            self.notes.append(
+                "A prior's mean is below 0, so it pulls that weight to 0. If it is the size of a "
+                "penalty, leave out the minus sign; if it is a reward, add --negative."
+            )
 
     @classmethod
     def defaults(cls, dataset: Dataset, settings: Settings) -> dict[str, Any]:

@@ -81,7 +81,7 @@ class Settings:
     negative
         Allow weights below 0.
     ties
-        Whether edcd adds up the marks in a stratum (pooled), or orders it at random (permuted).
+        Whether edcd orders a stratum at random (permuted, the default) or adds its marks (pooled).
     sigma
         The standard deviation, not its square, of maxent's Gaussian prior on each weight.
     mu

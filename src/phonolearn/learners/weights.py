@@ -6,6 +6,7 @@ import numpy as np
 
 from phonolearn.data.dataset import Dataset
 from phonolearn.data.problems import error
+from phonolearn.data.text import bracketed, slashed
 from phonolearn.data.theory import Floats, Ints
 from phonolearn.grammars.candidates import Candidates
 from phonolearn.learners.beliefs import starting_heights
@@ -49,6 +50,7 @@ def bounded_note(dataset: Dataset, candidates: Candidates) -> list[str]:
     example = heard[bounded[0]]
     more = f", and so are {len(bounded) - 1:,} more forms" if len(bounded) > 1 else ""
     return [
-        f"[{example.overt}] for /{example.input}/ is harmonically bounded{more}: no weights of 0 "
-        "or more put it ahead of its rivals. Add a constraint that favours it, or use --negative."
+        f"{bracketed(example.overt)} for {slashed(example.input)} is harmonically bounded{more}: "
+        "no weights of 0 or more put it ahead of its rivals. Add a constraint that favours it, or "
+        "use --negative."
     ]

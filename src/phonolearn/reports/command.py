@@ -13,7 +13,7 @@ from phonolearn.results.result import Result
 def command_line(result: Result) -> str | None:
     """For a POSIX shell or PowerShell. None if the data or the theory were made in Python."""
     dataset, test = result.dataset, result.test
-    if not dataset.reading or (test is not None and not test.reading):
+    if "files" not in dataset.reading or (test is not None and "files" not in test.reading):
         return None
     options, setup = dict(dataset.reading), ""
     files = options.pop("files")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from phonolearn.data.text import bracketed, slashed
 from phonolearn.reports import pictures, tableaux
 from phonolearn.reports.command import command_line
 from phonolearn.results import wording
@@ -62,7 +63,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"number": format}
+    templates.filters |= {"number": format, "slashed": slashed, "bracketed": bracketed}
     templates.globals |= {
         "KINDS": pictures.KINDS,
         "MOST_FORMS": MOST_FORMS,

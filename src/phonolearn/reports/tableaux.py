@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phonolearn.analysis.graph import layers
+from phonolearn.data.text import bracketed, slashed
 from phonolearn.data.theory import MOST_STEPS, Choice, Contest, Floats, Lead, Theory, runaway
 from phonolearn.grammars.values import PooledStrata, ValueGrammar
 from phonolearn.results import wording
@@ -53,10 +54,11 @@ class Derivation(NamedTuple):
 
     @property
     def caption(self) -> str:
-        heard = ", ".join(f"[{form}]" for form in self.heard[:MOST_CANDIDATES])
+        heard = ", ".join(bracketed(form) for form in self.heard[:MOST_CANDIDATES])
         heard += ", …" * (len(self.heard) > MOST_CANDIDATES)
         differs = self.heard and self.heard != [self.output]
-        return f"{self.input} → [{self.output}]" + (f"; heard as {heard}" if differs else "")
+        said = f"{self.input} → {bracketed(self.output)}"
+        return f"{said}; heard as {heard}" if differs else said
 
 
 def runs_function(theory: Theory) -> bool:
@@ -98,7 +100,7 @@ class _Judge:
 
     def derive(self, input: str, heard: list[str]) -> Derivation:
         tableaux: list[Tableau] = []
-        form = f"/{input}/"
+        form = slashed(input)
         lead: Lead = self.theory.start(input)
         for _ in range(MOST_STEPS):
             if isinstance(lead, str):

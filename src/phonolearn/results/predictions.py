@@ -32,7 +32,7 @@ class Evaluation:
     """Every form that was heard or said, by input. With no observations there are no scores."""
 
     predictions: tuple[Prediction, ...]
-    log_likelihood: float | None  # Σ frequency × ln predicted
+    log_likelihood: float | None  # Σ frequency × ln predicted; −∞ if any form is `unsaid`
     accuracy: float | None  # the mean over inputs of Σ min(observed, predicted)
 
     @classmethod
@@ -56,6 +56,11 @@ class Evaluation:
         scorer, predicted = Scorer(dataset), _of_observations(predictions, dataset)
         return cls(tuple(predictions), scorer.log_likelihood(predicted), scorer.accuracy(predicted))
 
+    @property
+    def unsaid(self) -> list[Prediction]:
+        """The forms that were heard, and that the grammar never says."""
+        return [p for p in self.predictions if p.observed and not p.predicted]
+
     def accuracies(self) -> dict[str, float]:
         """Σ min(observed, predicted) for each observed input."""
         accuracies: dict[str, float] = {}
@@ -74,6 +79,7 @@ class Evaluation:
         return {
             "log_likelihood": self.log_likelihood,
             "accuracy": self.accuracy,
+            "unsaid": len(self.unsaid),
             "predictions": [p._asdict() | {"hidden": p.hidden} for p in self.predictions],
         }
 
@@ -83,7 +89,9 @@ class Evaluation:
             Prediction(p["input"], p["overt"], p["observed"], p["predicted"], tuple(p["steps"]))
             for p in saved["predictions"]
         )
-        return cls(predictions, saved["log_likelihood"], saved["accuracy"])
+        likelihood, accuracy = saved["log_likelihood"], saved["accuracy"]
+        impossible = likelihood is None and accuracy is not None  # JSON has no infinity
+        return cls(predictions, -np.inf if impossible else likelihood, accuracy)
 
 
 def _of_observations(predictions: Sequence[Prediction], dataset: Dataset) -> Floats:

@@ -10,6 +10,7 @@ from phonolearn.analysis.diagnosis import Diagnosis
 from phonolearn.data.dataset import Dataset
 from phonolearn.data.files import path_of
 from phonolearn.data.problems import Problem, error
+from phonolearn.data.text import typed
 from phonolearn.data.theory import Theory
 from phonolearn.grammars.base import Grammar
 from phonolearn.learners.settings import Settings
@@ -80,7 +81,7 @@ class Result:
     @property
     def best(self) -> Run:
         """The successful run with the highest likelihood or, failing that, the highest of all."""
-        return max(self.runs, key=lambda run: (run.success, run.log_likelihood))
+        return max(self.runs, key=lambda run: (run.success, run.log_likelihood, run.accuracy))
 
     def run(self, number: int | None) -> Run:
         """A run by its number in the tables, which count from 1; the best one for None."""
@@ -122,13 +123,13 @@ class Result:
         """
         from phonolearn.reports.pictures import plot
 
-        return plot(self, *kinds, run=run, only=(only,) if isinstance(only, str) else only)
+        return plot(self, *kinds, run=run, only=typed(only))
 
     def latex(self, *, run: int | None = None, only: Sequence[str] = ()) -> str:
         """A LaTeX document with the tableaux of the first few inputs, or of `only` these."""
         from phonolearn.reports.latex import latex
 
-        return latex(self, self.run(run), (only,) if isinstance(only, str) else only)
+        return latex(self, self.run(run), typed(only))
 
     def report(self) -> str:
         """One HTML page that needs no other file."""

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import permutations
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,7 @@ from phonolearn.data.dataset import Dataset
 from phonolearn.data.files import guard_cell
 from phonolearn.data.outcomes import Scorer
 from phonolearn.data.problems import unknown
+from phonolearn.data.text import BYTE_ORDER_MARK
 from phonolearn.learners.settings import Settings
 from phonolearn.results.predictions import Prediction
 from phonolearn.results.result import Result, Run
@@ -152,6 +154,8 @@ def to_csv(table: Iterable[Row], columns: Iterable[str] | None = None) -> str:
             value = "; ".join(map(str, value))
         if isinstance(value, bool):
             return str(value).upper()  # as R and Excel spell them
+        if isinstance(value, float) and math.isinf(value):
+            return "Inf" if value > 0 else "-Inf"  # as R spells them, and pandas reads them
         return guard_cell(value) if isinstance(value, str) else value
 
     text = io.StringIO()
@@ -159,7 +163,7 @@ def to_csv(table: Iterable[Row], columns: Iterable[str] | None = None) -> str:
     for row in table:
         if header is None:
             header = list(columns or row)
-            text.write("\ufeff")  # without it Excel garbles IPA
+            text.write(BYTE_ORDER_MARK)
             writer.writerow(map(cell, header))
         writer.writerow([cell(row.get(name)) for name in header])
     return text.getvalue()

@@ -14,7 +14,7 @@ from phonolearn.data.theory import Floats
 class Curves:
     """One dataset's scores at each checkpoint, estimated from a few thousand draws."""
 
-    log_likelihood: Floats  # (checkpoints,)
+    log_likelihood: Floats  # (checkpoints,) smoothed, since so few draws miss rare forms
     accuracy: Floats  # (checkpoints,)
     predicted: Floats  # (checkpoints, observations)
     forced_choice: Floats  # (checkpoints, observations with a foil) P(form) / P(form or foil)
@@ -34,7 +34,7 @@ class Curves:
         targets = predicted[:, [o.foil is not None for o in dataset.observations]]
         either = targets + foils
         return cls(
-            np.array([scorer.log_likelihood(row) for row in predicted]),
+            np.array([scorer.smoothed(row) for row in predicted]),
             np.array([scorer.accuracy(row) for row in predicted]),
             predicted,
             # With neither form ever said, the choice is a guess.

@@ -1,9 +1,10 @@
 """A result in a linguist's words, for the terminal, the report and the web page alike."""
 
-from math import prod
+from math import inf, isfinite, prod
 from typing import NamedTuple
 
 from phonolearn.analysis.graph import layers
+from phonolearn.data.text import mapping
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.learners.base import learner_class
 from phonolearn.results.predictions import Evaluation, Prediction
@@ -41,9 +42,18 @@ def verdict(result: Result, run: Run) -> str:
     return f"{words[not run.success]} after {taken}: {scores(run.training)}."
 
 
+def figure(value: float, style: str) -> str:
+    return format(value, style) if isfinite(value) else "∞" if value > 0 else "−∞"
+
+
 def scores(evaluation: Evaluation) -> str:
-    likelihood = round(evaluation.log_likelihood or 0, 3) + 0.0  # never "-0.000"
-    return f"accuracy {evaluation.accuracy:.1%}, log-likelihood {likelihood:,.3f}"
+    likelihood = figure(evaluation.log_likelihood or 0, "z,.3f")
+    text = f"accuracy {evaluation.accuracy:.1%}, log-likelihood {likelihood}"
+    if evaluation.log_likelihood != -inf:
+        return text
+    first, *others = evaluation.unsaid
+    more = f", nor {len(others):,} more heard form{'s' * (len(others) > 1)}" if others else ""
+    return f"{text}, since it never says {mapping(first.input, first.overt)}{more}"
 
 
 def provenance(result: Result) -> str:

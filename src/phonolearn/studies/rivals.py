@@ -3,6 +3,7 @@
 from typing import Any
 
 from phonolearn.experiments.trials import Runner
+from phonolearn.learners.base import ALWAYS
 from phonolearn.learners.settings import Settings
 from phonolearn.studies.replication import Replication, grouped
 from phonolearn.studies.ts124 import benchmark_cell, benchmark_trials
@@ -17,9 +18,12 @@ GRADUAL = {
     ("eip", "hg"): (88.23, 88.31, 85.56, 83.23),
 }
 QUICK_RATE = 0.1
+POOLED = "RIP/EDCD pooled"
 NOTES = (
     "GLA is Stochastic OT and SGA is Noisy HG, each given 1,000,000 data. Table 1 quotes the best "
     "rate of each GLA row, and also 58.95 for RIP/GLA from Boersma & Pater.",
+    "Pooled EDCD is scored as published: every word is right with the marks in a stratum added "
+    "up. The last row counts only the hierarchies that are right however strata are ordered.",
     "The slides do not give the SGA's settings. Here weights start at 10 and stop at 0, and "
     "success does not fall with the rate as it does there.",
     "The published MaxEnt figure is that of Prickett's program: 115 languages from weights of 1.",
@@ -30,7 +34,7 @@ NOTES = (
 def _cells(*, quick: bool) -> dict[str, tuple[float | None, dict[str, Any]]]:
     """The published figure and the settings of each row."""
     cells: dict[str, tuple[float | None, dict[str, Any]]] = {
-        "RIP/EDCD pooled": (60.48, {"learner": "edcd", "ties": "pooled"}),
+        POOLED: (60.48, {"learner": "edcd", "ties": "pooled"}),
         "RIP/EDCD permuted": (46.94, {"learner": "edcd", "ties": "permuted"}),
     }
     for (parsing, model), row in GRADUAL.items():
@@ -57,10 +61,12 @@ def reproduce(runner: Runner, *, quick: bool, seed: int) -> Replication:
     ]
     # Run by run, so that what an interrupted job has kept covers every cell.
     rows = grouped(runner.rows(sorted(trials, key=lambda trial: trial.labels["run"])), "name")
+    ranked = benchmark_cell("RIP/EDCD pooled, right as a ranking", None, rows[POOLED])
+    rows[POOLED] = [row | {"success": row["accuracy"] > ALWAYS} for row in rows[POOLED]]
     return Replication(
         f"Jarosz (2015), Table 1 and slides: percent of 124 stress languages learned, {runs} "
         f"run{'s' * (runs > 1)} each",
-        tuple(benchmark_cell(name, cells[name][0], own) for name, own in rows.items()),
+        (*(benchmark_cell(name, cells[name][0], own) for name, own in rows.items()), ranked),
         seed,
         NOTES,
     )

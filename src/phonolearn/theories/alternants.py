@@ -53,7 +53,10 @@ def _sources(theory: Theory, word: Observation, names: Sequence[str]) -> list[li
     morphs = morpheme_names(overt.replace(ABSENT, ""))
     if len(morphs) != len(names) or not all(names):
         message = f"'{word.overt}' is not divided into the {len(names)} morphemes of {word.input}."
-        remedy = f"Put {BOUNDARY} between them, or list their underlying forms in a lexicon."
+        remedy = (
+            f"Put {BOUNDARY} or - between them, or list their underlying forms in a lexicon. In "
+            "the name of one morpheme, write a dot for a hyphen."
+        )
         raise error("not-segmented", message, remedy)
     if len(overt) > 2 * LONGEST_FORM:
         raise error("too-large", f"The form of {word.input} is too long.", "Leave this word out.")

@@ -127,6 +127,10 @@ class Metrical(Theory):
             [pattern.format(*state) for pattern in parses.overt],
         )
 
+    def inputs_of(self, overt: str) -> Sequence[str]:
+        typed = _PUNCTUATION.sub("", overt).upper()
+        return [" ".join(re.findall("[LH]", typed))] if re.fullmatch("([LH][012]?)+", typed) else []
+
     def spell(self, input: str, overt: str) -> str:
         weights, typed = self._weights(input), _PUNCTUATION.sub("", overt).upper()
         if re.fullmatch("[012]+", typed) and len(typed) == len(weights):

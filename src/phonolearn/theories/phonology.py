@@ -32,12 +32,12 @@ from phonolearn.theories.patterns import (
     WIDTH,
     Notation,
 )
-from phonolearn.theories.segments import ABSENT, Inventory
+from phonolearn.theories.segments import ABSENT, EDGE, Inventory
 
 FRAMEWORKS = {"parallel": "parallel OT", "serial": "Harmonic Serialism", "stratal": "Stratal OT"}
 KEYS = (
     *("framework", "strata", "affixes", "segments", "classes", "features"),
-    *("operations", "max_changes", "forbidden", "constraints", "use_constraints"),
+    *("operations", "candidates", "max_changes", "forbidden", "constraints", "use_constraints"),
 )
 MOST_STRATA = 20
 LONGEST_FORM = 200
@@ -109,6 +109,10 @@ class Phonology(Theory):
                 for rule in check.texts(rules):
                     self.rules.append(read_rule(rule, self._notation, minimal=True))
                     self._operations.append(Operation(name, self.rules[-1], self._notation))
+        self._listed: dict[str, list[list[str]]] = {}
+        for input, forms in section(self.description, "candidates", find).items():
+            with entry(find, "candidates", input):
+                self._list(input, check.names(forms))
         with entry(find, "max_changes"):
             most = check.count(self.description.get("max_changes", LONGEST_FORM), LONGEST_FORM)
         self._most_changes = 1 if self.framework == "serial" else most
@@ -117,6 +121,30 @@ class Phonology(Theory):
             self._forbidden = (
                 markedness("forbidden", patterns, self._notation) if patterns else None
             )
+
+    def _list(self, input: str, forms: Sequence[str]) -> None:
+        """A listed candidate has a segment, or ∅, for each segment of its input."""
+        if self._operations:
+            raise error("bad-value", "GEN has operations too.", "Keep one of the two.")
+        own, codes = self.inventory.split(input), self._notation.codes
+        listed = self._listed["".join(codes[segment] for segment in own)] = []
+        for form in dict.fromkeys([input, *forms]):
+            pieces = map(self.inventory.split, form.split(ABSENT))
+            segments = [segment for piece in pieces for segment in (*piece, ABSENT)][:-1]
+            if len(segments) != len(own):
+                message = f"'{form}' does not have one segment for each of the input's."
+                raise error("bad-value", message, f"Write {ABSENT} for one that is deleted.")
+            listed.append([codes[segment] for segment in segments])
+            self.rules += [Rule({a: [b]}) for a, b in zip(own, segments, strict=True) if a != b]
+
+    def _listed_for(self, state: _Stage) -> list[str]:
+        form = state.form
+        sites = [n for n in range(2, len(form), WIDTH) if form[n] not in EDGE + BOUNDARY]
+        if not (listed := self._listed.get("".join(form[site] for site in sites))):
+            message = f"GEN lists no candidates for {self._name(state)}."
+            raise error("no-tableau", message, "Add them.")
+        changes = (dict(zip(sites, codes, strict=True)) for codes in listed)
+        return ["".join(new.get(n, old) for n, old in enumerate(form)) for new in changes]
 
     def _read_con(self, find: Finder) -> None:
         definitions: dict[str, Definition] = {}
@@ -223,8 +251,12 @@ class Phonology(Theory):
 
     def _candidates(self, state: _Stage) -> list[str]:
         serial = self.framework == "serial"
-        rows = candidates(
-            state.form, self._operations, most_changes=self._most_changes, chain=not serial
+        rows = (
+            self._listed_for(state)
+            if self._listed
+            else candidates(
+                state.form, self._operations, most_changes=self._most_changes, chain=not serial
+            )
         )
         if rows is None:
             message = f"{self._name(state)} has more than {MOST_CANDIDATES:,} candidates."

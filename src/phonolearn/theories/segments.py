@@ -6,13 +6,13 @@ from typing import Any, TypeAlias
 from unicodedata import normalize
 
 from phonolearn.data.problems import error, unknown
-from phonolearn.data.theory import BOUNDARY
+from phonolearn.data.text import difference, looks
+from phonolearn.data.theory import BOUNDARY, LEIPZIG
 from phonolearn.theories.description import Finder, entry, names, section, table
 
 EDGE = "#"
 ABSENT = "∅"
 MOST_SEGMENTS = 500
-_LOOK_ALIKES = dict(zip("gɡ:ːəǝɛε'ʼ", "ɡgː:ǝəεɛʼ'", strict=True))
 _RESERVED = re.compile(r"[\s+#_∅]")
 _VALUE = re.compile(r"([+\-−]?[αβγ]|[+\-−])\s*([^\s,=]+)|([^\s,=]+)\s*=\s*([^\s,=]+)|([^\s,]+)")
 
@@ -36,6 +36,7 @@ class Inventory:
     def __init__(self, description: Mapping[str, Any], find: Finder) -> None:
         with entry(find, "segments"):
             self.segments = self._declared(description.get("segments", ""))
+        self._signs = set("".join(self.segments))
         self._segment = re.compile(rf"({longest_first(self.segments)})|(\S)")
         self.features: dict[str, dict[str, str]] = {}
         """The value of each feature for each segment that has one."""
@@ -144,14 +145,17 @@ class Inventory:
                 remedy = (
                     f"Add it to `segments`, or correct the form. Morphemes join with {BOUNDARY}."
                 )
-                if (twin := _LOOK_ALIKES.get(other)) and twin in "".join(self.segments):
-                    remedy = f"It looks like '{twin}' in `segments`, but differs. Use one of them."
+                for twin in sorted(self._signs - {other}):
+                    if looks(twin) == looks(other):
+                        remedy = f"It looks like '{twin}' in `segments`. {difference(other, twin)}"
                 raise error("unknown-segment", f"Unknown segment '{other}' in '{form}'.", remedy)
         return [segment for segment, _ in found]
 
     def bare(self, form: str) -> str:
-        """A form without the slashes or square brackets that phonologists put around it."""
-        form = form.strip()
+        """A form without the slashes or square brackets around it, and with + for its hyphens."""
+        form = LEIPZIG.sub(
+            lambda sign: sign[0] if sign[0] in self._signs else BOUNDARY, form.strip()
+        )
         enclosed = len(form) > 1 and form[0] + form[-1] in ("//", "[]")
         return form[1:-1] if enclosed and form[0] not in self.segments else form
 

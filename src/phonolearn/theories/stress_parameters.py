@@ -5,7 +5,7 @@ Nazarov & Jarosz (2017) count.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -130,6 +130,10 @@ class StressParameters(Theory):
 
     def step(self, state: Decision) -> Step:
         return state.step
+
+    def inputs_of(self, overt: str) -> Sequence[str]:
+        shapes = [shape for _, shape, _ in _syllables(overt)]
+        return [" ".join(shapes)] if shapes else []
 
     def spell(self, input: str, overt: str) -> str:
         length, digits = len(_rhymes(input)), _BREAKS.sub("", overt)

@@ -7,6 +7,7 @@ from typing import Any
 
 from phonolearn.data.problems import error, suggest
 from phonolearn.data.tableaux import MOST_INPUTS_FOR_SUGGESTIONS
+from phonolearn.data.text import slashed
 from phonolearn.data.theory import BOUNDARY, Lead, Morph, Parameter, Step, Theory
 from phonolearn.theories.decisions import Decision, Decisions
 
@@ -31,7 +32,7 @@ class TableTheory(Theory):
         size = prod(map(len, parameters.values()))
         for input, forms in self.outputs.items():
             if len(forms) != size:
-                message = f"/{input}/ has {len(forms):,} outputs for {size:,} settings."
+                message = f"{slashed(input)} has {len(forms):,} outputs for {size:,} settings."
                 raise error("table-gap", message, "Give one for each.")
 
     @property
@@ -43,7 +44,7 @@ class TableTheory(Theory):
         if input not in decisions.starts:
             if input not in self.outputs:
                 remedy = suggest(input, islice(self.outputs, MOST_INPUTS_FOR_SUGGESTIONS))
-                message = f"The theory's table has no rows for /{input}/."
+                message = f"The theory's table has no rows for {slashed(input)}."
                 raise error("no-tableau", message, remedy or "Add them.")
             every = range(len(self.parameters))
             decisions.starts[input] = decisions.among(self.outputs[input], every)

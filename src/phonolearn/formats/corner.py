@@ -1,0 +1,76 @@
+"""Tableaux as textbooks print them: each under its own headings, with its input in the corner."""
+
+import re
+from dataclasses import replace
+
+from phonolearn.data.problems import error
+from phonolearn.formats.cells import is_number, violations
+from phonolearn.formats.contents import Contents
+from phonolearn.formats.headings import find_headings
+from phonolearn.formats.options import ReadOptions
+from phonolearn.formats.source import Row, Source
+from phonolearn.formats.table import read_table
+from phonolearn.formats.winners import is_mark
+
+_INPUT = re.compile(r"(?i)(?:input|ur)\s*:\s*(.+)|(/.+/.*)")
+
+
+def _filled(row: Row) -> dict[str, int]:
+    """The column of each cell that is not blank."""
+    return {cell: n for n, cell in enumerate(row.cells) if cell}
+
+
+def _is_heading(row: Row) -> bool:
+    corner, *names = filter(None, row.cells)
+    return bool(names) and not is_mark(corner) and all(violations(n) is None for n in names)
+
+
+def _first_heading(source: Source) -> Row | None:
+    """One whose corner is written as an input, or whose names come again after another corner."""
+    other = find_headings(source)
+    if other and any(other.cells[n] for n in other.roles.values()) and not other.by_position:
+        other = other if other.cells[other.roles.get("overt", 0)] else None
+    for n, row in enumerate(source.head[:-1]):
+        if other and row.line > other.line:
+            break
+        if _is_heading(row) and not _is_heading(source.head[n + 1]):
+            corner, *names = _filled(row)
+            later = ([*_filled(each)] for each in source.head[n + 2 :])
+            if _INPUT.fullmatch(corner) or any(c != corner and {*r} == {*names} for c, *r in later):
+                return row
+    return None
+
+
+def is_corner(source: Source) -> bool:
+    return _first_heading(source) is not None
+
+
+def read_corner(source: Source, options: ReadOptions) -> Contents:
+    """The same cells are laid out again, line for line, with a column of inputs."""
+    first = _first_heading(source)
+    assert first is not None
+    source.refuse_spoilt(first.line)
+    names = [*filter(None, first.cells)][1:]
+    lead, rows = first.cells.index(names[0]), [r for r in source.rows() if r.line >= first.line]
+    grid: list[list[str]] = [[] for _ in range(rows[-1].line)]
+    input, order = "", list[int]()
+    for row in rows:
+        corner, *own = filter(None, row.cells)
+        if not (_is_heading(row) and {*own} & {*names}) and (own or not _INPUT.fullmatch(corner)):
+            cells = row.cells + [""] * (max(order) + 1 - len(row.cells))
+            rest = (cell for n, cell in enumerate(cells) if n >= lead and n not in order and cell)
+            grid[row.line - 1] = [input, *cells[:lead], *(cells[n] for n in order), *rest]
+            input = ""
+            continue
+        if own and sorted(own) != sorted(names):
+            odd = ", ".join(f"'{name}'" for name in sorted({*own} ^ {*names}) or own)
+            message = f"This tableau and that on line {first.line} differ in their columns: {odd}."
+            remedy = "Give every tableau all the constraints, in any order."
+            raise error("bad-heading", message, remedy, source.at(row.line))
+        order = [_filled(row)[name] for name in names] if own else order
+        input = match[1] or match[2] if (match := _INPUT.fullmatch(corner)) else corner
+    body = [cells[1 : lead + 1] for cells in grid if cells]
+    forms = [sum(not (is_mark(c[n]) or is_number(c[n])) for c in body) for n in range(lead)]
+    overt = forms.index(max(forms))
+    grid[first.line - 1] = ["input", *("overt" * (n == overt) for n in range(lead)), *names]
+    return read_table(replace(source, grid=grid, spoilt={}), options)
