@@ -114,6 +114,7 @@ WORKSHEETS = {
     "pat,pa,70,,1,,NoCoda,1,0,10\n,pat,30,1,,,Max,2,0,10",
     "priors in the heading": f"{HEAD},,mu,0\npat,pa,70,,1,,sigma,10\n,pat,30,1,",
     "priors below": f"{HEAD}\n{BODY}\n\n,mu,sigma\nNoCoda,0,10\nMax,0,10",
+    "total": f"{HEAD}\n{BODY}\n,Total,100,1,1",
     "one prior below": f"{HEAD}\n{BODY}\nmu,0\nsigma,10",
     "rows of priors": f"{HEAD}\n,weights,,2,1\n,mu,,0,0\n,sigma,,10,10\n{BODY}\ntotal,,100",
 }
@@ -234,7 +235,8 @@ def test_parses_after_an_arrow():
     "table",
     [
         "/pat/,,NoCoda,Max\npa,1,,*\npat,,*,\n/tak/,,NoCoda,Max\nta,1,,*\ntak,,*,",
-        "/pat/,NoCoda,Max\n☞ a. pa,,*\nb. pat,*!,\n\n/tak/,Max,NoCoda\n☞ a. ta,*,\nb. tak,,*",
+        "/pat/,NoCoda,Max\n☞ a. pa,,*\nb. pat,*!,\n\n"
+        "Tableau 2\n/tak/,MAX,NoCoda\n☞ a. ta,*,\nb. tak,,*",
         "Codas\n,Input: /pat/,NoCoda,Max\n☞,pa,,*\n,pat,*!,\n,/tak/\n☞,ta,,*\n,tak,*",
         "pat,count,NoCoda,Max\npa,1,,1\npat,0,1,\ntak,count,NoCoda,Max\nta,1,,1\ntak,0,1,",
     ],
@@ -250,7 +252,7 @@ def test_the_input_in_the_corner(table):
 
 
 def test_corner_tableaux_need_the_same_constraints():
-    with pytest.raises(InputError, match=r"line 4.*'Dep', 'Max'"):
+    with pytest.raises(InputError, match=r"line 4.*'dep', 'max'"):
         read("/pat/,NoCoda,Max\n☞ pa,,*\npat,*,\n/tak/,NoCoda,Dep\n☞ ta,,*")
 
 
@@ -431,9 +433,10 @@ def test_the_grammar_tools_runs_are_reproduced(shared):
     ).best
     expected = tools_weights(answers / "Simple_Lexical_RIP_OUT.txt")
     assert run.grammar.values.tolist() == pytest.approx(expected, abs=0.001)
+    # Two of these weights lie along a ridge, on which the Tool stops a little short.
     run = phonolearn.learn(*tool.glob("russian*"), learner="maxent", sigma=(1e5 / 2) ** 0.5).best
     assert run.grammar.values.tolist() == pytest.approx(
-        tools_weights(*answers.glob("russian*")), abs=0.001
+        tools_weights(*answers.glob("russian*")), abs=0.003
     )
 
 

@@ -51,6 +51,19 @@ class Columns:
             self._read_words(lines, columns)
             violations.append(self._read_violations(lines, columns))
         self.violations = np.concatenate(violations)
+        self._drop_total()
+
+    def _drop_total(self) -> None:
+        """A last row that is called Total and holds the sum of the frequencies is no form."""
+        label = "".join(self.forms["input"][-1:] + self.forms["overt"][-1:]).strip(":")
+        counts = self.frequencies
+        if label.casefold() in ("total", "sum") and np.isclose(np.nansum(counts[:-1]), counts[-1]):
+            message = "This row holds the total, and is not used."
+            self._contents.report("worked", message, "", self.lines[-1], "warning")
+            del self.lines[-1], counts[-1], self.tableau_weights[-1:]
+            for forms in self.forms.values():
+                forms.pop()
+            self.violations = self.violations[:-1]
 
     def _body(self) -> Iterator[tuple[int, list[str]]]:
         headings, contents, above = self._headings, self._contents, []

@@ -2,22 +2,23 @@
 
 import re
 from dataclasses import replace
+from itertools import zip_longest
 
-from phonolearn.data.problems import error
+from phonolearn.data.problems import Problem, error
 from phonolearn.formats.cells import is_number, violations
 from phonolearn.formats.contents import Contents
 from phonolearn.formats.headings import find_headings
 from phonolearn.formats.options import ReadOptions
 from phonolearn.formats.source import Row, Source
 from phonolearn.formats.table import read_table
-from phonolearn.formats.winners import is_mark
+from phonolearn.formats.winners import ANY_MARK, is_mark
 
 _INPUT = re.compile(r"(?i)(?:input|ur)\s*:\s*(.+)|(/.+/.*)")
 
 
 def _filled(row: Row) -> dict[str, int]:
-    """The column of each cell that is not blank."""
-    return {cell: n for n, cell in enumerate(row.cells) if cell}
+    """The column of each cell that is not blank, by its text in lower case."""
+    return {cell.casefold(): n for n, cell in enumerate(row.cells) if cell}
 
 
 def _is_heading(row: Row) -> bool:
@@ -28,8 +29,8 @@ def _is_heading(row: Row) -> bool:
 def _first_heading(source: Source) -> Row | None:
     """One whose corner is written as an input, or whose names come again after another corner."""
     other = find_headings(source)
-    if other and any(other.cells[n] for n in other.roles.values()) and not other.by_position:
-        other = other if other.cells[other.roles.get("overt", 0)] else None
+    if other and not other.by_position and other.cells[other.roles.get("overt", 0)]:
+        return None
     for n, row in enumerate(source.head[:-1]):
         if other and row.line > other.line:
             break
@@ -50,27 +51,38 @@ def read_corner(source: Source, options: ReadOptions) -> Contents:
     first = _first_heading(source)
     assert first is not None
     source.refuse_spoilt(first.line)
-    names = [*filter(None, first.cells)][1:]
+    names, keys = [*filter(None, first.cells)][1:], [*_filled(first)][1:]
+    if len(keys) < len(names):
+        raise error(
+            "bad-heading", "Two columns have one name.", "Rename one.", source.at(first.line)
+        )
     lead, rows = first.cells.index(names[0]), [r for r in source.rows() if r.line >= first.line]
     grid: list[list[str]] = [[] for _ in range(rows[-1].line)]
-    input, order = "", list[int]()
-    for row in rows:
-        corner, *own = filter(None, row.cells)
-        if not (_is_heading(row) and {*own} & {*names}) and (own or not _INPUT.fullmatch(corner)):
+    input, order, captions = "", list[int](), []
+    for row, following in zip_longest(rows, rows[1:]):
+        corner, own = next(filter(None, row.cells)), [*_filled(row)][1:]
+        typed = _INPUT.fullmatch(corner)
+        if (_is_heading(row) and {*own} & {*keys}) or (typed and not own):
+            if own and sorted(own) != sorted(keys):
+                odd = ", ".join(f"'{name}'" for name in sorted({*own} ^ {*keys}))
+                message = f"This tableau and that on line {first.line} differ in the columns {odd}."
+                remedy = "Give every tableau all the constraints, in any order."
+                raise error("bad-heading", message, remedy, source.at(row.line))
+            order = [_filled(row)[key] for key in keys] if own else order
+            input = typed[1] or typed[2] if typed else corner
+        elif not (own or ANY_MARK.search(corner)) and (not following or _is_heading(following)):
+            message = f"'{corner}' was taken as a caption."
+            remedy = "If it is a candidate, write 0 for its violations."
+            captions.append(Problem("title", message, remedy, source.at(row.line), "warning"))
+        else:
             cells = row.cells + [""] * (max(order) + 1 - len(row.cells))
             rest = (cell for n, cell in enumerate(cells) if n >= lead and n not in order and cell)
             grid[row.line - 1] = [input, *cells[:lead], *(cells[n] for n in order), *rest]
             input = ""
-            continue
-        if own and sorted(own) != sorted(names):
-            odd = ", ".join(f"'{name}'" for name in sorted({*own} ^ {*names}) or own)
-            message = f"This tableau and that on line {first.line} differ in their columns: {odd}."
-            remedy = "Give every tableau all the constraints, in any order."
-            raise error("bad-heading", message, remedy, source.at(row.line))
-        order = [_filled(row)[name] for name in names] if own else order
-        input = match[1] or match[2] if (match := _INPUT.fullmatch(corner)) else corner
     body = [cells[1 : lead + 1] for cells in grid if cells]
     forms = [sum(not (is_mark(c[n]) or is_number(c[n])) for c in body) for n in range(lead)]
     overt = forms.index(max(forms))
     grid[first.line - 1] = ["input", *("overt" * (n == overt) for n in range(lead)), *names]
-    return read_table(replace(source, grid=grid, spoilt={}), options)
+    contents = read_table(replace(source, grid=grid, spoilt={}), options)
+    contents.problems += captions
+    return contents
