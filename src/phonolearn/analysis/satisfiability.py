@@ -1,10 +1,11 @@
 """A ranking and values of parameters that heed every lesson, from a SAT solver."""
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping
 from itertools import combinations, count
 
 import numpy as np
-from pycryptosat import Solver
+from numpy.typing import NDArray
+from pysat.solvers import Minisat22
 
 from phonolearn.analysis.demotion import Condition, members
 from phonolearn.analysis.graph import Grammar
@@ -23,7 +24,8 @@ class Satisfiability:
         self, theory: Theory, fixed: Collection[Condition], likely: Mapping[int, int]
     ) -> None:
         self._theory, self._size, self._likely = theory, len(theory.constraints), likely
-        self._sat, self._new = Solver(), count(1)
+        # Of PySAT's solvers, Glucose can overrun a limit on conflicts a hundredfold.
+        self._sat, self._new = Minisat22(), count(1)
         self._conditions: dict[Condition, int] = {}
         self._values: dict[int, dict[int, int]] = {}
         self._switches: dict[Hashable, int] = {}  # true while a source's lessons count
@@ -39,10 +41,11 @@ class Satisfiability:
         above = above - above.T
         before = np.triu(np.ones_like(above, bool), 1)
         a, b, c = np.nonzero(before[:, :, None] & before)
-        circles = np.column_stack([above[a, b], above[b, c], above[c, a], 0 * above[a, a]])
-        self._sat.add_clauses([[v, -v] for v in above[self._pairs].tolist()])
-        if len(circles):
-            self._sat.add_clauses(np.concatenate([circles, -circles]).ravel())
+        circles = np.array([above[a, b], above[b, c], above[c, a]])
+        # The solver knows only the variables that some clause names.
+        self._sat.append_formula([v, -v] for v in above[self._pairs].tolist())
+        for clauses in (circles, -circles):
+            self._sat.append_formula(zip(*clauses.tolist(), strict=True))
         return above.tolist()
 
     def _outranks(self, higher: int, lower: int) -> int:
@@ -65,7 +68,7 @@ class Satisfiability:
         if parameter not in self._values:
             values = range(len(self._theory.parameters[parameter].values))
             own = {v: next(self._new) for v in values if v != self._likely.get(parameter, 0)}
-            self._sat.add_clauses([[-a, -b] for a, b in combinations(own.values(), 2)])
+            self._sat.append_formula([-a, -b] for a, b in combinations(own.values(), 2))
             self._values[parameter] = own
         own = self._values[parameter]
         return [-own[value]] if value in own else list(own.values())
@@ -77,7 +80,7 @@ class Satisfiability:
         """Clauses are made only when they are needed, which is often never."""
         if not self._above:
             self._above = [self._order() for _ in self._theory.strata]
-            self._sat.add_clauses([[self._holds(condition)] for condition in self._fixed])
+            self._sat.append_formula([[self._holds(condition)] for condition in self._fixed])
         for lesson in self._untaught:
             self._teach(lesson)
         self._untaught.clear()
@@ -98,20 +101,23 @@ class Satisfiability:
         if also:
             assumed += [self._outranks(also[0].bit_length() - 1, k) for k in members(also[1])]
         while True:
-            budget.spend(20 + self._size**2 // 4 + self._sat.nb_vars() // 10)
-            satisfiable, model = self._sat.solve(assumed, confl_limit=CONFLICTS_AT_A_TIME)
+            budget.spend(20 + self._size**2 // 4 + self._sat.nof_vars() // 10)
+            self._sat.conf_budget(CONFLICTS_AT_A_TIME)
+            # Otherwise PySAT takes Ctrl-C from Python, and holds up every other thread.
+            satisfiable = self._sat.solve_limited(assumed, expect_interrupt=True)
             if satisfiable:
-                return self._grammar(model)
+                return self._grammar(np.array(self._sat.get_model()) > 0)
             if satisfiable is not None:
-                blamed = {abs(literal) for literal in self._sat.get_conflict()}
+                blamed = set(self._sat.get_core() or ())
                 return {source for source, switch in self._switches.items() if switch in blamed}
             budget.spend(CONFLICTS_AT_A_TIME * (10 + self._size**2 // 100))
 
-    def _grammar(self, model: Sequence[bool]) -> Grammar:
+    def _grammar(self, model: NDArray[np.bool_]) -> Grammar:
+        """`model` has the value of each variable, from variable 1."""
         pairs, rankings = len(self._pairs[0]), []
         for stratum in range(len(self._above)):
-            first_wins = np.array(model[1 + stratum * pairs : 1 + (stratum + 1) * pairs], bool)
+            first_wins = model[stratum * pairs : (stratum + 1) * pairs]
             losses = np.bincount(np.where(first_wins, *self._pairs[::-1]), minlength=self._size)
             rankings.append(np.argsort(losses).tolist())
-        changed = {p: v for p, own in self._values.items() for v, n in own.items() if model[n]}
+        changed = {p: v for p, own in self._values.items() for v, n in own.items() if model[n - 1]}
         return Grammar(rankings, {**self._likely, **changed})
