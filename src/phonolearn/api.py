@@ -3,13 +3,14 @@
 Imports wait until a function is called, so that no command pays for another's libraries.
 """
 
+import os.path
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from phonolearn.data.files import path_of, write_files
+from phonolearn.data.files import path_of, refuse_unwritable, write_files
 from phonolearn.data.problems import error
 from phonolearn.examples import EXAMPLES, example_files
 from phonolearn.formats.options import ReadOptions
@@ -127,12 +128,15 @@ def run(
     from phonolearn.experiments.experiment import carry_out, results_folder
     from phonolearn.experiments.learning import Task, learn_task
     from phonolearn.experiments.workers import Workers
+    from phonolearn.results.saving import refuse_unsavable
 
     workers, plan = Workers(jobs=jobs, scheduler=scheduler), prepare_run(path_of(file), seed)
     if not isinstance(plan, Task):
         return carry_out(
             plan, results_folder(path_of(file), out), workers, progress, overwrite=overwrite
         )
+    if out:
+        refuse_unsavable(path_of(out), overwrite)
     result = learn_task(plan, workers, progress)
     if out:
         result.save(out, overwrite=overwrite)
@@ -196,13 +200,23 @@ def typology(*sources: Any, **options: Any) -> "Typology":
     return typology(as_dataset(sources, **options))
 
 
+def refuse_unconvertible(to: str, out: Path, overwrite: bool) -> None:
+    """Before the work, make sure that `convert` can write its main file."""
+    from phonolearn.formats.converting import TARGETS
+
+    if to in TARGETS:
+        is_folder = os.path.isdir(out) or not out.suffix
+        refuse_unwritable([out / TARGETS[to][1] if is_folder else out], overwrite=overwrite)
+
+
 def convert(
     *sources: Any, to: str, out: str | PathLike[str], overwrite: bool = False, **options: Any
 ) -> "Conversion":
     """Write the data as a `table`, or for `otsoft`, `praat` or `suite`, and say what is lost."""
     from phonolearn.formats.converting import convert
 
-    return convert(as_dataset(sources, **options), to, out, overwrite)
+    refuse_unconvertible(to, path_of(out), overwrite)
+    return convert(as_dataset(sources, **options), to, path_of(out), overwrite)
 
 
 def _runner(

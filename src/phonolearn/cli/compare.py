@@ -40,11 +40,11 @@ def compare(
     reading: Reading = None,
     workers: Working = None,
 ) -> None:
-    from phonolearn.data.files import refuse_existing
+    from phonolearn.data.files import refuse_unwritable
     from phonolearn.experiments.comparison import TABLES
 
     if out:
-        refuse_existing([out / f"{name}.csv" for name in TABLES], overwrite=overwrite)
+        refuse_unwritable([out / f"{name}.csv" for name in TABLES], overwrite=overwrite)
     with working("Comparing") as progress:
         found = api.compare(
             *files,
@@ -58,13 +58,15 @@ def compare(
             **keywords(reading, workers),
         )
     show_problems(found.problems)
-    if json:
-        show_json(found.to_json())
-    else:
-        _show(found)
-    if out:
-        found.save(out, overwrite=overwrite)
-        say(f"Saved in {out}", errors=True)
+    try:
+        if json:
+            show_json(found.to_json())
+        else:
+            _show(found)
+    finally:  # a closed pipe, as with `| head`, must not lose the tables
+        if out:
+            found.save(out, overwrite=overwrite)
+            say(f"Saved in {out}", errors=True)
 
 
 def _show(found: "Comparison") -> None:

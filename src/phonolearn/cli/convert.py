@@ -21,6 +21,7 @@ def convert(
     json: Json = False,
     reading: Reading = None,
 ) -> None:
+    api.refuse_unconvertible(to, out, overwrite)
     dataset = api.as_dataset(files, **keywords(reading))
     paths, lost = api.convert(dataset, to=to, out=out, overwrite=overwrite)
     problems = (*dataset.problems, *lost)

@@ -35,12 +35,11 @@ def learn_and_show(
     json: bool = False,
 ) -> None:
     from phonolearn.cli.results import show_result
-    from phonolearn.data.files import refuse_existing
     from phonolearn.experiments.learning import learn_task
-    from phonolearn.results.saving import REPORT_FILE, RESULT_FILES, findings_to_json
+    from phonolearn.results.saving import REPORT_FILE, findings_to_json, refuse_unsavable
 
     if out:
-        refuse_existing([out / name for name in RESULT_FILES], overwrite=overwrite)
+        refuse_unsavable(out, overwrite)
     show_problems(task.problems)
     with working("Learning") as progress:
         result = learn_task(task, workers or Workers(), progress)

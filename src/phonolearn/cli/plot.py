@@ -5,7 +5,7 @@ from cyclopts import Parameter
 
 from phonolearn.cli.arguments import Overwrite, Saved
 from phonolearn.cli.screen import say
-from phonolearn.data.files import refuse_existing, write_files
+from phonolearn.data.files import refuse_unwritable, write_files
 from phonolearn.data.problems import error
 from phonolearn.reports.pictures import KINDS
 
@@ -28,7 +28,7 @@ def plot(
 ) -> None:
     from phonolearn.results.saving import load
 
-    refuse_existing([out], overwrite=overwrite)
+    refuse_unwritable([out], overwrite=overwrite)
     if "tableaux" not in kinds:
         load(result).plot(*kinds, run=run, only=only or ()).save(out, overwrite=overwrite)
     elif len(kinds) == 1 and out.suffix.lower() == ".tex":

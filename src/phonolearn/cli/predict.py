@@ -25,7 +25,7 @@ def predict(
     reading: Reading = None,
 ) -> None:
     from phonolearn.cli.results import show_predictions
-    from phonolearn.data.files import write_files
+    from phonolearn.data.files import refuse_unwritable, write_files
     from phonolearn.results.saving import load
     from phonolearn.results.tables import prediction_row, to_csv
     from phonolearn.results.wording import scores
@@ -33,6 +33,8 @@ def predict(
     if out and out.suffix.lower() not in ("", ".csv", ".txt"):
         remedy = "End the name with .csv; Excel opens that too."
         raise error("bad-suffix", "Predictions are written as CSV.", remedy, Location(str(out)))
+    if out:
+        refuse_unwritable([out], overwrite=overwrite)
     learned, options = load(result), keywords(reading)
     with working("Predicting"):
         if files and not input:

@@ -25,6 +25,8 @@ def typology(
 ) -> None:
     if out and language is None:
         raise error("bad-setting", "--out writes one language.", "Choose it with --language.")
+    if out:
+        api.refuse_unconvertible("table", out, overwrite)
     dataset = api.as_dataset(files, **keywords(reading))
     show_problems(dataset.problems)
     found = api.typology(dataset)

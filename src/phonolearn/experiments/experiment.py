@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from phonolearn.data.files import path_of, refuse_existing, write_files
+from phonolearn.data.files import path_of, refuse_unwritable, update_folder, write_files
 from phonolearn.data.problems import Location, error
 from phonolearn.experiments.plan import Plan
 from phonolearn.experiments.summaries import summary_by
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 RECORD, KEPT = "experiment.json", "finished"
-_FIRST_COLUMNS = "\ufeffdataset,learner,".encode()  # tell our tables from the user's own files
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,8 +50,9 @@ def carry_out(
     *,
     overwrite: bool = False,
 ) -> Experiment:
+    runner = Runner(workers, progress, folder / KEPT)
     _claim(plan, folder, overwrite)
-    rows = Runner(workers, progress, folder / KEPT).rows(plan.trials)
+    rows = runner.rows(plan.trials)
     labels = list(dict.fromkeys(name for trial in plan.trials for name in trial.labels))
     labels.sort(key="run".__eq__)
     heads = [{name: row.get(name) for name in labels} for row in rows]
@@ -65,13 +65,11 @@ def carry_out(
         tables["runs"].append(head | row)
     tables["summary"] = list(summary_by(labels[:-1], tables["runs"]))
 
-    files = {}
-    for name, table in tables.items():
-        file, columns = folder / f"{name}.csv", dict.fromkeys(key for row in table for key in row)
-        text = to_csv(table, columns).encode()
-        if text and not (file.is_file() and file.read_bytes() == text):
-            files[file] = text
-    write_files(files, overwrite=overwrite)
+    texts = {
+        f"{name}.csv": to_csv(table, dict.fromkeys(key for row in table for key in row))
+        for name, table in tables.items()
+    }
+    update_folder(folder, texts, overwrite=overwrite)
     return Experiment(folder, tables)
 
 
@@ -82,21 +80,14 @@ def _claim(plan: Plan, folder: Path, overwrite: bool) -> None:
         {"format_version": ROW_FORMAT_VERSION, "runs": len(plan.trials), "digest": digest}
     )
     file = folder / RECORD
-    if not file.is_file():
-        names = ("summary", "runs", "timings", *plan.tables)
-        refuse_existing([folder / f"{name}.csv" for name in names], overwrite=overwrite)
-    elif file.read_bytes() != record.encode():
+    refuse_unwritable([file], overwrite=True)
+    tables = [folder / f"{name}.csv" for name in ("summary", "runs", "timings", *plan.tables)]
+    refuse_unwritable(tables, overwrite=overwrite or file.is_file())
+    if file.is_file() and file.read_bytes() != record.encode():
         if not overwrite:
             text = "This holds another experiment, or this one before its data or settings changed."
             remedy = "Choose another --out, or pass --overwrite; runs that still apply are reused."
             raise error("exists", text, remedy, Location(str(folder)))
-        _remove_tables(folder)
+        earlier = {f"{name}.csv": "" for name in ("summary", "timings", *TABLES)}
+        update_folder(folder, earlier, overwrite=True)
     write_files({file: record}, overwrite=True)
-
-
-def _remove_tables(folder: Path) -> None:
-    """Left there, an earlier experiment's tables would pass for the new one's."""
-    for name in ("summary", "timings", *TABLES):
-        file = folder / f"{name}.csv"
-        if file.is_file() and file.read_bytes().startswith(_FIRST_COLUMNS):
-            file.unlink()

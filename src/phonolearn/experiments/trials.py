@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from phonolearn.data.dataset import Dataset
-from phonolearn.data.files import write_files
+from phonolearn.data.files import refuse_unwritable, write_files
 from phonolearn.data.problems import Location, error
 from phonolearn.experiments.learning import Task, seeds
 from phonolearn.experiments.workers import Progress, Workers
@@ -83,6 +83,10 @@ class Runner:
     workers: Workers = field(default_factory=Workers)
     progress: Progress | None = None
     keep: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.keep:
+            refuse_unwritable([self.keep / "run.json"], overwrite=True)
 
     def rows(self, trials: Sequence[Trial]) -> list[Row]:
         """A row for each trial, in order."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from phonolearn.analysis.diagnosis import Diagnosis
 from phonolearn.data.dataset import Dataset, Observation, Prior
-from phonolearn.data.files import path_of, refuse_existing, write_files
+from phonolearn.data.files import path_of, refuse_unwritable, update_folder
 from phonolearn.data.problems import InputError, Location, Problem, error
 from phonolearn.learners.settings import Settings
 from phonolearn.results.predictions import Evaluation
@@ -109,17 +109,17 @@ def result_files(result: Result) -> dict[str, str]:
     return {name: text for name, text in files.items() if text}
 
 
+def refuse_unsavable(folder: Path, overwrite: bool) -> None:
+    refuse_unwritable([folder / name for name in RESULT_FILES], overwrite=overwrite)
+
+
 def save(result: Result, folder: Path, overwrite: bool) -> list[Path]:
-    paths = [folder / name for name in RESULT_FILES]
-    refuse_existing(paths, overwrite=overwrite)
-    earlier = paths if (folder / RESULT_FILE).exists() else []
-    files = {folder / name: text for name, text in result_files(result).items()}
-    written = write_files(files, overwrite=overwrite)
-    for path in earlier:
-        if path not in files and path.is_file():
-            path.unlink()
+    refuse_unsavable(folder, overwrite)
+    texts = dict.fromkeys(RESULT_FILES, "") | result_files(result)
+    written = update_folder(folder, texts, overwrite=overwrite)
     # The report comes last, so that no fault in drawing can lose the result.
-    return written + write_files({folder / REPORT_FILE: result.report()}, overwrite=overwrite)
+    written += update_folder(folder, {REPORT_FILE: result.report()}, overwrite=overwrite)
+    return list(dict.fromkeys(written))
 
 
 def load(path: str | PathLike[str]) -> Result:
