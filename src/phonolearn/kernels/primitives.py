@@ -3,6 +3,7 @@
 import operator
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -11,6 +12,8 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
+
+from phonolearn.kernels.cache import ForgivingCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Lanes: TypeAlias = Any
@@ -25,10 +28,10 @@ def kernel(function: Function) -> Function:
     # numba's cache overlooks edits to callees in another file, so this file is in its key.
     function.__qualname__ += f"_{_FINGERPRINT:x}"
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:
-        return cast(Function, numba.njit(**options)(function))
+    compiled = numba.njit(**options)(function)
+    with suppress(RuntimeError):  # nowhere is writable
+        compiled._cache = ForgivingCache(function)
+    return cast(Function, compiled)
 
 
 def inlined(function: Function) -> Function:
