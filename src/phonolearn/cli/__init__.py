@@ -10,7 +10,7 @@ from cyclopts import App, CycloptsError, Parameter
 from phonolearn.data.problems import InputError
 from phonolearn.version import __version__
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT = 2
 COMMANDS = {
     "learn": "Fit a grammar and show it.",
     "predict": "Say what a learned grammar gives for new inputs.",
@@ -53,9 +53,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except InputError as fault:
         print(f"Error: {fault}", file=sys.stderr)  # noqa: T201
         return BAD_INPUT
-    except KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr)  # noqa: T201
-        return INTERRUPTED
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0

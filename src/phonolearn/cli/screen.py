@@ -1,6 +1,7 @@
 """Showing things in a terminal. Users' text is never taken for markup."""
 
 import json
+import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -58,9 +59,14 @@ def show_problems(problems: Sequence[Problem], most: int = PROBLEMS_SHOWN) -> No
         say(f"... and {more:,} more; `phonolearn check` lists them all.", errors=True)
 
 
+class _Remarks(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage(), errors=True)
+
+
 @contextmanager
 def working(task: str) -> Iterator[Callable[[float], None]]:
-    """A progress bar on a terminal, and a word of explanation if numba has to compile."""
+    """A progress bar on a terminal, and a word of explanation for any long wait."""
     from numba.core import event
 
     class Notice(event.Listener):  # type: ignore[misc]
@@ -76,6 +82,11 @@ def working(task: str) -> Iterator[Callable[[float], None]]:
 
     with ExitStack() as stack:
         stack.enter_context(event.install_listener("numba:compile", Notice()))
+        log, remarks = logging.getLogger("phonolearn"), _Remarks()
+        stack.callback(log.setLevel, log.level)
+        stack.callback(log.removeHandler, remarks)
+        log.setLevel(logging.INFO)
+        log.addHandler(remarks)
         if not sys.stderr.isatty():
             yield lambda _: None
             return

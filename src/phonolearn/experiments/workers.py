@@ -1,14 +1,20 @@
 """The one runner of many jobs: in this process, on all cores, or on a Dask cluster."""
 
+import logging
 import os
+import queue
+import signal
+import sys
+import threading
 import time
-from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, CancelledError
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
-from phonolearn.data.problems import error
+from phonolearn.data.problems import InputError, error
 
 T = TypeVar("T")
 Progress = Callable[[float], None]
@@ -17,6 +23,7 @@ Progress = Callable[[float], None]
 MOST_JOBS = 1_024
 WORTH_PROCESSES = 5.0  # seconds of remaining work that repay starting other processes
 CONNECTION_SECONDS = 10
+WATCH_SECONDS = 0.5  # between looks at whether the other processes are still there
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,15 +106,60 @@ def _on_cores(
 ) -> Generator[tuple[int, T], None, None]:
     from joblib import Parallel, delayed
 
-    parallel = Parallel(cores, return_as="generator_unordered", batch_size=1, max_nbytes=None)
-    yield from parallel(map(delayed(_numbered), jobs))
+    options = {"return_as": "generator_unordered", "batch_size": 1, "max_nbytes": None}
+    with Parallel(cores, initializer=_follow, initargs=(os.getpid(),), **options) as parallel:
+        try:
+            with _deaf_to_ctrl_c():
+                results = parallel(map(delayed(_numbered), jobs))
+            try:
+                while result := next(results, None):
+                    yield result
+            finally:
+                # This ends the workers as closing would, but without joblib's warning.
+                with suppress(CancelledError):
+                    results.throw(CancelledError())
+        except BrokenExecutor:
+            raise _lost_worker("Try fewer --jobs.") from None
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Processes that start meanwhile stay deaf. A terminal sends Ctrl-C to every one of them."""
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # starting it later would lift the block
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _follow(parent: int) -> None:
+    """Leave Ctrl-C to a worker's parent, and end the worker however the parent ends."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(WATCH_SECONDS)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":  # where an orphan keeps its parent's id
+        threading.Thread(target=watch, daemon=True).start()
+
+
+def _lost_worker(remedy: str) -> InputError:
+    return error("lost-worker", "A worker was killed, perhaps for want of memory.", remedy)
 
 
 def _on_cluster(
     jobs: list[tuple[int, Callable[..., T]]], address: str
 ) -> Generator[tuple[int, T], None, None]:
     try:
-        from distributed import Client, as_completed
+        from distributed import Client, KilledWorker
     except ImportError:
         remedy = 'Install the extra: pip install ".[cluster]" in phonolearn\'s folder.'
         raise error("no-dask", "--scheduler needs Dask.", remedy) from None
@@ -118,9 +170,50 @@ def _on_cluster(
         raise error(
             "no-scheduler", f"No scheduler answers at {address}: {fault}.", remedy
         ) from None
-    with client:
-        futures = [client.submit(_numbered, job, pure=False) for job in jobs]
-        for future in as_completed(futures, loop=client.loop):
+    with _without_tracebacks(logging.getLogger("distributed.client")), client:
+        try:
+            yield from _gathered(client, jobs)
+        except KilledWorker:
+            raise _lost_worker("Give the workers more.") from None
+        except Exception as fault:
+            # Dask has many exceptions for this, depending on what it was doing.
+            if client.status == "running" and not isinstance(fault, OSError | CancelledError):
+                raise
+            message = f"The scheduler at {address} was lost."
+            raise error("no-scheduler", message, "Start it, and give the command again.") from None
+
+
+@contextmanager
+def _without_tracebacks(log: logging.Logger) -> Iterator[None]:
+    """Dask logs one for a lost scheduler, of which our own error tells."""
+
+    def plain(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    log.addFilter(plain)
+    try:
+        yield
+    finally:
+        log.removeFilter(plain)
+
+
+def _gathered(
+    client: Any, jobs: list[tuple[int, Callable[..., T]]]
+) -> Generator[tuple[int, T], None, None]:
+    done: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    futures = [client.submit(_numbered, job, pure=False) for job in jobs]
+    for future in futures:
+        future.add_done_callback(done.put)
+    left, staffed = len(futures), True
+    while left:
+        try:
+            future = done.get(timeout=WATCH_SECONDS)
+        except queue.Empty:
+            was_staffed, staffed = staffed, bool(client.nthreads())
+            if was_staffed and not staffed:
+                logging.getLogger(__name__).info("The scheduler has no workers. Waiting for one.")
+        else:
+            left -= 1
             yield future.result()
 
 
