@@ -16,7 +16,7 @@ import phonolearn
 from phonolearn.cli import main
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.reports.layout import lay_out
-from phonolearn.reports.panels import Picture
+from phonolearn.reports.panels import LONGEST_LABEL, Picture, label
 from phonolearn.reports.pictures import KINDS
 from phonolearn.reports.ranking_panels import hasse
 from phonolearn.results.order import partial_orders
@@ -130,6 +130,30 @@ def test_names_stay_text_in_every_format_and_nothing_is_cut_off(tmp_path):
     used, whole = picture.get_tightbbox(), picture.bbox_inches
     assert whole.contains(*used.p0)
     assert whole.contains(*used.p1)
+
+
+def test_long_names_are_shown_whole(tmp_path):
+    stem = "Align(Foot, Right, Prosodic Word, Right) in a non-derived environment, for "
+    high, low, free, word = (stem + end for end in ("nouns", "verbs", "names", "a word"))
+    rows = [("input", "output", "frequency", high, low, free), (word, "a", 1, 0, 1, 0)]
+    rows += [(word, "b", 0, 1, 0, 0)]
+    (tmp_path / "t.tsv").write_text("\n".join("\t".join(map(str, row)) for row in rows))
+    result = phonolearn.learn(tmp_path / "t.tsv", learner="edl-batch", iterations=1, seed=1)
+    options = Options((high, low, free), ("",), ())
+    p = np.full(options.count, 0.5)
+    p[options.ranking[0, 0, 1]], p[options.ranking[0, 1, 0]] = 1, 0
+    assert {high, low, f"{free}."} <= set(texts(Picture.of(hasse(ChoiceGrammar(options, p)))))
+    picture = result.plot("matrix", "word-curves", "hasse")
+    assert {free, word} <= set(texts(picture))
+    used, whole = picture.get_tightbbox(), picture.bbox_inches
+    assert whole.contains(*used.p0)
+    assert whole.contains(*used.p1)
+
+
+def test_endless_names_are_cut_but_told_apart():
+    labels = {label("x" * n + "y" + "x" * (999 - n)) for n in range(1000)}
+    assert len(labels) == 1000
+    assert max(map(len, labels)) <= LONGEST_LABEL
 
 
 def test_the_command_draws_each_kind_and_refuses_what_it_cannot(devoicing, tmp_path, capsys):

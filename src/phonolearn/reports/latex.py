@@ -11,7 +11,8 @@ _PREAMBLE = r"""% Compile with xelatex or lualatex.
 \usepackage[margin=2cm]{geometry}
 \usepackage[table]{xcolor}
 \usepackage{fontspec, pifont, arydshln, adjustbox}
-\IfFontExistsTF{Charis SIL}{\setmainfont{Charis SIL}}{\setmainfont{DejaVu Serif}}
+\IfFontExistsTF{Charis}{\setmainfont{Charis}}{%
+  \IfFontExistsTF{Charis SIL}{\setmainfont{Charis SIL}}{\setmainfont{DejaVu Serif}}}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1em}
 \renewcommand{\arraystretch}{1.25}

@@ -1,6 +1,7 @@
 """A picture as a row of panels. Each measures its own text, so no layout engine is needed."""
 
 import io
+import zlib
 from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
@@ -18,7 +19,7 @@ from phonolearn.data.problems import Location, error
 FONT, SIZE, SMALL = "DejaVu Sans", 9, 7.5  # matplotlib ships this font, and it has the IPA
 INK, GREY, BLUE, ORANGE = "#1c2733", "#66717d", "#1f5f9e", "#c8570f"
 TEXT: dict[str, Any] = {"family": FONT, "parse_math": False, "usetex": False}
-LONGEST_LABEL, MOST_GROWTH = 40, 2
+LONGEST_LABEL, MOST_GROWTH = 200, 2
 POINTS, DPI, MOST_PIXELS = 72, 300, 6_000
 PADDING, TITLE, NOTE_LINE = 8, 20, 11
 # With no date, equal results give equal files.
@@ -102,9 +103,12 @@ class Picture(Figure):
 
 
 def label(text: str) -> str:
-    """A user's text on one line of bounded length."""
+    """A user's text on one line. Past any real name's length, a checksum stands for its middle."""
     text = "".join(character if character.isprintable() else " " for character in text)
-    return text if len(text) <= LONGEST_LABEL else text[: LONGEST_LABEL - 1] + "…"
+    if len(text) <= LONGEST_LABEL:
+        return text
+    end = LONGEST_LABEL // 4
+    return f"{text[:end]}…{zlib.crc32(text.encode()):08x}…{text[-end:]}"
 
 
 def text_width(text: str, size: float = SIZE) -> float:

@@ -1,7 +1,6 @@
 """Pictures of a ranking: the Hasse diagram and the pairwise matrix."""
 
-import textwrap
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -30,6 +29,7 @@ from phonolearn.results.order import LEANING, SURE, Edge, Order, partial_orders
 
 MOST_BOXES, MOST_LABELLED_EDGES, MOST_PALE_EDGES = 40, 24, 16
 MOST_ROWS, MOST_NUMBERED_ROWS = 100, 14
+NOTE_WIDTH = 60  # in characters
 BOX, GAP = 18.0, 30.0  # the height of a box, and of the space between two layers
 
 Look = dict[str, Any]
@@ -60,8 +60,7 @@ def _hasse(order: Order) -> Panel:
     elif pale:
         notes.append("Pale: a sure pair that a dashed path joins too.")
     layout = lay_out(widths, [edge[:2] for edge in edges])
-    if free := ", ".join(map(label, unranked)):
-        notes += textwrap.wrap(f"Unranked: {free}.", 60, max_lines=4, placeholder=" …")
+    notes += _unranked(unranked)
     if len(ranked) > MOST_BOXES:
         notes.append(f"The highest {MOST_BOXES} of {len(ranked)} constraints.")
     height = max(layout.layer) * (BOX + GAP) + BOX + 2
@@ -77,6 +76,20 @@ def _hasse(order: Order) -> Panel:
             axes.text(x, top + BOX / 2 + 3.2, label(name), ha="center", size=SIZE, c=INK, **TEXT)
 
     return Panel(draw, _title("Ranking", order), layout.width, height, notes=notes)
+
+
+def _unranked(names: Sequence[str]) -> list[str]:
+    """Lines that list some constraints, and break only between them."""
+    items = [f"{label(name)}," for name in names[:MOST_BOXES]]
+    if len(names) > MOST_BOXES:
+        items.append(f"and {len(names) - MOST_BOXES:,} more,")
+    lines = ["Unranked:"]
+    for item in items:
+        if len(lines[-1]) + len(item) < NOTE_WIDTH:
+            lines[-1] += f" {item}"
+        else:
+            lines.append(item)
+    return [*lines[:-1], f"{lines[-1][:-1]}."] if names else []
 
 
 def _looks(order: Order, shown: Container[str]) -> dict[Edge, Look]:
