@@ -170,7 +170,7 @@ def _on_cluster(
         raise error(
             "no-scheduler", f"No scheduler answers at {address}: {fault}.", remedy
         ) from None
-    with _without_tracebacks(logging.getLogger("distributed.client")), client:
+    with _without_errors(logging.getLogger("distributed.client")), client:
         try:
             yield from _gathered(client, jobs)
         except KilledWorker:
@@ -184,17 +184,17 @@ def _on_cluster(
 
 
 @contextmanager
-def _without_tracebacks(log: logging.Logger) -> Iterator[None]:
-    """Dask logs one for a lost scheduler, of which our own error tells."""
+def _without_errors(log: logging.Logger) -> Iterator[None]:
+    """Dask logs tracebacks for a lost scheduler, of which our own error tells."""
 
-    def plain(record: logging.LogRecord) -> bool:
-        return not record.exc_info
+    def mild(record: logging.LogRecord) -> bool:
+        return record.levelno < logging.ERROR
 
-    log.addFilter(plain)
+    log.addFilter(mild)
     try:
         yield
     finally:
-        log.removeFilter(plain)
+        log.removeFilter(mild)
 
 
 def _gathered(
