@@ -1,3 +1,4 @@
+import io
 from dataclasses import replace
 from itertools import combinations, pairwise
 from xml.etree import ElementTree
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.image import imread
 from matplotlib.patches import FancyBboxPatch, PathPatch
 from matplotlib.text import Text
 
@@ -143,11 +145,11 @@ def test_long_names_are_shown_whole(tmp_path):
     p = np.full(options.count, 0.5)
     p[options.ranking[0, 0, 1]], p[options.ranking[0, 1, 0]] = 1, 0
     assert {high, low, f"{free}."} <= set(texts(Picture.of(hasse(ChoiceGrammar(options, p)))))
-    picture = result.plot("matrix", "word-curves", "hasse")
+    picture = result.plot("matrix", "word-curves")
     assert {free, word} <= set(texts(picture))
-    used, whole = picture.get_tightbbox(), picture.bbox_inches
-    assert whole.contains(*used.p0)
-    assert whole.contains(*used.p1)
+    for dpi in (75, 110):
+        pixels = imread(io.BytesIO(picture.render("png", dpi=dpi)))
+        assert pixels[:, :4].min() == pixels[:, -4:].min() == 1
 
 
 def test_endless_names_are_cut_but_told_apart():

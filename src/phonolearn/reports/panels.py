@@ -24,6 +24,13 @@ POINTS, DPI, MOST_PIXELS = 72, 300, 6_000
 PADDING, TITLE, NOTE_LINE = 8, 20, 11
 # With no date, equal results give equal files.
 FORMATS: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+# Settings that have no keyword.
+_RENDERING: dict[Any, Any] = {
+    "pdf.fonttype": 42,  # publishers refuse the default Type 3 fonts
+    "svg.fonttype": "path",
+    "svg.hashsalt": "phonolearn",
+    "text.hinting": "no_hinting",  # hints make a long name wider than it was measured
+}
 
 
 class Panel(NamedTuple):
@@ -85,8 +92,7 @@ class Picture(Figure):
     def render(self, format: str, *, dpi: float = DPI) -> bytes:
         """The bytes of a PNG, SVG or PDF file."""
         file, dpi = io.BytesIO(), min(dpi, MOST_PIXELS / max(self.get_size_inches()))
-        # These have no keyword. Publishers refuse the default Type 3 fonts.
-        with rc_context({"pdf.fonttype": 42, "svg.fonttype": "path", "svg.hashsalt": "phonolearn"}):
+        with rc_context(_RENDERING):
             self.savefig(file, format=format, dpi=dpi, metadata=FORMATS[format])
         return file.getvalue()
 
