@@ -93,6 +93,9 @@ def test_every_example_is_learned_and_loads_again_whole(call, name):
 def test_results_saved_by_released_versions_open_whole(file):
     saved, result = json.loads(file.read_bytes()), phonolearn.load(file)
     again = json.loads(result_files(result)["result.json"])
+    for run in (*again["runs"], *(run["test"] or {} for run in again["runs"])):
+        if saved["format_version"] == 1:
+            run.pop("unsaid", None)
     assert again["runs"] == saved["runs"]
     assert again["dataset"] == saved["dataset"]
     assert np.isclose(

@@ -5,13 +5,17 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from dataclasses import replace
 
 import pytest
 
 import phonolearn
-from phonolearn import InputError
+from phonolearn import InputError, api
 from phonolearn.cli import main
+from phonolearn.experiments.experiment import carry_out
 from phonolearn.experiments.learning import seeds
+from phonolearn.experiments.trials import Trial
+from phonolearn.experiments.workers import Workers
 
 EXPERIMENT = """
 seed = 7
@@ -193,3 +197,12 @@ def test_the_suites_parameter_files_run_unchanged(shared, capsys, name):
     assert main(["run", str(file), "--json", "--seed", "1"]) == 0
     (run,) = json.loads(capsys.readouterr().out)["runs"]
     assert run["accuracy"] > run["trace"]["training"]["accuracy"][0]
+
+
+def test_an_experiment_that_an_earlier_release_finished_opens(tmp_path, monkeypatch):
+    (file := tmp_path / "study.toml").write_text('datasets = [{example = "variation"}]\nruns = 2')
+    plan = api.prepare_run(file, None)
+    earlier = plan._replace(trials=[replace(trial, version="0.1.0") for trial in plan.trials])
+    first = carry_out(earlier, tmp_path / "study-results", Workers(jobs=1))
+    monkeypatch.setattr(Trial, "__call__", lambda *_, **__: pytest.fail("a run was done again"))
+    assert phonolearn.run(file).tables == first.tables

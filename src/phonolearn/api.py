@@ -3,14 +3,13 @@
 Imports wait until a function is called, so that no command pays for another's libraries.
 """
 
-import os.path
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from phonolearn.data.files import path_of, refuse_unwritable, write_files
+from phonolearn.data.files import path_of, write_files
 from phonolearn.data.problems import error
 from phonolearn.examples import EXAMPLES, example_files
 from phonolearn.formats.options import ReadOptions
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     from phonolearn.analysis.solve import Solution
     from phonolearn.analysis.typology import Typology
     from phonolearn.data.dataset import Dataset
-    from phonolearn.data.theory import Theory
     from phonolearn.experiments.comparison import Comparison
     from phonolearn.experiments.experiment import Experiment
     from phonolearn.experiments.learning import Task
@@ -34,11 +32,11 @@ if TYPE_CHECKING:
 
 
 def as_dataset(
-    sources: Any, *, lenient: bool = False, fallback: "Theory | None" = None, **options: Any
+    sources: Any, *, lenient: bool = False, like: "Dataset | None" = None, **options: Any
 ) -> "Dataset":
-    """A dataset from a dataset, a source, or a list of sources."""
+    """A dataset from a dataset, a source, or a list of sources, perhaps read `like` another."""
     from phonolearn.data.dataset import Dataset
-    from phonolearn.formats.reading import read, read_leniently
+    from phonolearn.formats.reading import read, read_leniently, read_like
 
     sources = list(sources) if isinstance(sources, list | tuple) else [sources]
     if len(sources) == 1 and isinstance(sources[0], list | tuple):
@@ -49,7 +47,9 @@ def as_dataset(
             message = f"{', '.join(options)} cannot change a dataset that is already read."
             raise error("bad-setting", message, "Give it to `read` instead.")
         return sources[0]
-    return (read_leniently if lenient else read)(*sources, fallback=fallback, **options)
+    if like:
+        return read_like(like, *sources, **options)
+    return (read_leniently if lenient else read)(*sources, **options)
 
 
 def take_read_options(options: dict[str, Any]) -> dict[str, Any]:
@@ -59,17 +59,13 @@ def take_read_options(options: dict[str, Any]) -> dict[str, Any]:
 
 def prepare(*sources: Any, test: Any = None, **options: Any) -> "Task":
     """All of `learn` that comes before learning: read, check, and complete the settings."""
-    from phonolearn.data.dataset import Dataset
     from phonolearn.experiments.learning import Task
-    from phonolearn.formats.reading import read_test
     from phonolearn.learners.settings import Settings
 
     reading = take_read_options(options)
     settings = Settings.of(options)
     dataset = as_dataset(sources, **reading)
-    if test is not None and not isinstance(test, Dataset):
-        test = read_test(test if isinstance(test, list | tuple) else [test], dataset)
-    return Task.of(dataset, settings, test)
+    return Task.of(dataset, settings, None if test is None else as_dataset(test, like=dataset))
 
 
 def learn(
@@ -161,22 +157,20 @@ def predict(
     run
         Whose grammar to use, counting from 1. The best run's by default.
     **options
-        The options of `read`.
+        The options of `read`. Those of the training data hold unless they are given anew.
     """
-    from phonolearn.data.dataset import Dataset
-    from phonolearn.results.new_words import predict_with
+    from phonolearn.results.new_words import predict_with, unheard_words
     from phonolearn.results.result import Result
     from phonolearn.results.saving import load
 
     result = result if isinstance(result, Result) else load(result)
     chosen = result.run(run)
-    theory = result.dataset.theory
     if bool(inputs) == bool(sources):
         message = "Both files and words are given." if inputs else "There is nothing to predict."
         raise error("bad-setting", message, "Name files, or put --input before each word.")
     if inputs:
-        sources = (Dataset(theory, (), (inputs,) if isinstance(inputs, str) else tuple(inputs)),)
-    return predict_with(result, chosen, as_dataset(sources, fallback=theory, **options))
+        sources = (unheard_words(result.dataset.theory, inputs),)
+    return predict_with(result, chosen, as_dataset(sources, like=result.dataset, **options))
 
 
 def check(*sources: Any, **options: Any) -> "Report":
@@ -200,22 +194,13 @@ def typology(*sources: Any, **options: Any) -> "Typology":
     return typology(as_dataset(sources, **options))
 
 
-def refuse_unconvertible(to: str, out: Path, overwrite: bool) -> None:
-    """Before the work, make sure that `convert` can write its main file."""
-    from phonolearn.formats.converting import TARGETS
-
-    if to in TARGETS:
-        is_folder = os.path.isdir(out) or not out.suffix
-        refuse_unwritable([out / TARGETS[to][1] if is_folder else out], overwrite=overwrite)
-
-
 def convert(
     *sources: Any, to: str, out: str | PathLike[str], overwrite: bool = False, **options: Any
 ) -> "Conversion":
     """Write the data as a `table`, or for `otsoft`, `praat` or `suite`, and say what is lost."""
-    from phonolearn.formats.converting import convert
+    from phonolearn.formats.converting import convert, main_file
 
-    refuse_unconvertible(to, path_of(out), overwrite)
+    main_file(to, out, overwrite)
     return convert(as_dataset(sources, **options), to, path_of(out), overwrite)
 
 

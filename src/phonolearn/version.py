@@ -1,1 +1,2 @@
-__version__ = "0.1.0"
+__version__ = "0.2.0"
+EARLIER_VERSIONS = ("0.1.0",)

@@ -1,3 +1,4 @@
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -70,13 +71,15 @@ def compare(
 
 
 def _show(found: "Comparison") -> None:
+    from phonolearn.results.wording import figure
+
     several = len({row["constraints"] for row in found.summary}) > 1
 
     def name(row: dict[str, Any], side: str = "") -> str:
         return row[f"{side}learner"] + several * f" with {row[f'{side}constraints']}"
 
     def column(key: str, style: str) -> list[str]:
-        return ["" if row[key] is None else format(row[key], style) for row in found.summary]
+        return ["" if row[key] is None else figure(row[key], style) for row in found.summary]
 
     say(f"{found.summary[0]['runs']:,} runs each, seed {found.seed}.", "dim")
     columns = {
@@ -94,6 +97,8 @@ def _show(found: "Comparison") -> None:
     say("Data and seconds are medians of the successful runs; AIC and BIC are of the best run.")
     if found.folds:
         say(f"Held out is the log-likelihood of unseen {found.fold_unit}, in {found.folds} folds.")
+    if any(-inf in (r["log_likelihood"], r["held_out_log_likelihood"]) for r in found.summary):
+        say("−∞ means that a run never says some form that was heard, so its likelihood is 0.")
     if not found.tests:
         return
     heading(f"Differences with p < {SIGNIFICANT} by Welch's test, not corrected for their number")
@@ -109,6 +114,6 @@ def _show(found: "Comparison") -> None:
         say(f"... and {len(clear) - MOST_SHOWN:,} more; --out saves them all.")
     certain = sum(t["p"] is None and bool(t["difference"]) for t in found.tests)
     if certain:
-        say(f"{certain:,} differences cannot be tested: the runs are too few, or do not vary.")
+        say(f"{certain:,} of the differences cannot be tested: the runs are too few, or do not vary.")
     elif not clear:
         say("  None.")

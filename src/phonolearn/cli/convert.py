@@ -21,7 +21,9 @@ def convert(
     json: Json = False,
     reading: Reading = None,
 ) -> None:
-    api.refuse_unconvertible(to, out, overwrite)
+    from phonolearn.formats.converting import main_file
+
+    main_file(to, out, overwrite)
     dataset = api.as_dataset(files, **keywords(reading))
     paths, lost = api.convert(dataset, to=to, out=out, overwrite=overwrite)
     problems = (*dataset.problems, *lost)

@@ -38,7 +38,7 @@ def predict(
     learned, options = load(result), keywords(reading)
     with working("Predicting"):
         if files and not input:
-            dataset = api.as_dataset(files, fallback=learned.dataset.theory, **options)
+            dataset = api.as_dataset(files, like=learned.dataset, **options)
             show_problems(dataset.problems)
             evaluation = api.predict(learned, dataset, run=run)
         else:

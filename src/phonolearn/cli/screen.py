@@ -1,6 +1,5 @@
 """Showing things in a terminal. Users' text is never taken for markup."""
 
-import json
 import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -11,6 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from phonolearn.data.json_text import to_json_text
 from phonolearn.data.problems import PROBLEMS_SHOWN, Problem
 
 COMPILING = "Compiling for this computer. It takes some seconds, and happens only once."
@@ -32,7 +32,7 @@ def heading(text: str) -> None:
 
 
 def show_json(found: dict[str, Any]) -> None:
-    sys.stdout.write(json.dumps(found, ensure_ascii=False, allow_nan=False) + "\n")
+    sys.stdout.write(to_json_text(found) + "\n")
 
 
 def show_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -8,6 +8,7 @@ from phonolearn import api
 from phonolearn.cli.arguments import Files, Json, Overwrite, Reading, keywords
 from phonolearn.cli.screen import say, show_json, show_problems, show_table
 from phonolearn.data.problems import error
+from phonolearn.data.text import slashed
 
 if TYPE_CHECKING:
     from phonolearn.analysis.typology import Language, Typology
@@ -26,7 +27,9 @@ def typology(
     if out and language is None:
         raise error("bad-setting", "--out writes one language.", "Choose it with --language.")
     if out:
-        api.refuse_unconvertible("table", out, overwrite)
+        from phonolearn.formats.converting import main_file
+
+        main_file("table", out, overwrite)
     dataset = api.as_dataset(files, **keywords(reading))
     show_problems(dataset.problems)
     found = api.typology(dataset)
@@ -56,7 +59,7 @@ def _show_languages(found: "Typology") -> None:
     inputs = sorted(found.inputs, key=lambda input: -len({each.forms[input] for each in shown}))
     inputs = inputs[:INPUTS_SHOWN]
     show_table(
-        ("language", "share", *(f"/{input}/" for input in inputs), "one grammar"),
+        ("language", "share", *map(slashed, inputs), "one grammar"),
         (
             (each.number, f"{each.share:.2%}", *(_said(each, i) for i in inputs), each.grammar)
             for each in shown

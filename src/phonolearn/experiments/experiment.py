@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import takewhile
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,7 @@ from phonolearn.experiments.summaries import summary_by
 from phonolearn.experiments.trials import ROW_FORMAT_VERSION, Runner
 from phonolearn.experiments.workers import Progress, Workers
 from phonolearn.results.tables import TABLES, Row, frame, to_csv
+from phonolearn.version import EARLIER_VERSIONS
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -50,6 +52,11 @@ def carry_out(
     *,
     overwrite: bool = False,
 ) -> Experiment:
+    for version in EARLIER_VERSIONS:  # one that an earlier release finished opens as it is
+        earlier = (replace(trial, version=version) for trial in plan.trials)
+        kept = list(takewhile(lambda t: (folder / KEPT / f"{t.key}.json").is_file(), earlier))
+        if len(kept) == len(plan.trials) and not overwrite:
+            plan = plan._replace(trials=kept)
     runner = Runner(workers, progress, folder / KEPT)
     _claim(plan, folder, overwrite)
     rows = runner.rows(plan.trials)

@@ -17,7 +17,7 @@ from phonolearn.experiments.learning import Task
 from phonolearn.experiments.trials import Trial, fingerprint_of
 from phonolearn.experiments.workers import Shipped
 from phonolearn.formats.options import ReadOptions
-from phonolearn.formats.reading import read, read_test
+from phonolearn.formats.reading import read, read_like
 from phonolearn.formats.source import Source
 from phonolearn.formats.theory_file import parse_toml
 from phonolearn.learners.settings import Settings
@@ -140,7 +140,7 @@ def _data(entry: dict[str, Any], folder: Path) -> Iterator[_Data]:
 
     options = {key: entry[key] for key in _READING if key in entry}
     dataset = read(*paths("files") or example_files(str(entry.get("example"))), **options)
-    test = read_test(paths("test"), dataset) if "test" in entry else None
+    test = read_like(dataset, *paths("test")) if "test" in entry else None
     name = (
         entry.get("name") or entry.get("example") or " + ".join(map(str, _listed(entry["files"])))
     )

@@ -37,6 +37,7 @@ class Trial:
     """Further columns, of plain data, from a result that holds just this run."""
     fingerprint: str = field(default="", repr=False)
     """Changes whenever the data do, so that a run kept on disk is not taken for another."""
+    version: str = __version__
 
     def repeated(self) -> list["Trial"]:
         """A trial for each of `settings.runs`, with seeds that also depend on the labels."""
@@ -54,7 +55,7 @@ class Trial:
 
     @property
     def key(self) -> str:
-        identity = [self.labels, self.settings.given(), self.fingerprint, __version__]
+        identity = [self.labels, self.settings.given(), self.fingerprint, self.version]
         return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:24]
 
     def __call__(self, threads: int = 1, progress: Progress | None = None) -> Row:

@@ -1,11 +1,12 @@
 """Writing a dataset in another format, and saying what that format cannot hold."""
 
+import os
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
 from phonolearn.data.dataset import Dataset
-from phonolearn.data.files import write_files
+from phonolearn.data.files import path_of, refuse_unwritable, write_files
 from phonolearn.data.problems import Problem, raise_errors, unknown
 from phonolearn.formats.draft import Draft
 from phonolearn.formats.write_lines import write_praat, write_suite
@@ -26,6 +27,16 @@ class Conversion(NamedTuple):
     """What the target cannot hold, and what was done about it."""
 
 
+def main_file(to: str, out: str | PathLike[str], overwrite: bool) -> Path:
+    """Where the main file goes. It refuses a place that cannot be written, so call it early."""
+    if to not in TARGETS:
+        raise unknown("format", to, TARGETS)
+    path = path_of(out)
+    path = path / TARGETS[to][1] if os.path.isdir(path) or not path.suffix else path
+    refuse_unwritable([path], overwrite=overwrite)
+    return path
+
+
 def convert(
     dataset: Dataset, to: str, out: str | PathLike[str], overwrite: bool = False
 ) -> Conversion:
@@ -34,11 +45,7 @@ def convert(
     `out` is the main file, and any others go beside it; with no suffix it is a folder for them.
     Nothing is written if the target would get wrong violations.
     """
-    if to not in TARGETS:
-        raise unknown("format", to, TARGETS)
+    path = main_file(to, out, overwrite)
     raise_errors(dataset.problems)
-    write, name = TARGETS[to]
-    path = Path(out)
-    draft = Draft(dataset, path / name if path.is_dir() or not path.suffix else path)
-    write(draft)
+    TARGETS[to][0](draft := Draft(dataset, path))
     return Conversion(write_files(draft.files, overwrite=overwrite), tuple(draft.problems))

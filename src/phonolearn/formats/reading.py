@@ -1,7 +1,7 @@
 """Telling files apart by their content, and reading a set of them as one dataset."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -219,7 +219,3 @@ def read_like(training: Dataset, *sources: Any, **options: Any) -> Dataset:
     dataset = replace(dataset, problems=tuple(p for p in dataset.problems if p not in idle))
     raise_errors(dataset.problems)
     return dataset
-
-
-def read_test(sources: Sequence[Any], training: Dataset) -> Dataset:
-    return read_like(training, *sources)

@@ -10,6 +10,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from phonolearn.data.outcomes import Scorer
 from phonolearn.data.problems import unknown
+from phonolearn.data.text import mapping
 from phonolearn.data.theory import Floats
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.learners.base import learner_class
@@ -166,7 +167,7 @@ def fit(run: Run) -> Panel:
     ]
     worst = sorted((miss for miss in misses if miss[0] >= MISFIT), key=lambda miss: -miss[0])
     named = sorted((p for _, p in worst[:MOST_NAMED_MISFITS]), key=lambda p: p.predicted)
-    names = [label(f"/{p.input}/ → [{p.overt}]") for p in named]
+    names = [label(mapping(p.input, p.overt)) for p in named]
     notes = ["A larger dot stands for more forms." + " Orange: test data." * (len(forms) > 1)]
     if len(worst) > len(named):
         notes.append(f"The worst {len(named)} of {len(worst):,} misfits are named.")

@@ -1,15 +1,28 @@
 """Trying a learned grammar on words that it has not heard."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from phonolearn.analysis.screening import screen
-from phonolearn.data.dataset import Dataset
+from phonolearn.data.dataset import Dataset, Observation
 from phonolearn.data.problems import raise_errors
+from phonolearn.data.text import typed
+from phonolearn.data.theory import Theory
+from phonolearn.formats.words import divided
 from phonolearn.results.predictions import Evaluation, evaluate, refuse_other_theory
 from phonolearn.results.result import Result, Run
 from phonolearn.theories.indexed import indexed_like
+from phonolearn.theories.lexicon import WithLexicon
+
+
+def unheard_words(theory: Theory, inputs: str | Sequence[str]) -> Dataset:
+    """Words that were typed as options, spelled as they would be in a file."""
+    words = [Observation(input, "", 0) for input in typed(inputs)]
+    if isinstance(theory, WithLexicon):
+        words = divided(words, theory.morphemes)
+    return Dataset(theory, (), tuple(word.input for word in words))
 
 
 def predict_with(result: Result, run: Run, dataset: Dataset) -> Evaluation:

@@ -9,6 +9,7 @@ from typing import Any
 from phonolearn.analysis.diagnosis import Diagnosis
 from phonolearn.data.dataset import Dataset, Observation, Prior
 from phonolearn.data.files import path_of, refuse_unwritable, update_folder
+from phonolearn.data.json_text import to_json_text
 from phonolearn.data.problems import InputError, Location, Problem, error
 from phonolearn.learners.settings import Settings
 from phonolearn.results.predictions import Evaluation
@@ -17,7 +18,7 @@ from phonolearn.results.tables import TABLES, rows, to_csv
 from phonolearn.results.trace import Trace
 from phonolearn.theories.saving import theory_from_json, theory_to_json
 
-FORMAT, FORMAT_VERSION = "phonolearn-result", 1
+FORMAT, FORMAT_VERSION = "phonolearn-result", 2
 RESULT_FILE, REPORT_FILE = "result.json", "report.html"
 RESULT_FILES = (RESULT_FILE, REPORT_FILE, *(f"{name}.csv" for name in TABLES))
 _GRAMMARS = {
@@ -104,7 +105,7 @@ def result_files(result: Result) -> dict[str, str]:
         "dataset": dataset_to_json(result.dataset),
         "test": result.test and dataset_to_json(result.test),
     }
-    files = {RESULT_FILE: json.dumps(findings_to_json(result) | data, ensure_ascii=False)}
+    files = {RESULT_FILE: to_json_text(findings_to_json(result) | data)}
     files |= {f"{name}.csv": to_csv(rows(result, name)) for name in TABLES}
     return {name: text for name, text in files.items() if text}
 
