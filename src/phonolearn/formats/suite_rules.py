@@ -107,16 +107,16 @@ def read_gen(source: Source, options: ReadOptions) -> Contents:
 
 def is_listed_gen(source: Source) -> bool:
     """Prickett's GEN for Stratal OT: each input, a tab, and its candidates, itself among them."""
-    rows = [text.split("\t") for (_, text), _ in zip(source.lines(), range(5), strict=False)]
-    listed = all(len(row) == 2 and row[0] in _items(row[1]) for row in rows)
-    return listed and any("," in row[1] for row in rows)
+    rows = [cells for _, cells in source.head[:5]] if source.separator == "\t" else []
+    listed = all(cells[1:] and cells[0] in _items(cells[1]) for cells in rows)
+    return listed and any("," in cells[1] for cells in rows)
 
 
 def read_listed_gen(source: Source, options: ReadOptions) -> Contents:
     part = _Part({}, {}, [])
-    for line, text in source.lines():
-        input, _, listed = map(str.strip, text.partition("\t"))
-        if not listed:
+    for line, cells in source.rows():
+        input, listed, *others = [*cells, ""]
+        if not listed or any(others):
             remedy = "Write an input, a tab, and its candidates with commas between them."
             raise error("bad-line", "This line cannot be read.", remedy, source.at(line))
         forms = [form.replace(EMPTY, ABSENT) for form in (input, *_items(listed))]
