@@ -10,11 +10,12 @@ from phonolearn.analysis.check import check
 from phonolearn.analysis.screening import screen
 from phonolearn.analysis.solve import solve
 from phonolearn.analysis.typology import typology
-from phonolearn.data.dataset import Dataset, Observation
-from phonolearn.data.tableaux import Tableaux
+from phonolearn.data.words import Observation
 from phonolearn.examples.stress_languages import LANGUAGES, stress_language
+from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.lexicon import Morpheme, WithLexicon
 from phonolearn.theories.phonology import Phonology
+from phonolearn.theories.tableaux import Tableaux
 
 
 def seconds(job, dataset):

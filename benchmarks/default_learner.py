@@ -7,8 +7,8 @@ import time
 from statistics import mean, median
 
 import phonolearn
-from phonolearn.studies.interactions import LANGUAGES, THEORIES, harmony_language, tia_language
-from phonolearn.studies.paka_languages import crucial_rankings, paka_language
+from phonolearn.replications.interactions import LANGUAGES, THEORIES, harmony_language, tia_language
+from phonolearn.replications.paka_languages import crucial_rankings, paka_language
 
 
 def report(name, datasets, seeds):

@@ -17,9 +17,9 @@ from analysis import random_problem
 from lexicon import DESCRIPTION, large_language
 
 import phonolearn
-from phonolearn.studies.parameters import stress_system
+from phonolearn.replications.parameters import stress_system
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests/support"))
 import browsing
 
 SIZES = ("small", "large")

@@ -7,7 +7,7 @@ import numpy as np
 
 from phonolearn.learners.base import learner_class, resolve
 from phonolearn.learners.settings import Settings
-from phonolearn.studies.parameters import WORDS, stress_system
+from phonolearn.replications.parameters import WORDS, stress_system
 from phonolearn.theories.stress_parameters import StressParameters
 
 SYSTEMS = (1, 70, 140, 210, 280)

@@ -13,9 +13,10 @@ import time
 from itertools import product
 from pathlib import Path
 
-from phonolearn.data.dataset import Dataset, Observation
-from phonolearn.formats.converting import convert
-from phonolearn.formats.reading import read
+from phonolearn.data.words import Observation
+from phonolearn.io.converting import convert
+from phonolearn.io.reading import read
+from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.metrical import Metrical
 
 

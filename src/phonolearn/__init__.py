@@ -7,25 +7,25 @@ from phonolearn.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from phonolearn.api import *  # noqa: F403
-    from phonolearn.data.dataset import Dataset as Dataset
-    from phonolearn.data.dataset import Observation as Observation
     from phonolearn.data.problems import InputError as InputError
-    from phonolearn.formats.reading import read as read
+    from phonolearn.data.words import Observation as Observation
+    from phonolearn.io.reading import read as read
     from phonolearn.learners.settings import Settings as Settings
     from phonolearn.results.human_fit import human_fit as human_fit
     from phonolearn.results.result import Result as Result
     from phonolearn.results.saving import load as load
+    from phonolearn.theories.dataset import Dataset as Dataset
     from phonolearn.theories.function import FunctionTheory as FunctionTheory
     from phonolearn.theories.metrical import Metrical as Metrical
     from phonolearn.theories.phonology import Phonology as Phonology
 
 # Each name is imported on first use, so that `--help` and `check` never wait for numba.
 _HOMES = {
-    "Dataset": "data.dataset",
+    "Dataset": "theories.dataset",
     "FunctionTheory": "theories.function",
     "InputError": "data.problems",
     "Metrical": "theories.metrical",
-    "Observation": "data.dataset",
+    "Observation": "data.words",
     "Phonology": "theories.phonology",
     "Result": "results.result",
     "Settings": "learners.settings",
@@ -37,7 +37,7 @@ _HOMES = {
     "learn": "api",
     "load": "results.saving",
     "predict": "api",
-    "read": "formats.reading",
+    "read": "io.reading",
     "reproduce": "api",
     "run": "api",
     "solve": "api",

@@ -12,31 +12,31 @@ from typing import TYPE_CHECKING, Any
 from phonolearn.data.files import path_of, write_files
 from phonolearn.data.problems import error
 from phonolearn.examples import EXAMPLES, example_files
-from phonolearn.formats.options import ReadOptions
+from phonolearn.io.options import ReadOptions
 
 if TYPE_CHECKING:
     from phonolearn.analysis.check import Report
     from phonolearn.analysis.solve import Solution
     from phonolearn.analysis.typology import Typology
-    from phonolearn.data.dataset import Dataset
     from phonolearn.experiments.comparison import Comparison
     from phonolearn.experiments.experiment import Experiment
     from phonolearn.experiments.learning import Task
     from phonolearn.experiments.plan import Plan
     from phonolearn.experiments.trials import Runner
     from phonolearn.experiments.workers import Progress
-    from phonolearn.formats.converting import Conversion
+    from phonolearn.io.converting import Conversion
+    from phonolearn.replications.replication import Replication
     from phonolearn.results.predictions import Evaluation
     from phonolearn.results.result import Result
-    from phonolearn.studies.replication import Replication
+    from phonolearn.theories.dataset import Dataset
 
 
 def as_dataset(
     sources: Any, *, lenient: bool = False, like: "Dataset | None" = None, **options: Any
 ) -> "Dataset":
     """A dataset from a dataset, a source, or a list of sources, perhaps read `like` another."""
-    from phonolearn.data.dataset import Dataset
-    from phonolearn.formats.reading import read, read_leniently, read_like
+    from phonolearn.io.reading import read, read_leniently, read_like
+    from phonolearn.theories.dataset import Dataset
 
     sources = list(sources) if isinstance(sources, list | tuple) else [sources]
     if len(sources) == 1 and isinstance(sources[0], list | tuple):
@@ -99,8 +99,8 @@ def learn(
 def prepare_run(file: Path, seed: int | None) -> "Plan | Task":
     """All of `run` that comes before learning: an experiment's plan, or a Suite file's one task."""
     from phonolearn.experiments.plan import read_plan
-    from phonolearn.formats.source import Source
-    from phonolearn.formats.suite_parameters import is_parameter_file, read_parameters
+    from phonolearn.io.source import Source
+    from phonolearn.io.suite_parameters import is_parameter_file, read_parameters
 
     if not is_parameter_file(source := Source.open(file)):
         return read_plan(source, seed)
@@ -198,7 +198,7 @@ def convert(
     *sources: Any, to: str, out: str | PathLike[str], overwrite: bool = False, **options: Any
 ) -> "Conversion":
     """Write the data as a `table`, or for `otsoft`, `praat` or `suite`, and say what is lost."""
-    from phonolearn.formats.converting import convert, main_file
+    from phonolearn.io.converting import convert, main_file
 
     main_file(to, out, overwrite)
     return convert(as_dataset(sources, **options), to, path_of(out), overwrite)
@@ -286,7 +286,7 @@ def reproduce(
     keep
         A folder for the finished runs, from which an interrupted job resumes.
     """
-    from phonolearn.studies.replication import replicate
+    from phonolearn.replications.replication import replicate
 
     runner = _runner(jobs, scheduler, progress, keep)
     return replicate(name, runner, quick=quick, seed=seed)

@@ -1,59 +1,59 @@
-"""Constraint demotion with backtracking: a ranking that meets a condition of every lesson.
+"""Constraint demotion with backtracking: a ranking that meets a condition of every nogood.
 
-The ranking is built from the top. Placing a constraint settles the lessons with a condition that
-it favours, and rules out the conditions that it disfavours. One that costs no open lesson a
+The ranking is built from the top. Placing a constraint settles the nogoods with a condition that
+it favours, and rules out the conditions that it disfavours. One that costs no open nogood a
 condition is placed at once, as in plain demotion; only where there is none must the search guess.
 """
 
 from collections.abc import Collection, Hashable, Sequence
 
-from phonolearn.analysis.demotion import Condition, members
-from phonolearn.analysis.graph import Grammar
-from phonolearn.analysis.lessons import Budget, Lesson
-from phonolearn.data.theory import Theory
+from phonolearn.analysis.graph import CategoricalGrammar
+from phonolearn.analysis.nogoods import Budget, Nogood
+from phonolearn.inference.demotion import Erc, members
+from phonolearn.inference.theory import Theory
 
 _ALWAYS = object()  # the source of fixed rankings
 
 
 class Backtracking:
-    """All lessons stand side by side in one integer: a bit for each condition, then a flag."""
+    """All nogoods stand side by side in one integer: a bit for each condition, then a flag."""
 
-    def __init__(self, theory: Theory, fixed: Collection[Condition]) -> None:
+    def __init__(self, theory: Theory, fixed: Collection[Erc]) -> None:
         self._size, self._strata = len(theory.constraints), len(theory.strata)
-        self._lay_out([Lesson(_ALWAYS, (condition,)) for condition in sorted(fixed)], 1)
+        self._lay_out([Nogood(_ALWAYS, (condition,)) for condition in sorted(fixed)], 1)
 
-    def _lay_out(self, lessons: Sequence[Lesson], width: int) -> None:
+    def _lay_out(self, nogoods: Sequence[Nogood], width: int) -> None:
         self._width, self._conditions = width, 0
-        self._lessons: list[Lesson] = []
+        self._nogoods: list[Nogood] = []
         self._flags_of: dict[Hashable, int] = {}
         self._favours = [0] * self._size * self._strata
         self._disfavours = [0] * self._size * self._strata
-        for lesson in lessons:
-            self.add(lesson)
+        for nogood in nogoods:
+            self.add(nogood)
 
-    def add(self, lesson: Lesson) -> None:
-        if len(lesson.conditions) > self._width:
-            self._lay_out(self._lessons, max(len(lesson.conditions), 2 * self._width))
+    def add(self, nogood: Nogood) -> None:
+        if len(nogood.conditions) > self._width:
+            self._lay_out(self._nogoods, max(len(nogood.conditions), 2 * self._width))
         # The lowest place is kept for the one condition that `propose` may add.
-        first = (len(self._lessons) + 1) * (self._width + 1)
+        first = (len(self._nogoods) + 1) * (self._width + 1)
         impossible = 0, (1 << len(self._favours)) - 1
-        for bit, condition in enumerate(lesson.conditions or [impossible], first):
+        for bit, condition in enumerate(nogood.conditions or [impossible], first):
             self._conditions |= 1 << bit
             _mark(self._favours, self._disfavours, condition, 1 << bit)
-        flags = self._flags_of.get(lesson.source, 0)
-        self._flags_of[lesson.source] = flags | 1 << first + self._width
-        self._lessons.append(lesson)
+        flags = self._flags_of.get(nogood.source, 0)
+        self._flags_of[nogood.source] = flags | 1 << first + self._width
+        self._nogoods.append(nogood)
 
     def propose(
-        self, sources: Collection[Hashable], also: Condition | None, budget: Budget
-    ) -> Grammar | set[Hashable]:
-        """A grammar that heeds the sources' lessons, or else those sources that are to blame."""
+        self, sources: Collection[Hashable], also: Erc | None, budget: Budget
+    ) -> CategoricalGrammar | set[Hashable]:
+        """A grammar that heeds the sources' nogoods, or else those sources that are to blame."""
         favours, disfavours, width = self._favours.copy(), self._disfavours.copy(), self._width
         flags = sum(own for s, own in self._flags_of.items() if s in sources or s is _ALWAYS)
         if also:
             _mark(favours, disfavours, also, 1)
             flags |= 1 << width
-        # Adding this to a set of conditions carries into the flag of each lesson that has one.
+        # Adding this to a set of conditions carries into the flag of each nogood that has one.
         carry = flags - (flags >> width)
         stack: list[tuple[int, tuple[int, ...]]] = [(carry & (self._conditions | 1), ())]
         seen, blamed = set(), 0
@@ -85,17 +85,17 @@ class Backtracking:
                 blamed |= unsettled & -unsettled
             stack += [(rest, (*top, constraint)) for _, rest, constraint in sorted(guesses)]
         places = (bit // (width + 1) for bit in members(blamed))
-        return {self._lessons[place - 1].source for place in places if place} - {_ALWAYS}
+        return {self._nogoods[place - 1].source for place in places if place} - {_ALWAYS}
 
-    def _grammar(self, top: Sequence[int]) -> Grammar:
+    def _grammar(self, top: Sequence[int]) -> CategoricalGrammar:
         order = dict.fromkeys([*top, *range(len(self._favours))])
         strata = range(self._strata)
-        return Grammar(
+        return CategoricalGrammar(
             [[k % self._size for k in order if k // self._size == s] for s in strata], {}
         )
 
 
-def _mark(favours: list[int], disfavours: list[int], condition: Condition, bit: int) -> None:
+def _mark(favours: list[int], disfavours: list[int], condition: Erc, bit: int) -> None:
     for constraint in members(condition[0]):
         favours[constraint] |= bit
     for constraint in members(condition[1]):

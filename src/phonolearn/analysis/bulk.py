@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from phonolearn.analysis.classes import distinct_rows
-from phonolearn.data.tableaux import Tableaux
-from phonolearn.data.theory import Ints
+from phonolearn.data.arrays import Ints
 from phonolearn.grammars.candidates import unbounded
+from phonolearn.theories.tableaux import Tableaux
 
 CELLS_AT_A_TIME = 2_000_000
 LARGE_TABLEAU = 200

@@ -10,10 +10,10 @@ from phonolearn.analysis.graph import Graph, Tableau
 from phonolearn.analysis.reach import Search
 from phonolearn.analysis.screening import screen
 from phonolearn.analysis.ties import listed_ties, tie_problems, ties_in
-from phonolearn.data.dataset import Dataset
 from phonolearn.data.problems import InputError, Location, Problem
-from phonolearn.data.tableaux import Tableaux
+from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.lexicon import WithLexicon
+from phonolearn.theories.tableaux import Tableaux
 
 MOST_WORK = 60_000
 """For exploring a theory that makes its own tableaux; see `reach`."""
@@ -44,14 +44,14 @@ def check(dataset: Dataset) -> Report:
     theory = dataset.theory
     bare = theory.theory if isinstance(theory, WithLexicon) else theory
     if isinstance(bare, Tableaux):
-        ties, idle, candidates = bare.kept(listed_ties), bulk.idle(bare), len(bare.overt)
+        ties, idle, candidates = bare.cached(listed_ties), bulk.idle(bare), len(bare.overt)
         where, complete = Location(bare.file), True
     else:
         met, complete = _explore(dataset, problems)
         ties = [tie for tableau, input in met.items() for tie in ties_in(tableau, input)]
         spread = sum((np.ptp(t.violations, axis=0) for t in met), np.zeros(len(theory.constraints)))
         idle = [name for name, marks in zip(theory.constraints, spread, strict=True) if not marks]
-        where, candidates = Location(), sum(len(tableau.leads) for tableau in met)
+        where, candidates = Location(), sum(len(tableau.successors) for tableau in met)
     problems += tie_problems(dataset, ties)
     if not complete:
         message = "There are too many tableaux to count, or to search them all for ties."
@@ -80,7 +80,7 @@ def _explore(dataset: Dataset, problems: list[Problem]) -> tuple[dict[Tableau, s
         if input in faulty:
             continue
         try:
-            search = Search(theory.kept(Graph), input, frozenset(), budget)
+            search = Search(theory.cached(Graph), input, frozenset(), budget)
             if theory.strata:
                 search.explore()
         except InputError as fault:

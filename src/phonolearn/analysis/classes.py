@@ -13,10 +13,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from phonolearn.analysis.demotion import members
 from phonolearn.analysis.graph import Tableau, constraint_bits
 from phonolearn.data.problems import InputError, error
-from phonolearn.data.theory import Contest, Lead
+from phonolearn.inference.demotion import members
+from phonolearn.inference.theory import Contest, State
 
 Numbers: TypeAlias = NDArray[np.integer]
 
@@ -31,8 +31,8 @@ MOST_PARTS = 3_000_000
 class Classes(NamedTuple):
     rankings: list[list[int]]  # one member of each class
     counts: list[int]  # how many rankings each class has
-    ends: Numbers  # (classes, tableaux) where each tableau ends, as a key of `leads`
-    leads: dict[int, list[Lead]]  # where the winners lead
+    ends: Numbers  # (classes, tableaux) where each tableau ends, as a key of `successors`
+    successors: dict[int, list[State]]  # where the winners lead
 
 
 def too_large(what: str) -> InputError:
@@ -42,15 +42,15 @@ def too_large(what: str) -> InputError:
 
 def _automaton(
     tableaux: Sequence[Tableau], size: int
-) -> tuple[Numbers, list[int], dict[int, list[Lead]]]:
+) -> tuple[Numbers, list[int], dict[int, list[State]]]:
     """The moves (constraints, states), each tableau's first state, and the final ones' leads."""
     moves: list[list[int]] = []
-    firsts, leads = [], {}
+    firsts, successors = [], {}
     for tableau in tableaux:
-        lead_of = [tableau.leads[candidate] for candidate in tableau.viable]
-        alike: dict[Lead, int] = {}
-        for n, lead in enumerate(lead_of):
-            alike[lead] = alike.get(lead, 0) | 1 << n
+        successor_of = [tableau.successors[candidate] for candidate in tableau.viable]
+        alike: dict[State, int] = {}
+        for n, successor in enumerate(successor_of):
+            alike[successor] = alike.get(successor, 0) | 1 << n
         contenders = set(tableau.contenders)
         first = sum(1 << n for n, c in enumerate(tableau.viable) if c in contenders)
         firsts.append(len(moves))
@@ -59,7 +59,7 @@ def _automaton(
             row = []
             for constraint in range(size):
                 best = tableau.best(alive, constraint)
-                same = alike[lead_of[best.bit_length() - 1]]
+                same = alike[successor_of[best.bit_length() - 1]]
                 # Once the survivors all lead to one place, it does not matter which wins.
                 if not best & ~same:
                     best = alive if not alive & ~same else same & first
@@ -68,11 +68,13 @@ def _automaton(
                     queue.append(best)
                 row.append(states[best])
             if all(state == len(moves) for state in row):
-                leads[len(moves)] = list(dict.fromkeys(lead_of[n] for n in members(alive)))
+                successors[len(moves)] = list(
+                    dict.fromkeys(successor_of[n] for n in members(alive))
+                )
             moves.append(row)
             if len(moves) > MOST_STATES:
                 raise too_large(f"{MOST_STATES:,} sets of surviving candidates")
-    return np.array(moves, np.int32).reshape(len(moves), size).T.copy(), firsts, leads
+    return np.array(moves, np.int32).reshape(len(moves), size).T.copy(), firsts, successors
 
 
 def distinct_rows(rows: Numbers) -> tuple[Numbers, Numbers]:
@@ -94,8 +96,8 @@ def ranking_classes(
     tableaux: Sequence[Tableau], size: int, fixed: Sequence[tuple[int, int]]
 ) -> Classes:
     """The classes of the rankings of `size` constraints that respect the (higher, lower) pairs."""
-    moves, firsts, leads = _automaton([*tableaux, *(_referee(*p, size) for p in fixed)], size)
-    broken = [state for state, ends in leads.items() if ends[0] is False]
+    moves, firsts, successors = _automaton([*tableaux, *(_referee(*p, size) for p in fixed)], size)
+    broken = [state for state, ends in successors.items() if ends[0] is False]
     parts: Numbers = np.array([firsts], np.int32)
     tops = np.zeros((1, 0), np.int16)
     counts = np.array([factorial(size)], object)
@@ -121,4 +123,4 @@ def ranking_classes(
         tops = np.column_stack([tops[parents[first]], constraints[first]])
     ends = np.frombuffer(b"".join(classes), np.int32).reshape(len(classes), len(firsts))
     rankings = [[*top, *(k for k in range(size) if k not in top)] for top, _ in classes.values()]
-    return Classes(rankings, [count for _, count in classes.values()], ends, leads)
+    return Classes(rankings, [count for _, count in classes.values()], ends, successors)

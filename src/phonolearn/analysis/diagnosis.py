@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from phonolearn.analysis.lessons import OutOfWork
+from phonolearn.analysis.nogoods import OutOfWork
 from phonolearn.analysis.solve import Conflict, decide
-from phonolearn.analysis.wording import Form, NamedGrammar, grammar_noun, listed
-from phonolearn.data.dataset import Dataset
+from phonolearn.analysis.wording import Datum, NamedGrammar, grammar_noun, listed
 from phonolearn.data.problems import InputError
+from phonolearn.theories.dataset import Dataset
 
 WORK_TO_DIAGNOSE = 1_000_000
 
@@ -19,7 +19,7 @@ class Diagnosis:
     message: str
     ranking: tuple[str, ...] = ()
     """One that generates the data, if the learner missed it."""
-    conflict: tuple[Form, ...] = ()
+    conflict: tuple[Datum, ...] = ()
     """Forms that no grammar generates together, if the data are impossible."""
 
     def to_json(self) -> dict[str, Any]:
@@ -28,7 +28,7 @@ class Diagnosis:
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> "Diagnosis":
-        conflict = tuple(Form(form["input"], form["overt"]) for form in saved["conflict"])
+        conflict = tuple(Datum(form["input"], form["overt"]) for form in saved["conflict"])
         return cls(saved["verdict"], saved["message"], tuple(saved["ranking"]), conflict)
 
 

@@ -3,21 +3,21 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from phonolearn.analysis import demotion
-from phonolearn.analysis.demotion import Condition, unmet
 from phonolearn.analysis.forced import forced_conditions
-from phonolearn.analysis.graph import Grammar, hidden_structure
-from phonolearn.analysis.lessons import OutOfWork
+from phonolearn.analysis.graph import CategoricalGrammar, hidden_structure
+from phonolearn.analysis.nogoods import OutOfWork
 from phonolearn.analysis.solver import Error, Solver
-from phonolearn.analysis.wording import Form, RankingCondition, bit_names, grammar_noun, listed
+from phonolearn.analysis.wording import Datum, RankingCondition, bit_names, grammar_noun, listed
 from phonolearn.data.text import bracketed, slashed
+from phonolearn.inference import demotion
+from phonolearn.inference.demotion import Erc, inconsistent
 
 WORK_TO_EXPLAIN = 200_000
 REASONS_SHOWN = 12
 ALTERNATIVES_SHOWN = 5
 
 
-def explain(solver: Solver, conflict: Sequence[Form], *, minimal: bool) -> str:
+def explain(solver: Solver, conflict: Sequence[Datum], *, minimal: bool) -> str:
     noun, inputs = grammar_noun(solver.theory), [*dict.fromkeys(form.input for form in conflict)]
     allowed = " that respects the fixed rankings" if solver.fixed else ""
     together = " together" if len(conflict) > 1 else " and nothing else"
@@ -57,15 +57,17 @@ def _values(solver: Solver, inputs: Sequence[str]) -> list[str]:
 
 def _needs(solver: Solver, inputs: Sequence[str]) -> list[str]:
     """The reason, if the rankings that each input forces by itself contradict one another."""
-    needs: dict[Condition, str] = dict.fromkeys(sorted(solver.fixed), "The fixed rankings need")
+    needs: dict[Erc, str] = dict.fromkeys(sorted(solver.fixed), "The fixed rankings need")
     solver.budget.left = WORK_TO_EXPLAIN
     with suppress(OutOfWork):
         for input in inputs:
-            if isinstance(grammar := solver.find([input]), Grammar):
+            if isinstance(grammar := solver.find([input]), CategoricalGrammar):
                 forced = forced_conditions(solver, [input], grammar, WORK_TO_EXPLAIN)
                 for condition in forced.conditions:
                     needs.setdefault(condition, f"{slashed(input)} needs")
-    stuck = demotion.minimal(sorted(unmet(needs), key=lambda c: c[0].bit_count()), unmet)
+    stuck = demotion.minimal(
+        sorted(inconsistent(needs), key=lambda c: c[0].bit_count()), inconsistent
+    )
     names = bit_names(solver.theory)
     merged: dict[tuple[str, int], int] = {}
     for (higher, lower), who in needs.items():
@@ -83,14 +85,14 @@ def _errors(solver: Solver, inputs: Sequence[str]) -> list[str]:
 
 
 def _sentence(solver: Solver, error: Error) -> str:
-    names, lesson = bit_names(solver.theory), error.lesson
-    input = str(lesson.source)
+    names, nogood = bit_names(solver.theory), error.nogood
+    input = str(nogood.source)
     ways = [
         str(RankingCondition.of(way, names))
-        for way in lesson.conditions
-        if not any(other != way and _entails(way, other) for other in lesson.conditions)
+        for way in nogood.conditions
+        if not any(other != way and _entails(way, other) for other in nogood.conditions)
     ]
-    for parameter, value in lesson.values:
+    for parameter, value in nogood.values:
         name, values, _ = solver.theory.parameters[parameter]
         if others := [other for other in values if other != values[value]]:
             ways.append(f"{name} = {listed(others, 'or')}")
@@ -108,5 +110,5 @@ def _sentence(solver: Solver, error: Error) -> str:
     return f"To keep {slashed(input)} from giving {said}: {'; or else '.join(ways)}."
 
 
-def _entails(one: Condition, other: Condition) -> bool:
+def _entails(one: Erc, other: Erc) -> bool:
     return not one[0] & ~other[0] and not other[1] & ~one[1]

@@ -3,14 +3,14 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from phonolearn.analysis.demotion import Condition, members, unmet
-from phonolearn.analysis.graph import Grammar
-from phonolearn.analysis.lessons import OutOfWork
+from phonolearn.analysis.graph import CategoricalGrammar
+from phonolearn.analysis.nogoods import OutOfWork
 from phonolearn.analysis.solver import Solver
+from phonolearn.inference.demotion import Erc, inconsistent, members
 
 
 class Forced(NamedTuple):
-    conditions: list[Condition]
+    conditions: list[Erc]
     """Each has one lower constraint, and none follows from the others."""
     complete_up_to: int | None
     """Every forced condition with this many alternatives follows from them; None for any number."""
@@ -23,7 +23,9 @@ class _Finder:
     the solver then either proves the condition or finds one more solution.
     """
 
-    def __init__(self, solver: Solver, inputs: Collection[str], solution: Grammar) -> None:
+    def __init__(
+        self, solver: Solver, inputs: Collection[str], solution: CategoricalGrammar
+    ) -> None:
         self.inputs = inputs
         self.solver, self.size = solver, len(solver.theory.constraints)
         constraints = range(self.size * len(solution.rankings))
@@ -32,7 +34,7 @@ class _Finder:
         self.forced: list[list[int]] = [[] for _ in constraints]
         self.see(solution)
 
-    def see(self, solution: Grammar) -> None:
+    def see(self, solution: CategoricalGrammar) -> None:
         for stratum, ranking in enumerate(solution.rankings):
             above = 0
             for constraint in (stratum * self.size + k for k in ranking):
@@ -48,7 +50,7 @@ class _Finder:
             return False
         while not (missed := [s & ~barred for s in self.above[lower] if not s & chosen]):
             solution = self.solver.find(self.inputs, (1 << lower, chosen))
-            if not isinstance(solution, Grammar):
+            if not isinstance(solution, CategoricalGrammar):
                 self.forced[lower].append(chosen)
                 return False
             self.see(solution)
@@ -62,7 +64,7 @@ class _Finder:
 
 
 def forced_conditions(
-    solver: Solver, inputs: Collection[str], solution: Grammar, work: int
+    solver: Solver, inputs: Collection[str], solution: CategoricalGrammar, work: int
 ) -> Forced:
     """The conditions with the fewest alternatives first, for as long as the budget lasts.
 
@@ -80,7 +82,7 @@ def forced_conditions(
     return Forced(_basis(finder.forced), alternatives if unfinished else None)
 
 
-def _basis(forced: list[list[int]]) -> list[Condition]:
+def _basis(forced: list[list[int]]) -> list[Erc]:
     """Leave out what follows from the rest."""
     over = [sum(s for s in sets if s.bit_count() == 1) for sets in forced]
     basis = []
@@ -90,6 +92,6 @@ def _basis(forced: list[list[int]]) -> list[Condition]:
         basis += [(s, 1 << lower) for s in sets if s not in through]
     for condition in sorted(basis, key=lambda c: -c[0].bit_count()):
         rest = [other for other in basis if other != condition]
-        if unmet([*rest, condition[::-1]]):
+        if inconsistent([*rest, condition[::-1]]):
             basis = rest
     return sorted(basis, key=lambda c: (c[0].bit_count(), c))

@@ -6,9 +6,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from phonolearn.analysis.demotion import Condition, members, unmet
-from phonolearn.data.theory import MOST_STEPS, Choice, Contest, Lead, Theory, runaway
 from phonolearn.grammars.candidates import unbounded
+from phonolearn.inference.demotion import Erc, inconsistent, members
+from phonolearn.inference.theory import MOST_STEPS, Choice, Contest, State, Theory, runaway
 
 STEPS_KEPT = 100_000
 SMALL_TABLEAU = 16
@@ -22,27 +22,27 @@ class Tableau:
     """A contest. A set of its viable candidates is an integer with a bit for each."""
 
     def __init__(self, contest: Contest, bits: np.ndarray) -> None:
-        self.stratum, self.violations, self.labels, self.leads = contest
+        self.stratum, self.violations, self.labels, self.successors = contest
         self._bits = bits
-        self._conditions: dict[int, frozenset[Condition]] = {}
+        self._conditions: dict[int, frozenset[Erc]] = {}
 
     def name(self, candidate: int) -> str:
         """A candidate's hidden structure where that tells it from its rivals, else its form."""
-        label, lead = self.labels[candidate], self.leads[candidate]
+        label, successor = self.labels[candidate], self.successors[candidate]
         telling = label and any(other != label for other in self.labels)
-        return lead if isinstance(lead, str) and not telling else label
+        return successor if isinstance(successor, str) and not telling else label
 
     @cached_property
     def final(self) -> bool:
-        return all(issubclass(kind, str) for kind in set(map(type, self.leads)))
+        return all(issubclass(kind, str) for kind in set(map(type, self.successors)))
 
-    def compare(self, winner: int, losers: list[int]) -> list[Condition]:
+    def compare(self, winner: int, losers: list[int]) -> list[Erc]:
         """For each loser, the constraints that prefer the winner and those that prefer it."""
         theirs, its = self.violations[losers], self.violations[winner]
         prefer_winner, prefer_loser = (theirs > its).dot(self._bits), (theirs < its).dot(self._bits)
         return list(zip(prefer_winner.tolist(), prefer_loser.tolist(), strict=True))
 
-    def conditions(self, candidate: int) -> frozenset[Condition]:
+    def conditions(self, candidate: int) -> frozenset[Erc]:
         """What a ranking must meet for a viable candidate to win, alone or in a tie."""
         if candidate not in self._conditions:
             rivals = self.compare(candidate, self.viable)
@@ -52,21 +52,23 @@ class Tableau:
     @cached_property
     def viable(self) -> list[int]:
         """The candidates worth comparing: in a large tableau, those that no single rival bounds."""
-        small = len(self.leads) <= SMALL_TABLEAU
-        return list(range(len(self.leads))) if small else unbounded(self.violations)
+        small = len(self.successors) <= SMALL_TABLEAU
+        return list(range(len(self.successors))) if small else unbounded(self.violations)
 
     @cached_property
-    def parses(self) -> dict[Lead, list[int]]:
+    def parses(self) -> dict[State, list[int]]:
         """The candidates that go to each lead."""
-        parses: dict[Lead, list[int]] = {}
-        for candidate, lead in enumerate(self.leads):
-            parses.setdefault(lead, []).append(candidate)
+        parses: dict[State, list[int]] = {}
+        for candidate, successor in enumerate(self.successors):
+            parses.setdefault(successor, []).append(candidate)
         return parses
 
     @cached_property
     def contenders(self) -> list[int]:
         """The candidates that win under some ranking."""
-        return [candidate for candidate in self.viable if not unmet(self.conditions(candidate))]
+        return [
+            candidate for candidate in self.viable if not inconsistent(self.conditions(candidate))
+        ]
 
     @cached_property
     def _levels(self) -> list[list[int]]:
@@ -101,7 +103,7 @@ class Tableau:
         return [self.viable[n] for n in members(alive)]
 
 
-class Grammar(NamedTuple):
+class CategoricalGrammar(NamedTuple):
     """One categorical grammar."""
 
     rankings: Sequence[Sequence[int]]  # for each stratum, the highest constraint first
@@ -113,7 +115,7 @@ Trail: TypeAlias = list[tuple[Tableau | Choice, int]]
 
 
 class Graph:
-    """`theory.kept(Graph)` gives one that all analyses of a theory share."""
+    """`theory.cached(Graph)` gives one that all analyses of a theory share."""
 
     def __init__(self, theory: Theory, steps_kept: int | None = STEPS_KEPT) -> None:
         self.theory = theory
@@ -121,32 +123,34 @@ class Graph:
         self._bits = constraint_bits(size * strata).reshape(strata, size)
         self.step = lru_cache(steps_kept)(self._step)
 
-    def _step(self, state: Lead) -> Tableau | Choice:
+    def _step(self, state: State) -> Tableau | Choice:
         step = self.theory.step(state)
         return step if isinstance(step, Choice) else Tableau(step, self._bits[step.stratum])
 
-    def produce(self, input: str, start: Lead, grammar: Grammar) -> tuple[set[str], Trail]:
+    def produce(
+        self, input: str, start: State, grammar: CategoricalGrammar
+    ) -> tuple[set[str], Trail]:
         """What a grammar says for an input, which is several forms if they tie, and how."""
         said: set[str] = set()
         trail: Trail = []
-        leads = [start]
+        successors = [start]
         for _ in range(MOST_STEPS + 1):
-            following: dict[Lead, None] = {}
-            for lead in leads:
-                if isinstance(lead, str):
-                    said.add(lead)
+            following: dict[State, None] = {}
+            for successor in successors:
+                if isinstance(successor, str):
+                    said.add(successor)
                     continue
-                step = self.step(lead)
+                step = self.step(successor)
                 if isinstance(step, Choice):
                     branches = [grammar.values.get(step.parameter, 0)]
                 else:
                     branches = step.winners(grammar.rankings[step.stratum])
                 for branch in branches:
                     trail.append((step, branch))
-                    following[step.leads[branch]] = None
+                    following[step.successors[branch]] = None
             if not following:
                 return said, trail
-            leads = list(following)
+            successors = list(following)
         raise runaway(input)
 
 

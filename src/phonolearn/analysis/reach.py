@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from phonolearn.analysis.demotion import Condition, unmet
 from phonolearn.analysis.graph import Graph, Tableau, layers
-from phonolearn.data.theory import MOST_STEPS, Choice, Lead, Theory, runaway
+from phonolearn.inference.demotion import Erc, inconsistent
+from phonolearn.inference.theory import MOST_STEPS, Choice, State, Theory, runaway
 
 WORK_OF_A_TABLEAU = 5
 """Work is counted as 1 for a choice, and this plus 1 for each viable candidate of a tableau."""
@@ -18,13 +18,13 @@ def likeness(one: str, other: str) -> float:
 class Search:
     """Follows, from one input, the paths that some ranking allows, within a budget of work."""
 
-    def __init__(self, graph: Graph, input: str, fixed: frozenset[Condition], budget: int) -> None:
+    def __init__(self, graph: Graph, input: str, fixed: frozenset[Erc], budget: int) -> None:
         self.graph, self.input, self.fixed, self.budget = graph, input, fixed, budget
         self.start = graph.theory.start(input)
         self.work, self.exhausted = 0, False
         self.tableaux: dict[Tableau, str] = {}
         """Those met so far, each with the label of the choice that led to it."""
-        self.parallel = not graph.theory.kept(_serial)
+        self.parallel = not graph.theory.cached(_serial)
         """Whether every tableau met so far gives overt forms at once."""
         self.outputs: dict[str, None] = {}
         """The overt forms found so far that some grammar gives."""
@@ -66,48 +66,56 @@ class Search:
 
     def walk(self, goal: str | None = None, values: dict[int, int] | None = None) -> Iterator[str]:
         """Outputs, by the likeliest paths to `goal` first; with `values`, only under those."""
-        stack: list[tuple[Lead, str, frozenset[Condition], tuple[Lead, ...]]]
+        stack: list[tuple[State, str, frozenset[Erc], tuple[State, ...]]]
         stack, seen = [(self.start, "", self.fixed, ())], set()
         while stack:
-            lead, label, needed, path = stack.pop()
-            if isinstance(lead, str):
-                self.outputs[lead] = None
-                yield lead
+            successor, label, needed, path = stack.pop()
+            if isinstance(successor, str):
+                self.outputs[successor] = None
+                yield successor
                 continue
-            if len(path) > MOST_STEPS or lead in path:
+            if len(path) > MOST_STEPS or successor in path:
                 raise runaway(self.input)
-            if (lead, needed) in seen:
+            if (successor, needed) in seen:
                 continue
             if self.work > self.budget:
                 self.exhausted = True
                 return
-            seen.add((lead, needed))
-            step, path = self.graph.step(lead), (*path, lead)
+            seen.add((successor, needed))
+            step, path = self.graph.step(successor), (*path, successor)
             self.work += 1 if isinstance(step, Choice) else WORK_OF_A_TABLEAU + len(step.viable)
             if isinstance(step, Choice):
                 taken = (
-                    range(len(step.leads)) if values is None else [values.get(step.parameter, 0)]
+                    range(len(step.successors))
+                    if values is None
+                    else [values.get(step.parameter, 0)]
                 )
-                stack += [(step.leads[n], step.labels[n], needed, path) for n in reversed(taken)]
+                stack += [
+                    (step.successors[n], step.labels[n], needed, path) for n in reversed(taken)
+                ]
                 continue
             self.tableaux.setdefault(step, label)
             self.parallel &= step.final
-            for parse in (c for c in step.viable if step.leads[c] == goal):
-                if not unmet(needed | step.conditions(parse)):
+            for parse in (c for c in step.viable if step.successors[c] == goal):
+                if not inconsistent(needed | step.conditions(parse)):
                     stack.append((goal, "", needed, path))
                     break
             else:
                 # In parallel OT the other winners are of use only to steer a change of values.
                 if values is not None or not self.parallel:
-                    stack += [(step.leads[c], "", n, path) for c, n in _onward(step, needed, goal)]
+                    stack += [
+                        (step.successors[c], "", n, path) for c, n in _onward(step, needed, goal)
+                    ]
 
 
 def _onward(
-    tableau: Tableau, needed: frozenset[Condition], goal: str | None
-) -> list[tuple[int, frozenset[Condition]]]:
+    tableau: Tableau, needed: frozenset[Erc], goal: str | None
+) -> list[tuple[int, frozenset[Erc]]]:
     """The candidates that can win, with all that they need; the most like `goal` last."""
     onward = [(c, needed | tableau.conditions(c)) for c in tableau.viable]
-    onward = [(candidate, conditions) for candidate, conditions in onward if not unmet(conditions)]
+    onward = [
+        (candidate, conditions) for candidate, conditions in onward if not inconsistent(conditions)
+    ]
     if goal is not None and not tableau.final:
         onward.sort(key=lambda branch: likeness(tableau.name(branch[0]), goal))
     return onward

@@ -1,4 +1,4 @@
-"""A ranking and values of parameters that heed every lesson, from a SAT solver."""
+"""A ranking and values of parameters that heed every nogood, from a SAT solver."""
 
 from collections.abc import Collection, Hashable, Mapping
 from itertools import combinations, count
@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pysat.solvers import Minisat22
 
-from phonolearn.analysis.demotion import Condition, members
-from phonolearn.analysis.graph import Grammar
-from phonolearn.analysis.lessons import Budget, Lesson
-from phonolearn.data.theory import Theory
+from phonolearn.analysis.graph import CategoricalGrammar
+from phonolearn.analysis.nogoods import Budget, Nogood
+from phonolearn.inference.demotion import Erc, members
+from phonolearn.inference.theory import Theory
 
 MOST_CONSTRAINTS = 200
 """Keeping a ranking free of circles takes two clauses for every three constraints."""
@@ -20,19 +20,17 @@ CONFLICTS_AT_A_TIME = 500
 class Satisfiability:
     """`likely` gives the values of parameters to try first."""
 
-    def __init__(
-        self, theory: Theory, fixed: Collection[Condition], likely: Mapping[int, int]
-    ) -> None:
+    def __init__(self, theory: Theory, fixed: Collection[Erc], likely: Mapping[int, int]) -> None:
         self._theory, self._size, self._likely = theory, len(theory.constraints), likely
         # Of PySAT's solvers, Glucose can overrun a limit on conflicts a hundredfold.
         self._sat, self._new = Minisat22(), count(1)
-        self._conditions: dict[Condition, int] = {}
+        self._conditions: dict[Erc, int] = {}
         self._values: dict[int, dict[int, int]] = {}
-        self._switches: dict[Hashable, int] = {}  # true while a source's lessons count
+        self._switches: dict[Hashable, int] = {}  # true while a source's nogoods count
         self._pairs = np.triu_indices(self._size, 1)
         self._above: list[list[list[int]]] = []
         self._fixed = sorted(fixed)
-        self._untaught: list[Lesson] = []
+        self._untaught: list[Nogood] = []
 
     def _order(self) -> list[list[int]]:
         """Literals for 'a outranks b' in one stratum, made to form a total order."""
@@ -49,10 +47,10 @@ class Satisfiability:
         return above.tolist()
 
     def _outranks(self, higher: int, lower: int) -> int:
-        """The literal for two constraints of one stratum, numbered as in a `Condition`."""
+        """The literal for two constraints of one stratum, numbered as in a `Erc`."""
         return self._above[higher // self._size][higher % self._size][lower % self._size]
 
-    def _holds(self, condition: Condition) -> int:
+    def _holds(self, condition: Erc) -> int:
         if condition not in self._conditions:
             self._conditions[condition] = holds = next(self._new)
             higher = list(members(condition[0]))
@@ -73,29 +71,29 @@ class Satisfiability:
         own = self._values[parameter]
         return [-own[value]] if value in own else list(own.values())
 
-    def add(self, lesson: Lesson) -> None:
-        self._untaught.append(lesson)
+    def add(self, nogood: Nogood) -> None:
+        self._untaught.append(nogood)
 
     def _catch_up(self) -> None:
         """Clauses are made only when they are needed, which is often never."""
         if not self._above:
             self._above = [self._order() for _ in self._theory.strata]
             self._sat.append_formula([[self._holds(condition)] for condition in self._fixed])
-        for lesson in self._untaught:
-            self._teach(lesson)
+        for nogood in self._untaught:
+            self._teach(nogood)
         self._untaught.clear()
 
-    def _teach(self, lesson: Lesson) -> None:
-        if lesson.source not in self._switches:
-            self._switches[lesson.source] = next(self._new)
-        holding = [self._holds(condition) for condition in lesson.conditions]
-        differing = [literal for pair in lesson.values for literal in self._differs(*pair)]
-        self._sat.add_clause([-self._switches[lesson.source], *holding, *differing])
+    def _teach(self, nogood: Nogood) -> None:
+        if nogood.source not in self._switches:
+            self._switches[nogood.source] = next(self._new)
+        holding = [self._holds(condition) for condition in nogood.conditions]
+        differing = [literal for pair in nogood.values for literal in self._differs(*pair)]
+        self._sat.add_clause([-self._switches[nogood.source], *holding, *differing])
 
     def propose(
-        self, sources: Collection[Hashable], also: Condition | None, budget: Budget
-    ) -> Grammar | set[Hashable]:
-        """A grammar that heeds the sources' lessons, or else those sources that are to blame."""
+        self, sources: Collection[Hashable], also: Erc | None, budget: Budget
+    ) -> CategoricalGrammar | set[Hashable]:
+        """A grammar that heeds the sources' nogoods, or else those sources that are to blame."""
         self._catch_up()
         assumed = [switch for source, switch in self._switches.items() if source in sources]
         if also:
@@ -112,7 +110,7 @@ class Satisfiability:
                 return {source for source, switch in self._switches.items() if switch in blamed}
             budget.spend(CONFLICTS_AT_A_TIME * (10 + self._size**2 // 100))
 
-    def _grammar(self, model: NDArray[np.bool_]) -> Grammar:
+    def _grammar(self, model: NDArray[np.bool_]) -> CategoricalGrammar:
         """`model` has the value of each variable, from variable 1."""
         pairs, rankings = len(self._pairs[0]), []
         for stratum in range(len(self._above)):
@@ -120,4 +118,4 @@ class Satisfiability:
             losses = np.bincount(np.where(first_wins, *self._pairs[::-1]), minlength=self._size)
             rankings.append(np.argsort(losses).tolist())
         changed = {p: v for p, own in self._values.items() for v, n in own.items() if model[n - 1]}
-        return Grammar(rankings, {**self._likely, **changed})
+        return CategoricalGrammar(rankings, {**self._likely, **changed})

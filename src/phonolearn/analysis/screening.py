@@ -7,18 +7,20 @@ from itertools import compress
 import numpy as np
 
 from phonolearn.analysis.bulk import LARGE_TABLEAU, can_win
-from phonolearn.analysis.demotion import Condition, fixed_conditions, members, minimal, unmet
 from phonolearn.analysis.graph import Graph, Tableau
 from phonolearn.analysis.reach import Search
 from phonolearn.analysis.ties import Tie, listed_ties, tie_problems, ties_in
 from phonolearn.analysis.wording import listed
-from phonolearn.data.dataset import Dataset, Observation
 from phonolearn.data.problems import InputError, Problem, suggest
-from phonolearn.data.tableaux import Tableaux
+from phonolearn.data.rankings import ranking_faults
 from phonolearn.data.text import bracketed, slashed
-from phonolearn.data.theory import Morph, Theory
-from phonolearn.formats.rankings import ranking_faults
+from phonolearn.data.words import Observation
+from phonolearn.inference.demotion import Erc, inconsistent, members, minimal
+from phonolearn.inference.theory import Theory
+from phonolearn.phonology.forms import Morph
+from phonolearn.theories.dataset import Dataset, fixed_ercs
 from phonolearn.theories.lexicon import WithLexicon, morpheme_names
+from phonolearn.theories.tableaux import Tableaux
 
 MOST_WORK_FOR_A_FORM = 50_000
 MOST_FRUITLESS_WORK = 300_000
@@ -33,7 +35,7 @@ PARSES_TRIED_IN_BULK = 4
 def screen(dataset: Dataset) -> list[Problem]:
     """What `survey` finds, and the ties that involve a form that was heard."""
     problems, theory = survey(dataset)[0], dataset.theory
-    ties = theory.kept(listed_ties) if isinstance(theory, Tableaux) else theory.kept(_ties_met)
+    ties = theory.cached(listed_ties) if isinstance(theory, Tableaux) else theory.cached(_ties_met)
     return problems + [p for p in tie_problems(dataset, ties) if p.severity == "warning"]
 
 
@@ -43,9 +45,9 @@ def survey(dataset: Dataset) -> tuple[list[Problem], dict[int, int]]:
     With them come the values of parameters at which the search ended.
     """
     problems = fixed_problems(dataset)
-    fixed = frozenset() if problems else fixed_conditions(dataset)
+    fixed = frozenset() if problems else fixed_ercs(dataset)
     theory = dataset.theory
-    graph, reached = theory.kept(Graph), theory.kept(_reached).setdefault(fixed, set())
+    graph, reached = theory.cached(Graph), theory.cached(_reached).setdefault(fixed, set())
     if isinstance(theory, Tableaux) and len(dataset.observations) > MANY_FORMS and not fixed:
         reached |= _winnable(theory, (o for o in dataset.observations if o[:2] not in reached))
     values: dict[int, int] = {}
@@ -72,7 +74,7 @@ def survey(dataset: Dataset) -> tuple[list[Problem], dict[int, int]]:
                 reached.add((input, overt))
             if not isinstance(theory, Tableaux):
                 for tableau in search.tableaux:
-                    theory.kept(_ties_met).update(dict.fromkeys(ties_in(tableau, input)))
+                    theory.cached(_ties_met).update(dict.fromkeys(ties_in(tableau, input)))
         except InputError as fault:
             problems += [_about(observation, problem) for problem in fault.problems]
     if unchecked:
@@ -81,7 +83,7 @@ def survey(dataset: Dataset) -> tuple[list[Problem], dict[int, int]]:
     return problems, values
 
 
-def _reached(_: Theory) -> dict[frozenset[Condition], set[tuple[str, str]]]:
+def _reached(_: Theory) -> dict[frozenset[Erc], set[tuple[str, str]]]:
     """For each set of fixed rankings, the (input, overt) pairs known to be possible."""
     return {}
 
@@ -160,7 +162,9 @@ def _why_not(search: Search, overt: str) -> Problem:
         return Problem("unreachable", message, suggest(overt, search.outputs), severity="warning")
     parses = [(t, c) for t in tableaux for c in t.parses.get(overt, ())]
     if not parses:
-        forms = dict.fromkeys(str(lead) for tableau in tableaux for lead in tableau.parses)
+        forms = dict.fromkeys(
+            str(successor) for tableau in tableaux for successor in tableau.parses
+        )
         message = f"No candidate for {slashed(input)} has the overt form {bracketed(overt)}."
         return Problem("no-candidate", message, suggest(overt, forms, cutoff=0))
     reasons = [_bounding(search, *parse) for parse in parses[:PARSES_EXPLAINED]]
@@ -180,9 +184,11 @@ def _bounding(search: Search, tableau: Tableau, parse: int) -> str:
     name = bracketed(tableau.name(parse)) + (f" from {source}" if source else "")
     if simple := [rival for (favouring, _), rival in rivals.items() if not favouring]:
         return f"{name} is harmonically bounded by {bracketed(tableau.name(min(simple)))}"
-    stuck = minimal(unmet(rivals) or unmet([*rivals, *sorted(search.fixed)]), unmet)
+    stuck = minimal(
+        inconsistent(rivals) or inconsistent([*rivals, *sorted(search.fixed)]), inconsistent
+    )
     others = listed(bracketed(tableau.name(rivals[c])) for c in stuck if c in rivals)
-    if not unmet(rivals):
+    if not inconsistent(rivals):
         names = search.graph.theory.constraints
         pairs = (
             " ≫ ".join(names[k % len(names)] for side in c for k in members(side))

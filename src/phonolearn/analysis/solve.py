@@ -6,22 +6,22 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from phonolearn.analysis.demotion import minimal
 from phonolearn.analysis.explanation import explain
 from phonolearn.analysis.forced import forced_conditions
-from phonolearn.analysis.graph import Grammar, hidden_structure
-from phonolearn.analysis.lessons import OutOfWork
+from phonolearn.analysis.graph import CategoricalGrammar, hidden_structure
+from phonolearn.analysis.nogoods import OutOfWork
 from phonolearn.analysis.screening import fixed_problems, survey
 from phonolearn.analysis.solver import Solver
 from phonolearn.analysis.wording import (
-    Form,
+    Datum,
     NamedGrammar,
     RankingCondition,
     bit_names,
     grammar_noun,
 )
-from phonolearn.data.dataset import Dataset
 from phonolearn.data.problems import InputError, error, raise_errors
+from phonolearn.inference.demotion import minimal
+from phonolearn.theories.dataset import Dataset
 
 WORK_TO_DECIDE = 10_000_000
 WORK_FOR_ALTERNATIVES = 300_000
@@ -36,7 +36,7 @@ class Parse(NamedTuple):
 
 
 class Conflict(NamedTuple):
-    forms: tuple[Form, ...]
+    forms: tuple[Datum, ...]
     minimal: bool = True
     reason: str = ""  # given where one form is impossible by itself
 
@@ -57,7 +57,7 @@ class Solution:
     grammar: NamedGrammar | None = None
     parses: tuple[Parse, ...] = ()
     """How that grammar produces each input. Other solutions may do it differently."""
-    conflict: tuple[Form, ...] = ()
+    conflict: tuple[Datum, ...] = ()
     minimal: bool = True
     """Whether it is proven that the conflict needs each of its inputs."""
 
@@ -75,7 +75,7 @@ class Solution:
         if not self.ranking:
             return ForcedRankings()
         solver, grammar = decide(self.dataset, WORK_TO_DECIDE)
-        assert isinstance(grammar, Grammar)
+        assert isinstance(grammar, CategoricalGrammar)
         found, complete_up_to = forced_conditions(
             solver, solver.heard, grammar, WORK_FOR_ALTERNATIVES
         )
@@ -121,7 +121,7 @@ def solve(dataset: Dataset) -> Solution:
     return Solution(dataset, explanation, grammar, tuple(_parses(solver, outcome)))
 
 
-def decide(dataset: Dataset, work: int) -> tuple[Solver, Grammar | Conflict]:
+def decide(dataset: Dataset, work: int) -> tuple[Solver, CategoricalGrammar | Conflict]:
     """A grammar that generates the data, or else a conflict. May raise `OutOfWork`."""
     raise_errors(dataset.problems)
     if not dataset.observations:
@@ -131,7 +131,7 @@ def decide(dataset: Dataset, work: int) -> tuple[Solver, Grammar | Conflict]:
         # Most data are solved at once, and a solution shows that no form needs screening.
         with suppress(InputError, OutOfWork):
             solver = Solver(dataset, {}, work // 100)
-            if isinstance(found := solver.find(solver.heard), Grammar):
+            if isinstance(found := solver.find(solver.heard), CategoricalGrammar):
                 solver.budget.left = work
                 return solver, found
     problems, likely = survey(dataset)
@@ -139,18 +139,18 @@ def decide(dataset: Dataset, work: int) -> tuple[Solver, Grammar | Conflict]:
     solver = Solver(dataset, likely, work)
     for problem in problems:
         if problem.input is not None and problem.overt is not None:
-            return solver, Conflict((Form(problem.input, problem.overt),), reason=problem.message)
-    if isinstance(found := solver.find(solver.heard), Grammar):
+            return solver, Conflict((Datum(problem.input, problem.overt),), reason=problem.message)
+    if isinstance(found := solver.find(solver.heard), CategoricalGrammar):
         return solver, found
     inputs, proven = found, False
     solver.budget.left = work // 2
     with suppress(OutOfWork):
         inputs, proven = minimal(inputs, solver.conflict), True
-    forms = (Form(input, overt) for input in inputs for overt in sorted(solver.heard[input]))
+    forms = (Datum(input, overt) for input in inputs for overt in sorted(solver.heard[input]))
     return solver, Conflict(tuple(forms), proven)
 
 
-def _parses(solver: Solver, grammar: Grammar) -> Iterator[Parse]:
+def _parses(solver: Solver, grammar: CategoricalGrammar) -> Iterator[Parse]:
     for input, start in solver.starts.items():
         said, trail = solver.graph.produce(input, start, grammar)
         yield Parse(input, tuple(sorted(said)), hidden_structure(trail))

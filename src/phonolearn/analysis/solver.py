@@ -2,7 +2,7 @@
 
 A grammar is proposed, and the theory says what it produces. Where that is wrong, some
 step on the way must go differently: a parameter must take another value, or a rival must beat
-the winner. That is a lesson which every solution heeds and this grammar does not. So the search
+the winner. That is a nogood which every solution heeds and this grammar does not. So the search
 ends, and only the steps that some proposal takes are ever built.
 """
 
@@ -10,12 +10,12 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 from phonolearn.analysis.backtracking import Backtracking
-from phonolearn.analysis.demotion import Condition, fixed_conditions, minimal
-from phonolearn.analysis.graph import Grammar, Graph, Trail
-from phonolearn.analysis.lessons import Budget, Lesson, OutOfWork
+from phonolearn.analysis.graph import CategoricalGrammar, Graph, Trail
+from phonolearn.analysis.nogoods import Budget, Nogood, OutOfWork
 from phonolearn.analysis.satisfiability import MOST_CONSTRAINTS, Satisfiability
-from phonolearn.data.dataset import Dataset
-from phonolearn.data.theory import Choice, Theory
+from phonolearn.inference.demotion import Erc, minimal
+from phonolearn.inference.theory import Choice, Theory
+from phonolearn.theories.dataset import Dataset, fixed_ercs
 
 ERRORS_PER_ROUND = 300
 WORK_OF_A_COMPARISON = 20
@@ -24,36 +24,34 @@ FEW_TO_BLAME = 8
 
 
 class Error(NamedTuple):
-    """Something wrong that a proposed grammar said. The source of its lesson is the input."""
+    """Something wrong that a proposed grammar said. The source of its nogood is the input."""
 
     said: tuple[str, ...]
     trail: Trail
-    lesson: Lesson
+    nogood: Nogood
 
 
 class Proposer:
     """Two searches take turns, ever longer, and the one that answers goes first next time.
 
     Backtracking is many times faster at finding a ranking. The SAT solver does not get lost among
-    independent guesses, blames fewer lessons for a failure, and alone knows about parameters.
+    independent guesses, blames fewer nogoods for a failure, and alone knows about parameters.
     """
 
-    def __init__(
-        self, theory: Theory, fixed: Collection[Condition], likely: Mapping[int, int]
-    ) -> None:
+    def __init__(self, theory: Theory, fixed: Collection[Erc], likely: Mapping[int, int]) -> None:
         self._searches: list[Backtracking | Satisfiability] = []
         if not theory.parameters:
             self._searches.append(Backtracking(theory, fixed))
         if len(theory.constraints) <= MOST_CONSTRAINTS:
             self._searches.append(Satisfiability(theory, fixed, likely))
 
-    def add(self, lesson: Lesson) -> None:
+    def add(self, nogood: Nogood) -> None:
         for search in self._searches:
-            search.add(lesson)
+            search.add(nogood)
 
     def propose(
-        self, sources: Collection[Hashable], also: Condition | None, budget: Budget
-    ) -> Grammar | set[Hashable]:
+        self, sources: Collection[Hashable], also: Erc | None, budget: Budget
+    ) -> CategoricalGrammar | set[Hashable]:
         turn = FIRST_TURN
         while self._searches:
             search, share = self._searches[0], Budget(turn)
@@ -75,8 +73,8 @@ class Solver:
     """`likely` gives the values of parameters to try first; `work` is the budget."""
 
     def __init__(self, dataset: Dataset, likely: Mapping[int, int], work: int) -> None:
-        self.theory, self.graph = dataset.theory, dataset.theory.kept(Graph)
-        self.fixed, self.budget = fixed_conditions(dataset), Budget(work)
+        self.theory, self.graph = dataset.theory, dataset.theory.cached(Graph)
+        self.fixed, self.budget = fixed_ercs(dataset), Budget(work)
         self.heard: dict[str, set[str]] = {}
         for observation in dataset.observations:
             self.heard.setdefault(observation.input, set()).add(observation.overt)
@@ -85,15 +83,17 @@ class Solver:
         self._proposer = Proposer(self.theory, self.fixed, likely)
 
     def find(
-        self, inputs: Collection[str], also: Condition | None = None, supposing: Hashable = None
-    ) -> Grammar | list[str]:
+        self, inputs: Collection[str], also: Erc | None = None, supposing: Hashable = None
+    ) -> CategoricalGrammar | list[str]:
         """A grammar that says just what was heard for these inputs, or else those to blame.
 
         `also` is a further condition, with one higher constraint, and `supposing` a further
-        source of lessons.
+        source of nogoods.
         """
         sources = {*inputs, supposing}
-        while isinstance(proposal := self._proposer.propose(sources, also, self.budget), Grammar):
+        while isinstance(
+            proposal := self._proposer.propose(sources, also, self.budget), CategoricalGrammar
+        ):
             known = len(self._errors)
             for input in inputs:
                 said, trail = self.graph.produce(input, self.starts[input], proposal)
@@ -108,39 +108,45 @@ class Solver:
 
     def _learn(self, input: str, said: set[str], trail: Trail) -> None:
         heard, values = self.heard[input], []
-        conditions: dict[Condition, None] = {}
+        conditions: dict[Erc, None] = {}
         for step, taken in trail:
             if isinstance(step, Choice):
                 values.append((step.parameter, taken))
                 continue
-            leads = step.leads
-            rivals = [c for c in step.viable if leads[c] in heard or not isinstance(leads[c], str)]
+            successors = step.successors
+            rivals = [
+                c
+                for c in step.viable
+                if successors[c] in heard or not isinstance(successors[c], str)
+            ]
             conditions |= {c[::-1]: None for c in step.compare(taken, rivals) if c[1]}
-        lesson = Lesson(input, tuple(conditions), tuple(values))
-        self._proposer.add(lesson)
-        self._errors.append(Error(tuple(sorted(said)), trail, lesson))
+        nogood = Nogood(input, tuple(conditions), tuple(values))
+        self._proposer.add(nogood)
+        self._errors.append(Error(tuple(sorted(said)), trail, nogood))
         self.budget.spend(WORK_OF_A_COMPARISON * (len(trail) - len(values)) + len(conditions))
 
     def allows(self, input: str, parameter: int, value: int) -> bool:
         """Whether some grammar in which the parameter has this value gets the input right."""
         for other in set(range(len(self.theory.parameters[parameter].values))) - {value}:
-            self._proposer.add(Lesson((parameter, value), (), ((parameter, other),)))
-        return isinstance(self.find([input], supposing=(parameter, value)), Grammar)
+            self._proposer.add(Nogood((parameter, value), (), ((parameter, other),)))
+        return isinstance(self.find([input], supposing=(parameter, value)), CategoricalGrammar)
 
     def conflict(self, inputs: Iterable[str]) -> list[str]:
         """Some of the inputs that no grammar gets right together; none if one does."""
         found = self.find(dict.fromkeys(inputs))
-        return [] if isinstance(found, Grammar) else found
+        return [] if isinstance(found, CategoricalGrammar) else found
 
     def proof(self, inputs: Iterable[str]) -> list[Error]:
         """A minimal set of errors that cannot all be avoided, for inputs found to conflict."""
-        errors = [e for input in inputs for e in self._errors if e.lesson.source == input]
+        errors = [e for input in inputs for e in self._errors if e.nogood.source == input]
         proposer = Proposer(self.theory, self.fixed, {})
         for n, error in enumerate(errors):
-            proposer.add(error.lesson._replace(source=n))
+            proposer.add(error.nogood._replace(source=n))
 
         def conflict(some: list[int]) -> list[int]:
             blamed = proposer.propose(set(some), None, self.budget)
-            return [] if isinstance(blamed, Grammar) else [n for n in some if n in blamed]
+            return (
+                [] if isinstance(blamed, CategoricalGrammar) else [n for n in some if n in blamed]
+            )
 
         return [errors[n] for n in minimal(conflict([*range(len(errors))]), conflict)]

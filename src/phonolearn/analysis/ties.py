@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from phonolearn.analysis import bulk
-from phonolearn.analysis.demotion import unmet
 from phonolearn.analysis.graph import Tableau
 from phonolearn.analysis.wording import listed
-from phonolearn.data.dataset import Dataset
 from phonolearn.data.problems import NOWHERE, Location, Problem
-from phonolearn.data.tableaux import Tableaux
 from phonolearn.data.text import bracketed, slashed
+from phonolearn.inference.demotion import inconsistent
+from phonolearn.theories.dataset import Dataset
+from phonolearn.theories.tableaux import Tableaux
 
 
 class Tie(NamedTuple):
@@ -37,9 +37,12 @@ def ties_in(tableau: Tableau, input: str) -> Iterator[Tie]:
     for candidate, own in zip(tableau.viable, marks, strict=True):
         alike.setdefault(tuple(own), []).append(candidate)
     for group in (group for group in alike.values() if group[1:]):
-        leads = ((c, tableau.leads[c]) for c in group)
-        forms = {lead if isinstance(lead, str) else tableau.name(c): 0 for c, lead in leads}
-        if len(forms) > 1 and not unmet(tableau.conditions(group[0])):
+        successors = ((c, tableau.successors[c]) for c in group)
+        forms = {
+            successor if isinstance(successor, str) else tableau.name(c): 0
+            for c, successor in successors
+        }
+        if len(forms) > 1 and not inconsistent(tableau.conditions(group[0])):
             yield Tie(input, tuple(forms))
 
 

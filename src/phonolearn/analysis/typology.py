@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from phonolearn.analysis.classes import Classes, Numbers, distinct_rows, ranking_classes, too_large
-from phonolearn.analysis.demotion import fixed_conditions
-from phonolearn.analysis.graph import Grammar, Graph, Tableau
+from phonolearn.analysis.graph import CategoricalGrammar, Graph, Tableau
 from phonolearn.analysis.reach import Search
 from phonolearn.analysis.screening import fixed_problems
 from phonolearn.analysis.wording import NamedGrammar
-from phonolearn.data.dataset import Dataset, Observation
 from phonolearn.data.problems import error, raise_errors
-from phonolearn.data.theory import BOUNDARY, MOST_STEPS, Choice, Lead, Theory, runaway
+from phonolearn.data.words import Observation
+from phonolearn.inference.theory import MOST_STEPS, Choice, State, Theory, runaway
+from phonolearn.phonology.forms import BOUNDARY
+from phonolearn.theories.dataset import Dataset, fixed_ercs
 from phonolearn.theories.lexicon import WithLexicon
 
 MOST_INPUTS = 20_000
@@ -160,7 +161,7 @@ class _Grammars:
         """For each stratum, the tableaux that some grammar reaches."""
         if not (strata := range(len(self.theory.strata))):
             return []
-        fixed, budget = fixed_conditions(dataset), MOST_WORK
+        fixed, budget = fixed_ercs(dataset), MOST_WORK
         tableaux: dict[Tableau, str] = {}
         for input in inputs:
             search = Search(self.graph, input, fixed, budget)
@@ -171,32 +172,32 @@ class _Grammars:
             tableaux |= search.tableaux
         return [[tableau for tableau in tableaux if tableau.stratum == s] for s in strata]
 
-    def _branches(self, state: Lead) -> Iterator[tuple[Lead, int]]:
+    def _branches(self, state: State) -> Iterator[tuple[State, int]]:
         """Where a step leads, and under which grammars."""
         step = self.graph.step(state)
         if isinstance(step, Choice):
-            yield from zip(step.leads, self.with_value[step.parameter], strict=True)
+            yield from zip(step.successors, self.with_value[step.parameter], strict=True)
             return
         classes = self.classes[step.stratum]
         ends = classes.ends[:, self.columns[step]]
         for end in np.unique(ends).tolist():
             grammars = _pack((ends == end)[self.members[step.stratum]])
-            yield from ((lead, grammars) for lead in classes.leads[end])
+            yield from ((successor, grammars) for successor in classes.successors[end])
 
     def outcomes(self, input: str) -> tuple[list[tuple[str, ...]], Numbers]:
         """The different things said for an input, and which of them each grammar says."""
         said: dict[str, int] = {}
-        leads = {self.theory.start(input): (1 << self.size) - 1}
+        successors = {self.theory.start(input): (1 << self.size) - 1}
         for _ in range(MOST_STEPS + 1):
-            following: dict[Lead, int] = {}
-            for lead, grammars in leads.items():
-                if isinstance(lead, str):
-                    said[lead] = said.get(lead, 0) | grammars
+            following: dict[State, int] = {}
+            for successor, grammars in successors.items():
+                if isinstance(successor, str):
+                    said[successor] = said.get(successor, 0) | grammars
                     continue
-                for onward, taking in self._branches(lead):
+                for onward, taking in self._branches(successor):
                     if taking := taking & grammars:
                         following[onward] = following.get(onward, 0) | taking
-            if not (leads := following):
+            if not (successors := following):
                 break
         else:
             raise runaway(input)
@@ -214,7 +215,9 @@ class _Grammars:
     def named(self, n: int) -> NamedGrammar:
         members = self.members[:, n]
         rankings = [classes.rankings[k] for classes, k in zip(self.classes, members, strict=True)]
-        return NamedGrammar.of(self.theory, Grammar(rankings, dict(enumerate(self.values[:, n]))))
+        return NamedGrammar.of(
+            self.theory, CategoricalGrammar(rankings, dict(enumerate(self.values[:, n])))
+        )
 
 
 def _refuse_many(grammars: int, inputs: int) -> None:

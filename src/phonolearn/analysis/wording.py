@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from phonolearn.analysis.demotion import Condition, members
-from phonolearn.analysis.graph import Grammar
+from phonolearn.analysis.graph import CategoricalGrammar
 from phonolearn.data.text import mapping
-from phonolearn.data.theory import Theory
+from phonolearn.inference.demotion import Erc, members
+from phonolearn.inference.theory import Theory
 from phonolearn.theories.lexicon import WithLexicon
 
 WORDS_LISTED = 12
@@ -26,7 +26,7 @@ def grammar_noun(theory: Theory) -> str:
     return "grammar" if theory.parameters or len(theory.strata) > 1 else "ranking"
 
 
-class Form(NamedTuple):
+class Datum(NamedTuple):
     input: str
     overt: str
 
@@ -41,7 +41,7 @@ class RankingCondition(NamedTuple):
     lower: tuple[str, ...]
 
     @classmethod
-    def of(cls, condition: Condition, names: Sequence[str]) -> "RankingCondition":
+    def of(cls, condition: Erc, names: Sequence[str]) -> "RankingCondition":
         return cls(*(tuple(names[k] for k in members(side)) for side in condition))
 
     def __str__(self) -> str:
@@ -70,7 +70,7 @@ class NamedGrammar:
     """The underlying form of each morpheme."""
 
     @classmethod
-    def of(cls, theory: Theory, grammar: Grammar) -> "NamedGrammar":
+    def of(cls, theory: Theory, grammar: CategoricalGrammar) -> "NamedGrammar":
         rankings = {
             stratum: tuple(theory.constraints[k] for k in ranking)
             for stratum, ranking in zip(theory.strata, grammar.rankings, strict=True)

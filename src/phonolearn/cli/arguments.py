@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from phonolearn.experiments.workers import Workers
-from phonolearn.formats.options import ReadOptions
+from phonolearn.io.options import ReadOptions
 from phonolearn.learners.settings import Settings
 
 Files = Annotated[

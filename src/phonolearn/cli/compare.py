@@ -114,6 +114,6 @@ def _show(found: "Comparison") -> None:
         say(f"... and {len(clear) - MOST_SHOWN:,} more; --out saves them all.")
     certain = sum(t["p"] is None and bool(t["difference"]) for t in found.tests)
     if certain:
-        say(f"{certain:,} of the differences cannot be tested: the runs are too few, or do not vary.")
+        say(f"Too few runs, or runs that do not vary, leave {certain:,} of them untested.")
     elif not clear:
         say("  None.")

@@ -21,7 +21,7 @@ def convert(
     json: Json = False,
     reading: Reading = None,
 ) -> None:
-    from phonolearn.formats.converting import main_file
+    from phonolearn.io.converting import main_file
 
     main_file(to, out, overwrite)
     dataset = api.as_dataset(files, **keywords(reading))

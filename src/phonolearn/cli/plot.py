@@ -7,7 +7,7 @@ from phonolearn.cli.arguments import Overwrite, Saved
 from phonolearn.cli.screen import say
 from phonolearn.data.files import refuse_unwritable, write_files
 from phonolearn.data.problems import error
-from phonolearn.reports.pictures import KINDS
+from phonolearn.results.pictures import KINDS
 
 
 def plot(

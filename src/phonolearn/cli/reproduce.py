@@ -5,7 +5,7 @@ from cyclopts import Parameter
 from phonolearn import api
 from phonolearn.cli.arguments import Json, Keep, Working, keywords
 from phonolearn.cli.screen import say, show_json, show_table, working
-from phonolearn.studies.replication import StudyName
+from phonolearn.replications.replication import StudyName
 
 
 def reproduce(

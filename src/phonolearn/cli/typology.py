@@ -27,7 +27,7 @@ def typology(
     if out and language is None:
         raise error("bad-setting", "--out writes one language.", "Choose it with --language.")
     if out:
-        from phonolearn.formats.converting import main_file
+        from phonolearn.io.converting import main_file
 
         main_file("table", out, overwrite)
     dataset = api.as_dataset(files, **keywords(reading))

@@ -1,1 +1,1 @@
-"""What every other layer talks about: observations, theories as steps, datasets, problems."""
+"""What every other layer talks about: words, text, rankings, files, problems."""

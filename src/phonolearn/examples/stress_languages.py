@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from phonolearn.data.dataset import Dataset, Observation
 from phonolearn.data.problems import error
-from phonolearn.data.tableaux import Tableaux
+from phonolearn.data.words import Observation
+from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.metrical import Metrical
+from phonolearn.theories.tableaux import Tableaux
 
 WORDS = (
     *(" ".join(word) for length in range(2, 6) for word in product("LH", repeat=length)),

@@ -10,21 +10,20 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-from phonolearn.data.dataset import Dataset
 from phonolearn.data.files import write_files
 from phonolearn.data.problems import InputError, Problem, error
+from phonolearn.data.rankings import among, split_names
 from phonolearn.experiments.folds import split
 from phonolearn.experiments.learning import Task
 from phonolearn.experiments.plan import refuse_many
 from phonolearn.experiments.summaries import entrant_summary, groups, welch
 from phonolearn.experiments.trials import Runner, Trial, fingerprint_of
 from phonolearn.experiments.workers import Shipped
-from phonolearn.formats.options import split_names
-from phonolearn.formats.rankings import among
 from phonolearn.learners.base import learner_class, resolve
 from phonolearn.learners.settings import LearnerName, Settings
 from phonolearn.results.result import Result
 from phonolearn.results.tables import Row, frame, to_csv
+from phonolearn.theories.dataset import Dataset
 
 if TYPE_CHECKING:
     from pandas import DataFrame

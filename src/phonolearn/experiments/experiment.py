@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from os import PathLike
@@ -54,7 +55,7 @@ def carry_out(
 ) -> Experiment:
     for version in EARLIER_VERSIONS:  # one that an earlier release finished opens as it is
         earlier = (replace(trial, version=version) for trial in plan.trials)
-        kept = list(takewhile(lambda t: (folder / KEPT / f"{t.key}.json").is_file(), earlier))
+        kept = list(takewhile(lambda t: os.path.isfile(folder / KEPT / f"{t.key}.json"), earlier))
         if len(kept) == len(plan.trials) and not overwrite:
             plan = plan._replace(trials=kept)
     runner = Runner(workers, progress, folder / KEPT)

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from phonolearn.data.dataset import Dataset
+from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import error
-from phonolearn.data.theory import Floats
+from phonolearn.theories.dataset import Dataset
 
 USUAL_FOLDS, MOST_FOLDS = 5, 1_000
 

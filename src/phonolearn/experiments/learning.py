@@ -11,9 +11,9 @@ import numpy as np
 
 from phonolearn.analysis.diagnosis import diagnose
 from phonolearn.analysis.screening import screen
-from phonolearn.data.dataset import Dataset
 from phonolearn.data.problems import Location, Problem, error, raise_errors
 from phonolearn.experiments.workers import Progress, Shipped, Workers
+from phonolearn.inference.evaluator import Targets
 from phonolearn.learners.base import learner_class, resolve
 from phonolearn.learners.beliefs import with_fixed
 from phonolearn.learners.exceptions import WithExceptions
@@ -22,7 +22,7 @@ from phonolearn.learners.settings import Settings
 from phonolearn.results.predictions import Evaluation, evaluate, refuse_other_theory
 from phonolearn.results.result import Result, Run
 from phonolearn.results.trace import Curves, Trace
-from phonolearn.theories.evaluator import Targets
+from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.indexed import indexed_like
 
 UNLEARNABLE = ("bounded", "unreachable")

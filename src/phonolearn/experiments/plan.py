@@ -9,20 +9,20 @@ from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from phonolearn.data.dataset import Dataset
 from phonolearn.data.problems import InputError, Location, Problem, error, unknown
 from phonolearn.examples import example_files
 from phonolearn.examples.stress_languages import LANGUAGES, stress_language
 from phonolearn.experiments.learning import Task
 from phonolearn.experiments.trials import Trial, fingerprint_of
 from phonolearn.experiments.workers import Shipped
-from phonolearn.formats.options import ReadOptions
-from phonolearn.formats.reading import read, read_like
-from phonolearn.formats.source import Source
-from phonolearn.formats.theory_file import parse_toml
+from phonolearn.io.options import ReadOptions
+from phonolearn.io.reading import read, read_like
+from phonolearn.io.source import Source
+from phonolearn.io.theory_file import parse_toml
 from phonolearn.learners.settings import Settings
 from phonolearn.results.result import Result
 from phonolearn.results.tables import TABLES, Row, rows, settings_row
+from phonolearn.theories.dataset import Dataset
 
 MOST_RUNS = 1_000_000
 _READING = [field.name for field in fields(ReadOptions)]

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from phonolearn.data.dataset import Dataset
 from phonolearn.data.files import refuse_unwritable, write_files
 from phonolearn.data.problems import Location, error
 from phonolearn.experiments.learning import Task, seeds
@@ -19,6 +18,7 @@ from phonolearn.learners.settings import Settings
 from phonolearn.results.result import Result
 from phonolearn.results.saving import dataset_to_json
 from phonolearn.results.tables import Row
+from phonolearn.theories.dataset import Dataset
 from phonolearn.version import __version__
 
 ROW_FORMAT_VERSION = 1

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from phonolearn.data.outcomes import Outcome
-from phonolearn.data.theory import Floats, Theory
+from phonolearn.data.arrays import Floats
+from phonolearn.data.words import Outcome
+from phonolearn.inference.theory import Theory
 
 if TYPE_CHECKING:
-    from phonolearn.theories.evaluator import Targets
+    from phonolearn.inference.evaluator import Targets
 
 
 class Grammar(ABC):

@@ -6,16 +6,17 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from phonolearn.data.dataset import Observation
+from phonolearn.data.arrays import Floats, Ints
 from phonolearn.data.problems import error
-from phonolearn.data.tableaux import Tableaux
-from phonolearn.data.theory import Floats, Ints, Theory
+from phonolearn.data.words import Observation
+from phonolearn.inference.theory import Theory
+from phonolearn.theories.tableaux import Tableaux
 
 MOST_KEPT = 8  # sets of inputs for one theory
 FEW, AT_A_TIME = 32, 64  # candidates: few are compared all at once, and more in batches
 
 
-class Candidates:
+class StackedTableaux:
     """A *form* is an input with one of its overt forms. `form` and `tableau` are by candidate."""
 
     def __init__(self, tableaux: Tableaux) -> None:
@@ -27,9 +28,11 @@ class Candidates:
         self.form: Ints = np.array([self.forms.setdefault(p, len(self.forms)) for p in pairs], int)
 
     @classmethod
-    def of(cls, theory: Theory, inputs: Iterable[str], user: str = "This grammar") -> "Candidates":
+    def of(
+        cls, theory: Theory, inputs: Iterable[str], user: str = "This grammar"
+    ) -> "StackedTableaux":
         """Refuses, in the name of `user`, a theory that is not one tableau to an input."""
-        if (candidates := theory.kept(_by_inputs)(tuple(dict.fromkeys(inputs)))) is None:
+        if (candidates := theory.cached(_by_inputs)(tuple(dict.fromkeys(inputs)))) is None:
             message = f"{user} needs one tableau for each input, which {theory.title} lacks;"
             raise error("wrong-theory", f"{message} the edl learners take any theory.")
         return candidates
@@ -78,11 +81,11 @@ class Candidates:
         return np.isin(self.twins[:, 0], self.twins[self.unbounded, 0])
 
 
-def _by_inputs(theory: Theory) -> Callable[[tuple[str, ...]], Candidates | None]:
+def _by_inputs(theory: Theory) -> Callable[[tuple[str, ...]], StackedTableaux | None]:
     @lru_cache(MOST_KEPT)
-    def candidates(inputs: tuple[str, ...]) -> Candidates | None:
+    def candidates(inputs: tuple[str, ...]) -> StackedTableaux | None:
         tableaux = Tableaux.of(theory, inputs)
-        return None if tableaux is None else Candidates(tableaux)
+        return None if tableaux is None else StackedTableaux(tableaux)
 
     return candidates
 

@@ -10,15 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from phonolearn.data.outcomes import Outcome
+from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import error
-from phonolearn.data.theory import Floats, Parameter, Theory
+from phonolearn.data.words import Outcome
 from phonolearn.grammars.base import Grammar
 from phonolearn.grammars.closure import locked
 from phonolearn.grammars.sampler import Sampler
-from phonolearn.kernels.primitives import kernel_seed
-from phonolearn.theories.evaluator import Evaluator, Targets
-from phonolearn.theories.options import Options
+from phonolearn.inference.evaluator import Evaluator, Targets
+from phonolearn.inference.kernels.primitives import kernel_seed
+from phonolearn.inference.options import Options
+from phonolearn.inference.theory import Parameter, Theory
 
 SET = 1e-16  # an option less likely than this is ruled out
 MOST_RANKED = 300  # a draw takes time in the fourth power of the constraints
@@ -50,7 +51,7 @@ class ChoiceGrammar(Grammar):
             raise error(
                 "too-large", message, "Choose some with --constraints, or use gla or maxent."
             )
-        options = theory.kept(Options.of)
+        options = theory.cached(Options.of)
         p = 1 / options.sizes[options.choice]
         height = np.array([(bias or {}).get(name, np.nan) for name in options.constraints])
         favoured = options.ranking[:, height[:, None] > height]
@@ -79,7 +80,7 @@ class ChoiceGrammar(Grammar):
 
     def carried_to(self, theory: Theory) -> "ChoiceGrammar":
         """This grammar for another theory, matched by name; whatever is new has even odds."""
-        new, old = theory.kept(Options.of), self.options
+        new, old = theory.cached(Options.of), self.options
         if new is old:
             return self
         p = self.initial(theory).p
@@ -140,7 +141,7 @@ class ChoiceGrammar(Grammar):
         affordable = _MOST_PRECISE_WORK // (len(grammar.p) + len(inputs) + 1)
         rounds = max(FULL_ROUNDS, min(PRECISE_ROUNDS, affordable) if precise else 0)
         draws = Sampler(grammar.options, rounds, threads=threads).draw(grammar.p, rng)
-        return theory.kept(Evaluator).outcomes(inputs, draws, kernel_seed(rng))
+        return theory.cached(Evaluator).outcomes(inputs, draws, kernel_seed(rng))
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from phonolearn.data.theory import Floats
+from phonolearn.data.arrays import Floats
 
 
 def locked(pairs: NDArray[np.bool_], doubt: Floats) -> NDArray[np.bool_]:

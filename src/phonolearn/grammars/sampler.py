@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from phonolearn.data.arrays import Bits, Floats, Ints
 from phonolearn.data.problems import error
-from phonolearn.data.theory import Bits, Floats, Ints
-from phonolearn.kernels.draw import CHUNK, draw_rankings, draw_values
-from phonolearn.kernels.primitives import kernel_seed
-from phonolearn.kernels.threads import share
-from phonolearn.theories.options import Draws, Options
+from phonolearn.inference.kernels.draw import CHUNK, draw_rankings, draw_values
+from phonolearn.inference.kernels.primitives import kernel_seed
+from phonolearn.inference.kernels.threads import share
+from phonolearn.inference.options import Draws, Options
 
 MOST_BYTES = 8 * 2**30
 NO_PLANES = np.empty((0, 0, CHUNK), np.uint64)

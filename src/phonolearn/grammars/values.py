@@ -8,17 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from phonolearn.data.outcomes import Outcome
+from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import error
-from phonolearn.data.theory import Floats, Theory
+from phonolearn.data.words import Outcome
 from phonolearn.grammars.base import Grammar
-from phonolearn.grammars.candidates import Candidates, log_softmax
-from phonolearn.kernels.draw import CHUNK
-from phonolearn.kernels.error_driven import LEAST_NOISE, TRACE
-from phonolearn.kernels.primitives import ALL, kernel_seed
-from phonolearn.kernels.weights import DRAWS_TOGETHER, count_wins
-from phonolearn.theories.evaluator import Evaluator, Targets
-from phonolearn.theories.options import Draws, Options
+from phonolearn.grammars.candidates import StackedTableaux, log_softmax
+from phonolearn.inference.evaluator import Evaluator, Targets
+from phonolearn.inference.kernels.draw import CHUNK
+from phonolearn.inference.kernels.error_driven import LEAST_NOISE, TRACE
+from phonolearn.inference.kernels.primitives import ALL, kernel_seed
+from phonolearn.inference.kernels.weights import DRAWS_TOGETHER, count_wins
+from phonolearn.inference.options import Draws, Options
+from phonolearn.inference.theory import Theory
 
 QUICK_DRAWS, FULL_DRAWS, PRECISE_DRAWS = 1_024, 10_240, 409_600
 _MOST_PRECISE_WORK = 1_000_000_000  # draws × (constraints² + inputs × constraints)
@@ -83,7 +84,7 @@ class StochasticOt(ValueGrammar):
         return len(self.names) - 1 if self.noise else None
 
     def _draws(self, theory: Theory, draws: int, rng: np.random.Generator) -> Draws:
-        options = theory.kept(Options.of)
+        options = theory.cached(Options.of)
         values = self._noisy(options.constraints, draws, rng)
         planes = np.empty((options.count, draws // 64), np.uint64)
         for a, option in enumerate(options.ranking[0]):
@@ -107,20 +108,20 @@ class StochasticOt(ValueGrammar):
         precise: bool = False,
         threads: int = 1,
     ) -> list[list[Outcome]]:
-        Candidates.of(theory, inputs)  # refuses any theory but parallel OT
+        StackedTableaux.of(theory, inputs)  # refuses any theory but parallel OT
         draws = self._draws(theory, self._enough(inputs, precise), rng)
-        return theory.kept(Evaluator).outcomes(inputs, draws, kernel_seed(rng))
+        return theory.cached(Evaluator).outcomes(inputs, draws, kernel_seed(rng))
 
 
 class _ScoringGrammar(ValueGrammar):
     @abstractmethod
-    def shares(self, candidates: Candidates, draws: int, rng: np.random.Generator) -> Floats:
+    def shares(self, candidates: StackedTableaux, draws: int, rng: np.random.Generator) -> Floats:
         """Each candidate's probability in its tableau."""
 
     def probabilities(
         self, targets: Targets, rng: np.random.Generator, *, threads: int = 1
     ) -> Floats:
-        candidates = Candidates.of(targets.theory, targets.inputs)
+        candidates = StackedTableaux.of(targets.theory, targets.inputs)
         forms = np.bincount(candidates.form, self.shares(candidates, QUICK_DRAWS, rng))
         asked = candidates.numbers(zip(targets.inputs, targets.overt, strict=True))
         return np.append(forms, 0)[asked]
@@ -134,7 +135,7 @@ class _ScoringGrammar(ValueGrammar):
         precise: bool = False,
         threads: int = 1,
     ) -> list[list[Outcome]]:
-        candidates = Candidates.of(theory, inputs)
+        candidates = StackedTableaux.of(theory, inputs)
         shares = self.shares(candidates, self._enough(inputs, precise), rng)
         forms, tableaux = np.bincount(candidates.form, shares), candidates.tableaux
         said = np.flatnonzero(shares)
@@ -153,7 +154,7 @@ class PooledStrata(_ScoringGrammar):
 
     kind = "pooled-strata"
 
-    def shares(self, candidates: Candidates, draws: int, rng: np.random.Generator) -> Floats:
+    def shares(self, candidates: StackedTableaux, draws: int, rng: np.random.Generator) -> Floats:
         values, starts = self._ordered(candidates.tableaux.constraints), candidates.starts[:-1]
         alive = np.ones(len(candidates.form), bool)
         for value in np.unique(values)[::-1]:
@@ -172,7 +173,7 @@ class NoisyHg(_ScoringGrammar):
     def free_parameters(self) -> int | None:
         return len(self.names) if self.noise else None
 
-    def shares(self, candidates: Candidates, draws: int, rng: np.random.Generator) -> Floats:
+    def shares(self, candidates: StackedTableaux, draws: int, rng: np.random.Generator) -> Floats:
         weights = self._noisy(candidates.tableaux.constraints, draws, rng)
         if not self.negative:
             low = weights < TRACE
@@ -203,6 +204,6 @@ class MaxEntWeights(_ScoringGrammar):
     def free_parameters(self) -> int:
         return len(self.names)
 
-    def shares(self, candidates: Candidates, draws: int, rng: np.random.Generator) -> Floats:
+    def shares(self, candidates: StackedTableaux, draws: int, rng: np.random.Generator) -> Floats:
         harmony = candidates.violations @ -self._ordered(candidates.tableaux.constraints)
         return np.exp(log_softmax(harmony, candidates.starts)[0])

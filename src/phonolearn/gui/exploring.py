@@ -12,11 +12,11 @@ from phonolearn.data.problems import InputError
 from phonolearn.gui.fields import lines
 from phonolearn.gui.page import PASTED
 from phonolearn.gui.tasks import Background, hint, opened, shown
-from phonolearn.reports.html import View
-from phonolearn.reports.pictures import KINDS, lacking
-from phonolearn.reports.tableaux import MOST_WORDS, derivations
+from phonolearn.results.html import View
+from phonolearn.results.pictures import KINDS, lacking
 from phonolearn.results.predictions import Evaluation
 from phonolearn.results.saving import REPORT_FILE, result_files
+from phonolearn.results.tableaux import MOST_WORDS, derivations
 
 
 def _predict(view: View, files: Sequence[Any] = (), **options: Any) -> Evaluation:

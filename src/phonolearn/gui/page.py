@@ -5,11 +5,11 @@ from typing import Any, get_args
 from shiny import ui
 
 from phonolearn.examples import EXAMPLES
-from phonolearn.formats.options import FRAMEWORKS, ReadOptions
 from phonolearn.gui.fields import fields
+from phonolearn.io.options import FRAMEWORKS, ReadOptions
 from phonolearn.learners.settings import LearnerName, Settings
-from phonolearn.reports.html import part
-from phonolearn.reports.pictures import KINDS
+from phonolearn.results.html import part
+from phonolearn.results.pictures import KINDS
 from phonolearn.theories.built_in import BUILT_IN
 
 READING = {name: None for name in vars(ReadOptions()) if name != "theory"}

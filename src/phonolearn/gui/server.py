@@ -9,20 +9,20 @@ from shiny import Inputs, Outputs, Session, reactive, render, ui
 
 from phonolearn import api
 from phonolearn.analysis.check import Report, check
-from phonolearn.data.dataset import Dataset
 from phonolearn.data.problems import InputError
 from phonolearn.examples import EXAMPLES, example_files
-from phonolearn.formats.options import ReadOptions
-from phonolearn.formats.source import Source
 from phonolearn.gui.exploring import explore
 from phonolearn.gui.fields import fields, filled, is_menu
 from phonolearn.gui.page import PASTED, READING
 from phonolearn.gui.stepping import step_through
 from phonolearn.gui.tasks import Background, hint, opened, shown
+from phonolearn.io.options import ReadOptions
+from phonolearn.io.source import Source
 from phonolearn.learners.base import learner_class
 from phonolearn.learners.settings import Settings
-from phonolearn.reports.html import View
+from phonolearn.results.html import View
 from phonolearn.results.result import Result
+from phonolearn.theories.dataset import Dataset
 
 MOST_RUNS_LISTED = 1_000
 _OF_EVERY_LEARNER = {"early_stop": True, "every": None, "fix": ()}
@@ -33,7 +33,7 @@ class Cancelled(Exception):
 
 
 @dataclass
-class Progress:
+class Watch:
     """Shared by the page and the thread that learns."""
 
     share: float = 0
@@ -60,7 +60,7 @@ def _read_by(dataset: Dataset | None, **options: Any) -> dict[str, Any]:
 
 
 def _learn(
-    files: Sequence[Any], test: Sequence[Any], progress: Progress, **options: Any
+    files: Sequence[Any], test: Sequence[Any], progress: Watch, **options: Any
 ) -> Result | None:
     # Runs in other processes could be cancelled only as each one ends.
     jobs = None if options.get("runs", 1) == 1 else 1
@@ -72,7 +72,7 @@ def _learn(
 
 
 def server(input: Inputs, output: Outputs, session: Session) -> None:
-    checking, learning, progress = Background(), Background(), Progress()
+    checking, learning, progress = Background(), Background(), Watch()
     held_out: reactive.Value[Sequence[Any]] = reactive.value(())
 
     def cancel() -> None:
@@ -159,7 +159,7 @@ def server(input: Inputs, output: Outputs, session: Session) -> None:
     def _start() -> None:
         nonlocal progress
         cancel()
-        progress = Progress()
+        progress = Watch()
         options = filled(Settings, ["learner", "runs", "seed", *variants(), *defaults()], input)
         # A box that is as it was drawn leaves its setting unset, as a blank field does.
         options = {k: v for k, v in options.items() if type(v) is not bool or v != defaults()[k]}

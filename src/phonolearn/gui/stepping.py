@@ -5,10 +5,10 @@ from typing import Any
 
 from shiny import Inputs, reactive, render, ui
 
-from phonolearn.data.dataset import Dataset
 from phonolearn.data.text import mapping
 from phonolearn.gui.tasks import Background, hint, shown
 from phonolearn.learners.one_update import Update, one_update
+from phonolearn.theories.dataset import Dataset
 
 MOST_WORDS = 1_000
 

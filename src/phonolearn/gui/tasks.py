@@ -10,8 +10,8 @@ from typing import Any
 from shiny import reactive, ui
 
 from phonolearn.data.problems import InputError
-from phonolearn.formats.source import Source
-from phonolearn.reports.html import part
+from phonolearn.io.source import Source
+from phonolearn.results.html import part
 
 
 class Background:

@@ -8,11 +8,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from phonolearn.data.dataset import Dataset
+from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import error
-from phonolearn.data.theory import Floats
 from phonolearn.grammars.base import Grammar
 from phonolearn.learners.settings import Settings, flag
+from phonolearn.theories.dataset import Dataset
 
 _CLASSES = {
     "edl-plus": "edl_plus:EdlPlus",

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from phonolearn.data.dataset import Dataset
 from phonolearn.data.problems import error
-from phonolearn.formats.rankings import parse_ranking, ranked_pairs
+from phonolearn.data.rankings import parse_ranking, ranked_pairs
+from phonolearn.theories.dataset import Dataset
 
 _FAITHFULNESS = re.compile(
     r"(io[-_ ]?)?(max|dep|id\b|ident|faith|linearity|contig|uniformity|integrity|(.-)?anchor)",

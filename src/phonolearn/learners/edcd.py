@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from phonolearn.data.dataset import Dataset
-from phonolearn.data.theory import Floats
-from phonolearn.grammars.candidates import Candidates
+from phonolearn.data.arrays import Floats
+from phonolearn.grammars.candidates import StackedTableaux
 from phonolearn.grammars.values import PooledStrata, StochasticOt, ValueGrammar
-from phonolearn.kernels import error_driven as loop
+from phonolearn.inference.evaluator import Targets
+from phonolearn.inference.kernels import error_driven as loop
 from phonolearn.learners.base import ALWAYS
 from phonolearn.learners.error_driven import ErrorDriven
 from phonolearn.learners.settings import Settings
 from phonolearn.learners.weights import starting_values
-from phonolearn.theories.evaluator import Targets
+from phonolearn.theories.dataset import Dataset
 
 LEAST_DATA, DATA_PER_WORD = 10_000, 100
 
@@ -27,11 +27,11 @@ class Edcd(ErrorDriven):
 
     @classmethod
     def defaults(cls, dataset: Dataset, settings: Settings) -> dict[str, Any]:
-        Candidates.of(dataset.theory, dataset.totals, "edcd")
+        StackedTableaux.of(dataset.theory, dataset.totals, "edcd")
         iterations = max(LEAST_DATA, DATA_PER_WORD * len(dataset.observations))
         return {"iterations": iterations, "ties": "permuted", "bias": None}
 
-    def begin(self, rule: loop.Rule) -> tuple[ValueGrammar, loop.Rule]:
+    def begin(self, rule: loop.UpdateRule) -> tuple[ValueGrammar, loop.UpdateRule]:
         if not self.dataset.categorical:
             self.notes.append("edcd cannot settle on variable data: this is its last hierarchy.")
         pooled = self.settings.ties == "pooled"

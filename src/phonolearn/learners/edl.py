@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from phonolearn.data.dataset import Dataset
+from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import error
-from phonolearn.data.theory import Floats
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.sampler import Sampler
+from phonolearn.inference.evaluator import Targets
 from phonolearn.learners.base import Learner
 from phonolearn.learners.beliefs import starting_heights
 from phonolearn.learners.enumeration import ExactEStep
 from phonolearn.learners.expectation import EStep
 from phonolearn.learners.settings import Settings
-from phonolearn.theories.evaluator import Targets
+from phonolearn.theories.dataset import Dataset
 
 PHONOTACTIC_PASSES = 50
 STOP_ROUNDS = 100

@@ -11,15 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from phonolearn.data.dataset import Dataset
-from phonolearn.data.outcomes import Scorer
-from phonolearn.data.theory import Floats
+from phonolearn.data.arrays import Floats
 from phonolearn.grammars.choices import ChoiceGrammar
-from phonolearn.kernels.primitives import kernel_seed
+from phonolearn.grammars.scoring import Scorer
+from phonolearn.inference.kernels.primitives import kernel_seed
 from phonolearn.learners.edl import Edl
 from phonolearn.learners.hardening import hardened
 from phonolearn.learners.pooled import Evidence, PooledEStep
 from phonolearn.learners.settings import Settings
+from phonolearn.theories.dataset import Dataset
 
 FIRST_STRIDE, LONGEST_STRIDE, LONGEST_STEP = 6.0, 100.0, 1.5  # the last in log-probability
 FLOOR, FINAL_FLOOR = 0.01, 1e-7

@@ -6,22 +6,23 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from phonolearn.data.dataset import Observation
+from phonolearn.data.arrays import Bits, Floats, Ints
 from phonolearn.data.problems import error
-from phonolearn.data.theory import Bits, Floats, Ints, Theory
-from phonolearn.kernels.draw import CHUNK
+from phonolearn.data.words import Observation
+from phonolearn.inference.evaluator import Targets
+from phonolearn.inference.kernels.draw import CHUNK
+from phonolearn.inference.options import Draws, Options
+from phonolearn.inference.theory import Theory
 from phonolearn.learners.expectation import EStep, Matches
-from phonolearn.theories.evaluator import Targets
-from phonolearn.theories.options import Draws, Options
 
 MOST_CELLS = 30_000_000  # settings × (words + values of parameters)
 
 
 class AllSettings:
-    """Every setting as a draw, the first parameter varying fastest. Get it with `theory.kept`."""
+    """Every setting as a draw, the first parameter varying fastest. Get it with `theory.cached`."""
 
     def __init__(self, theory: Theory) -> None:
-        options = theory.kept(Options.of)
+        options = theory.cached(Options.of)
         self.size = prod(options.sizes.tolist())
         values = np.unravel_index(np.arange(self.size), options.sizes.tolist(), order="F")
         self.chosen: Ints = options.starts[:-1, None] + values
@@ -58,7 +59,7 @@ class ExactEStep(EStep):
         if size > (most := MOST_CELLS // (len(observations) + self.options.count)):
             message = f"There are {size:,} settings; for these data --exact can list {most:,}."
             raise error("too-large", message, "Leave it out, and the rewards are sampled.")
-        self.settings = theory.kept(AllSettings)
+        self.settings = theory.cached(AllSettings)
         self._saying = self.settings.saying(self.targets)
         self._has = self.settings.has.T.astype(float)
         bears = np.zeros((len(observations), len(theory.parameters)), bool)

@@ -11,16 +11,17 @@ from typing import ClassVar
 
 import numpy as np
 
-from phonolearn.data.dataset import Dataset
-from phonolearn.data.theory import Bits, Floats, Ints, Theory
-from phonolearn.grammars.candidates import Candidates
+from phonolearn.data.arrays import Bits, Floats, Ints
+from phonolearn.grammars.candidates import StackedTableaux
 from phonolearn.grammars.values import ValueGrammar
-from phonolearn.kernels import error_driven as loop
-from phonolearn.kernels.conditions import contenders
-from phonolearn.kernels.primitives import kernel_seed
+from phonolearn.inference.kernels import error_driven as loop
+from phonolearn.inference.kernels.conditions import contenders
+from phonolearn.inference.kernels.primitives import kernel_seed
+from phonolearn.inference.theory import Theory
 from phonolearn.learners.base import Learner
 from phonolearn.learners.settings import Settings
 from phonolearn.learners.weights import fixed_pairs
+from phonolearn.theories.dataset import Dataset
 
 SLICES_PER_WORD = 16
 
@@ -38,10 +39,10 @@ class ErrorDriven(Learner):
         self, dataset: Dataset, settings: Settings, rng: np.random.Generator, threads: int = 1
     ) -> None:
         super().__init__(dataset, settings, rng, threads)
-        self.candidates = Candidates.of(dataset.theory, dataset.totals)
+        self.candidates = StackedTableaux.of(dataset.theory, dataset.totals)
         stops = settings.early_stop and dataset.categorical
         self.grammar, self.rule = self.begin(
-            loop.Rule(
+            loop.UpdateRule(
                 fixed=fixed_pairs(dataset),
                 period=self.period,
                 most_errors=self.most_errors if stops else -1,
@@ -52,15 +53,15 @@ class ErrorDriven(Learner):
         self._values = self.grammar.values.copy()
         loop.honour(self._values, self.rule.fixed, self.rule.gap, 0.0)
         self.grammar = replace(self.grammar, values=self._values.copy())
-        layout = dataset.theory.kept(_last_layout)
+        layout = dataset.theory.cached(_last_layout)
         self._rivals = layout(self.candidates, self.rule.model, self.grammar.negative)
         self._words = _words(self.candidates, dataset)
         self.searches = np.zeros((len(dataset.observations), 2), np.int64)
-        self._room = loop.Room.of(len(self._values), np.diff(self.candidates.starts).max())
+        self._room = loop.Scratch.of(len(self._values), np.diff(self.candidates.starts).max())
         self._seed, self._errors = kernel_seed(rng), 0
 
     @abstractmethod
-    def begin(self, rule: loop.Rule) -> tuple[ValueGrammar, loop.Rule]:
+    def begin(self, rule: loop.UpdateRule) -> tuple[ValueGrammar, loop.UpdateRule]:
         """The first grammar, and the rule completed."""
 
     def advance(self, done: int, until: int) -> int:
@@ -77,12 +78,12 @@ def _quantiles() -> Floats:
     return np.concatenate([half, -half])
 
 
-def _last_layout(_: Theory) -> Callable[[Candidates, int, bool], loop.Rivals]:
+def _last_layout(_: Theory) -> Callable[[StackedTableaux, int, bool], loop.Rivals]:
     """The runs of one job all ask for the same."""
     return lru_cache(1)(_rivals)
 
 
-def _rivals(candidates: Candidates, model: int, negative: bool) -> loop.Rivals:
+def _rivals(candidates: StackedTableaux, model: int, negative: bool) -> loop.Rivals:
     violations, rows = candidates.violations, np.arange(len(candidates.form))
     if model == loop.HG:
         rows = candidates.distinct if negative else candidates.unbounded
@@ -120,7 +121,7 @@ def _levels(violations: Floats, members: Ints) -> Bits:
     return levels
 
 
-def _words(candidates: Candidates, dataset: Dataset) -> loop.Words:
+def _words(candidates: StackedTableaux, dataset: Dataset) -> loop.Words:
     heard = dataset.observations
     forms = candidates.numbers(heard)
     parses, starts = candidates.parses(forms)

@@ -12,15 +12,15 @@ from typing import Any
 
 import numpy as np
 
-from phonolearn.data.dataset import Dataset
-from phonolearn.data.outcomes import Scorer
-from phonolearn.data.theory import Floats
+from phonolearn.data.arrays import Floats
 from phonolearn.grammars.base import Grammar
 from phonolearn.grammars.choices import ChoiceGrammar
+from phonolearn.grammars.scoring import Scorer
 from phonolearn.learners.base import Learner, learner_class
 from phonolearn.learners.edl import Edl
 from phonolearn.learners.expectation import EStep
 from phonolearn.learners.settings import Settings
+from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.indexed import Index, WithIndices
 from phonolearn.theories.lexicon import morpheme_names
 

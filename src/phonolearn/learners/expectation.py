@@ -11,12 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phonolearn.data.dataset import Observation
-from phonolearn.data.theory import Bits, Floats, Ints, Theory
+from phonolearn.data.arrays import Bits, Floats, Ints
+from phonolearn.data.words import Observation
 from phonolearn.grammars.sampler import Sampler
-from phonolearn.kernels.primitives import kernel_seed
-from phonolearn.kernels.rewards import mean_rewards
-from phonolearn.theories.evaluator import Targets
+from phonolearn.inference.evaluator import Targets
+from phonolearn.inference.kernels.primitives import kernel_seed
+from phonolearn.inference.kernels.rewards import mean_rewards
+from phonolearn.inference.theory import Theory
 
 MOST_GROUPS = 8  # each costs a call of the kernels
 

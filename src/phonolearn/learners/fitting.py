@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phonolearn.data.dataset import Dataset
-from phonolearn.data.outcomes import Scorer
+from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import error
-from phonolearn.data.theory import Floats
+from phonolearn.grammars.scoring import Scorer
+from phonolearn.inference.evaluator import Targets
 from phonolearn.learners.base import Learner
-from phonolearn.theories.evaluator import Targets
+from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.indexed import indexed_like
 
 MOST_CHECKPOINTS = 100  # unless --every asks for more

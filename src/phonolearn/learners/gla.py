@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from phonolearn.data.dataset import Dataset
+from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import error
-from phonolearn.data.theory import Floats
-from phonolearn.grammars.candidates import Candidates
+from phonolearn.grammars.candidates import StackedTableaux
 from phonolearn.grammars.values import MaxEntWeights, NoisyHg, StochasticOt, ValueGrammar
-from phonolearn.kernels import error_driven as loop
+from phonolearn.inference.evaluator import Targets
+from phonolearn.inference.kernels import error_driven as loop
 from phonolearn.learners.base import ALWAYS
 from phonolearn.learners.error_driven import ErrorDriven
 from phonolearn.learners.settings import Settings
 from phonolearn.learners.weights import bounded_note, starting_values
-from phonolearn.theories.evaluator import Targets
+from phonolearn.theories.dataset import Dataset
 
 INITIAL = 10.0
 RELIABLE = 0.9  # a learned word that is right less often than this needs explaining
@@ -41,7 +41,7 @@ class Gla(ErrorDriven):
 
     @classmethod
     def defaults(cls, dataset: Dataset, settings: Settings) -> dict[str, Any]:
-        Candidates.of(dataset.theory, dataset.totals, "gla")
+        StackedTableaux.of(dataset.theory, dataset.totals, "gla")
         # At a constant rate, variable data would keep the values jittering to the end.
         falls = not dataset.categorical and settings.rate is None
         defaults: dict[str, Any] = {
@@ -66,7 +66,7 @@ class Gla(ErrorDriven):
     def learns_bounded(cls, settings: Settings) -> bool:
         return settings.model in ("hg", "maxent")
 
-    def begin(self, rule: loop.Rule) -> tuple[ValueGrammar, loop.Rule]:
+    def begin(self, rule: loop.UpdateRule) -> tuple[ValueGrammar, loop.UpdateRule]:
         settings, (model, kind) = self.settings, _MODELS[self.settings.model]
         assert settings.rate is not None
         negative, parsing = model == loop.OT or bool(settings.negative), _PARSINGS[settings.parsing]

@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from phonolearn.data.dataset import Dataset
-from phonolearn.data.outcomes import Scorer
-from phonolearn.data.theory import Bits, Floats
+from phonolearn.data.arrays import Bits, Floats
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.sampler import Sampler
-from phonolearn.kernels.draw import CHUNK
+from phonolearn.grammars.scoring import Scorer
+from phonolearn.inference.evaluator import Targets
+from phonolearn.inference.kernels.draw import CHUNK
 from phonolearn.learners.base import Learner
 from phonolearn.learners.settings import Settings
-from phonolearn.theories.evaluator import Targets
+from phonolearn.theories.dataset import Dataset
 
 MOST_ROUNDS = 64  # of 64 guesses each, drawn together
 MOST_CELLS = 64_000  # rounds × observations

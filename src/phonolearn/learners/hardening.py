@@ -3,15 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from phonolearn.data.dataset import Dataset
-from phonolearn.data.theory import Floats
+from phonolearn.data.arrays import Floats
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.sampler import Sampler
-from phonolearn.kernels.draw import CHUNK
-from phonolearn.kernels.primitives import kernel_seed
+from phonolearn.inference.evaluator import Targets
+from phonolearn.inference.kernels.draw import CHUNK
+from phonolearn.inference.kernels.primitives import kernel_seed
+from phonolearn.inference.options import Draws
 from phonolearn.learners.expectation import EStep
-from phonolearn.theories.evaluator import Targets
-from phonolearn.theories.options import Draws
+from phonolearn.theories.dataset import Dataset
 
 Chosen = NDArray[np.bool_]  # (options,) one option of each choice
 

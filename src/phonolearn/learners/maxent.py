@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from phonolearn.data.dataset import Dataset, Prior
-from phonolearn.data.outcomes import Scorer
+from phonolearn.data.arrays import Floats, Ints
 from phonolearn.data.problems import error
-from phonolearn.data.theory import Floats, Ints
-from phonolearn.grammars.candidates import Candidates, log_softmax
+from phonolearn.grammars.candidates import StackedTableaux, log_softmax
+from phonolearn.grammars.scoring import Scorer
 from phonolearn.grammars.values import MaxEntWeights
 from phonolearn.learners.base import Learner
 from phonolearn.learners.settings import Settings
 from phonolearn.learners.weights import bounded_note, fixed_pairs, starting_values
+from phonolearn.theories.dataset import Dataset, Prior
 
 INITIAL, RESTART_RANGE = 1.0, 10.0
 LEARNED = 0.9  # the probability that every word needs, as in Prickett's program
@@ -25,7 +25,7 @@ class Objective:
     """−Σ frequency × ln P(overt | input) + Σ (weight − mu)² / 2 sigma²."""
 
     def __init__(self, dataset: Dataset, sigma: float | None = None, mu: float = 0.0) -> None:
-        self.candidates = candidates = Candidates.of(dataset.theory, dataset.totals)
+        self.candidates = candidates = StackedTableaux.of(dataset.theory, dataset.totals)
         self.parses, self.starts = candidates.parses(candidates.numbers(dataset.observations))
         self.frequency = Scorer(dataset).frequency
         self._heard = np.repeat(self.frequency, np.diff(self.starts))
@@ -88,7 +88,7 @@ class MaxEnt(Learner):
 
     @classmethod
     def defaults(cls, dataset: Dataset, settings: Settings) -> dict[str, Any]:
-        candidates = Candidates.of(dataset.theory, dataset.totals, "maxent")
+        candidates = StackedTableaux.of(dataset.theory, dataset.totals, "maxent")
         # Without hidden structure the likelihood has no local maximum to escape from.
         hidden = len(candidates.forms) < len(candidates.form)
         defaults: dict[str, Any] = {"iterations": 10_000, "negative": False}

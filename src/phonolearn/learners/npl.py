@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from phonolearn.data.dataset import Dataset
+from phonolearn.data.arrays import Bits, Floats, Ints
 from phonolearn.data.problems import error
-from phonolearn.data.theory import Bits, Choice, Floats, Ints, Lead
-from phonolearn.kernels.npl import LEAST_RATE, WIDTH, hear
-from phonolearn.kernels.primitives import kernel_seed
+from phonolearn.inference.evaluator import Targets
+from phonolearn.inference.kernels.npl import LEAST_RATE, WIDTH, hear
+from phonolearn.inference.kernels.primitives import kernel_seed
+from phonolearn.inference.theory import Choice, State
 from phonolearn.learners.edl import Edl, checked_rate, has_lexicon
 from phonolearn.learners.enumeration import AllSettings
 from phonolearn.learners.settings import Settings
-from phonolearn.theories.evaluator import Targets
+from phonolearn.theories.dataset import Dataset
 
 TEST_EVERY = 100
 PUBLISHED_CAP, SLOW_CAP = 10_000_000, 100_000
@@ -65,12 +66,12 @@ class Npl(Edl):
         return ends / ends[-1] * len(ends)
 
     @cached_property
-    def _starts(self) -> list[Lead]:
+    def _starts(self) -> list[State]:
         return [self.dataset.theory.start(input) for input in self.targets.inputs]
 
     @cached_property
     def _table(self) -> tuple[Bits, NDArray[np.bool_], Floats, Ints]:
-        settings, ends = self.dataset.theory.kept(AllSettings), self._ends
+        settings, ends = self.dataset.theory.cached(AllSettings), self._ends
         says = settings.saying(self.targets)
         guide = ends.searchsorted(np.arange(len(ends)), side="right")
         return says, settings.unpacked(np.bitwise_and.reduce(says)), ends, guide
@@ -113,12 +114,12 @@ class Npl(Edl):
                 drawn[n] = starts[n]
                 while drawn[n] + 1 < starts[n + 1] and (chance := chance - p[drawn[n]]) >= 0:
                     drawn[n] += 1
-            lead = self._starts[word]
-            while not isinstance(lead, str):
-                step = theory.step(lead)
+            successor = self._starts[word]
+            while not isinstance(successor, str):
+                step = theory.step(successor)
                 assert isinstance(step, Choice)
-                lead = step.leads[drawn[step.parameter] - starts[step.parameter]]
-            match = lead == self.targets.overt[word]
+                successor = step.successors[drawn[step.parameter] - starts[step.parameter]]
+            match = successor == self.targets.overt[word]
             for n, option in drawn.items():
                 counts[option] += 1 if match else -1
                 if abs(counts[option]) == batch and (others := starts[n + 1] - starts[n] - 1):

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phonolearn.data.dataset import Dataset, Observation
+from phonolearn.data.words import Observation
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.learners.base import resolve
 from phonolearn.learners.edl import OnlineEdl
 from phonolearn.learners.expectation import EStep
 from phonolearn.learners.settings import Settings
+from phonolearn.theories.dataset import Dataset
 
 
 class Option(NamedTuple):

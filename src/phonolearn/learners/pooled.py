@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phonolearn.data.theory import Bits, Floats
+from phonolearn.data.arrays import Bits, Floats
 from phonolearn.grammars.sampler import NO_PLANES, Sampler
-from phonolearn.kernels.rewards import add_shares
-from phonolearn.kernels.threads import share
+from phonolearn.inference.kernels.rewards import add_shares
+from phonolearn.inference.kernels.threads import share
+from phonolearn.inference.options import Draws
 from phonolearn.learners.expectation import EStep
-from phonolearn.theories.options import Draws
 
 LANES = 256
 SMOOTHING = 2.0  # draws; keeps an option that is rarely drawn from leaping

@@ -4,13 +4,13 @@ from graphlib import TopologicalSorter
 
 import numpy as np
 
-from phonolearn.data.dataset import Dataset
+from phonolearn.data.arrays import Floats, Ints
 from phonolearn.data.problems import error
 from phonolearn.data.text import bracketed, slashed
-from phonolearn.data.theory import Floats, Ints
-from phonolearn.grammars.candidates import Candidates
+from phonolearn.grammars.candidates import StackedTableaux
 from phonolearn.learners.beliefs import starting_heights
 from phonolearn.learners.settings import Settings
+from phonolearn.theories.dataset import Dataset
 
 BIAS_STEP = 10.0  # between two levels of a --bias: five times the usual noise
 
@@ -41,7 +41,7 @@ def fixed_pairs(dataset: Dataset) -> Ints:
     return np.array(numbers, np.int64).reshape(-1, 2)
 
 
-def bounded_note(dataset: Dataset, candidates: Candidates) -> list[str]:
+def bounded_note(dataset: Dataset, candidates: StackedTableaux) -> list[str]:
     """A note on the observed forms that no weights of 0 or more can favour, if there are any."""
     heard, possible = dataset.observations, candidates.form[candidates.can_win]
     bounded = np.flatnonzero(~np.isin(candidates.numbers(heard), possible))

@@ -1,1 +1,1 @@
-"""What learning gives: runs, their traces and predictions, tables, and saved files."""
+"""What learning gives: runs, traces, predictions, tables, pictures, reports, saved files."""

@@ -7,9 +7,9 @@ from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
+from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import error, unknown
-from phonolearn.data.theory import Floats
-from phonolearn.formats.human_table import HumanAccuracy, read_accuracies
+from phonolearn.io.human_table import HumanAccuracy, read_accuracies
 from phonolearn.results.result import Result
 from phonolearn.results.saving import load
 from phonolearn.results.tables import Row, rows

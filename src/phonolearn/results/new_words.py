@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from phonolearn.analysis.screening import screen
-from phonolearn.data.dataset import Dataset, Observation
 from phonolearn.data.problems import raise_errors
 from phonolearn.data.text import typed
-from phonolearn.data.theory import Theory
-from phonolearn.formats.words import divided
+from phonolearn.data.words import Observation
+from phonolearn.inference.theory import Theory
+from phonolearn.io.words import divided
 from phonolearn.results.predictions import Evaluation, evaluate, refuse_other_theory
 from phonolearn.results.result import Result, Run
+from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.indexed import indexed_like
 from phonolearn.theories.lexicon import WithLexicon
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phonolearn.data.theory import Floats
+from phonolearn.data.arrays import Floats
 from phonolearn.grammars.base import Grammar
 from phonolearn.grammars.closure import locked
 

@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from phonolearn.data.dataset import Dataset
-from phonolearn.data.outcomes import Outcome, Scorer
+from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import Location, error
-from phonolearn.data.theory import Floats, Theory
+from phonolearn.data.words import Outcome
 from phonolearn.grammars.base import Grammar
+from phonolearn.grammars.scoring import Scorer
+from phonolearn.inference.theory import Theory
+from phonolearn.theories.dataset import Dataset
 
 
 class Prediction(NamedTuple):

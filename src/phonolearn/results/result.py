@@ -7,21 +7,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from phonolearn.analysis.diagnosis import Diagnosis
-from phonolearn.data.dataset import Dataset
 from phonolearn.data.files import path_of
 from phonolearn.data.problems import Problem, error
 from phonolearn.data.text import typed
-from phonolearn.data.theory import Theory
 from phonolearn.grammars.base import Grammar
+from phonolearn.inference.theory import Theory
 from phonolearn.learners.settings import Settings
 from phonolearn.results.predictions import Evaluation, Prediction
 from phonolearn.results.trace import Trace
+from phonolearn.theories.dataset import Dataset
 from phonolearn.version import __version__
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from phonolearn.reports.panels import Picture
+    from phonolearn.results.panels import Picture
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -112,7 +112,7 @@ class Result:
         return save(self, path_of(folder), overwrite)
 
     def plot(self, *kinds: str, run: int | None = None, only: Sequence[str] = ()) -> "Picture":
-        """A matplotlib figure of one or more of `reports.pictures.KINDS`, side by side.
+        """A matplotlib figure of one or more of `results.pictures.KINDS`, side by side.
 
         Parameters
         ----------
@@ -121,24 +121,24 @@ class Result:
         only
             The words, classes or values to draw.
         """
-        from phonolearn.reports.pictures import plot
+        from phonolearn.results.pictures import plot
 
         return plot(self, *kinds, run=run, only=typed(only))
 
     def latex(self, *, run: int | None = None, only: Sequence[str] = ()) -> str:
         """A LaTeX document with the tableaux of the first few inputs, or of `only` these."""
-        from phonolearn.reports.latex import latex
+        from phonolearn.results.latex import latex
 
         return latex(self, self.run(run), typed(only))
 
     def report(self) -> str:
         """One HTML page that needs no other file."""
-        from phonolearn.reports.html import report
+        from phonolearn.results.html import report
 
         return report(self)
 
     def _repr_html_(self) -> str:
-        from phonolearn.reports.html import View, part
+        from phonolearn.results.html import View, part
 
         return part("notebook", View(self, self.best))
 

@@ -7,15 +7,16 @@ from pkgutil import resolve_name
 from typing import Any
 
 from phonolearn.analysis.diagnosis import Diagnosis
-from phonolearn.data.dataset import Dataset, Observation, Prior
 from phonolearn.data.files import path_of, refuse_unwritable, update_folder
 from phonolearn.data.json_text import to_json_text
 from phonolearn.data.problems import InputError, Location, Problem, error
+from phonolearn.data.words import Observation
 from phonolearn.learners.settings import Settings
 from phonolearn.results.predictions import Evaluation
 from phonolearn.results.result import Result, Run
 from phonolearn.results.tables import TABLES, rows, to_csv
 from phonolearn.results.trace import Trace
+from phonolearn.theories.dataset import Dataset, Prior
 from phonolearn.theories.saving import theory_from_json, theory_to_json
 
 FORMAT, FORMAT_VERSION = "phonolearn-result", 2

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from phonolearn.data.dataset import Dataset
 from phonolearn.data.files import guard_cell
-from phonolearn.data.outcomes import Scorer
 from phonolearn.data.problems import unknown
 from phonolearn.data.text import BYTE_ORDER_MARK
+from phonolearn.grammars.scoring import Scorer
 from phonolearn.learners.settings import Settings
 from phonolearn.results.predictions import Prediction
 from phonolearn.results.result import Result, Run
 from phonolearn.results.trace import Curves
+from phonolearn.theories.dataset import Dataset
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from phonolearn.data.dataset import Dataset
-from phonolearn.data.outcomes import Scorer
-from phonolearn.data.theory import Floats
+from phonolearn.data.arrays import Floats
+from phonolearn.grammars.scoring import Scorer
+from phonolearn.theories.dataset import Dataset
 
 
 @dataclass(frozen=True, eq=False)

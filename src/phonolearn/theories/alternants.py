@@ -13,13 +13,13 @@ from typing import TypeAlias
 
 import regex
 
-from phonolearn.data.dataset import Observation
 from phonolearn.data.problems import error
-from phonolearn.data.theory import BOUNDARY, Theory
-from phonolearn.theories.description import placed
+from phonolearn.data.words import Observation
+from phonolearn.inference.theory import Theory
+from phonolearn.phonology.description import placed
+from phonolearn.phonology.forms import ABSENT, BOUNDARY
 from phonolearn.theories.lexicon import Morpheme, morpheme_names
 from phonolearn.theories.phonology import LONGEST_FORM, Phonology
-from phonolearn.theories.segments import ABSENT
 
 Slot: TypeAlias = tuple[str, ...]
 _GAP, _UNRELATED = 2, 3  # the costs of an alignment; segments that share a source cost nothing

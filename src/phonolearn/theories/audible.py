@@ -12,11 +12,11 @@ from typing import TypeAlias
 from unicodedata import combining
 
 from phonolearn.data.problems import InputError
-from phonolearn.data.theory import BOUNDARY
-from phonolearn.theories.operations import Rule
-from phonolearn.theories.patterns import Item
+from phonolearn.phonology.forms import ABSENT, BOUNDARY, EDGE
+from phonolearn.phonology.operations import Rule
+from phonolearn.phonology.patterns import Item
+from phonolearn.phonology.segments import Inventory, decomposed
 from phonolearn.theories.phonology import Phonology
-from phonolearn.theories.segments import ABSENT, EDGE, Inventory, decomposed
 
 Slots: TypeAlias = Sequence[Sequence[str]]
 """The fillers of each slot of a morpheme."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from phonolearn.data.theory import Theory
+from phonolearn.inference.theory import Theory
 from phonolearn.theories.metrical import Metrical
 from phonolearn.theories.stress_parameters import StressParameters
 from phonolearn.theories.syntax import four_parameters, three_parameters

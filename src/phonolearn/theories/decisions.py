@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from phonolearn.data.theory import Choice, Lead, Theory
+from phonolearn.inference.theory import Choice, State, Theory
 
-Branch: TypeAlias = tuple[str, Lead]
+Branch: TypeAlias = tuple[str, State]
 """A label and where it leads."""
 
 
@@ -18,7 +18,7 @@ class Decision:
 
 
 class Decisions:
-    """A theory's reduced decision diagram (Bryant 1986). Get it with `theory.kept(Decisions)`."""
+    """A theory's reduced decision diagram (Bryant 1986). Get it with `theory.cached(Decisions)`."""
 
     def __init__(self, theory: Theory) -> None:
         self._sizes = [len(parameter.values) for parameter in theory.parameters]

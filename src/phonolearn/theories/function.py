@@ -16,11 +16,12 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from phonolearn.data.outcomes import Outcome
+from phonolearn.data.arrays import Bits, Ints
 from phonolearn.data.problems import error
-from phonolearn.data.theory import Bits, Choice, Contest, Ints, Lead, Parameter, Step, T, Theory
-from phonolearn.theories.evaluator import Evaluator, Targets
-from phonolearn.theories.options import Draws
+from phonolearn.data.words import Outcome
+from phonolearn.inference.evaluator import Evaluator, Targets
+from phonolearn.inference.options import Draws
+from phonolearn.inference.theory import Choice, Contest, Parameter, State, Step, T, Theory
 
 CALLS_REMEMBERED = 500_000
 MOST_PATHS = 5_000  # ways to choose what one call reads, past which steps cost more than they save
@@ -150,19 +151,19 @@ class FunctionTheory(Theory):
         )
 
     def kept(self, build: Callable[[Any], T]) -> T:
-        return super().kept(cast(Any, _Evaluator) if build is Evaluator else build)
+        return super().cached(cast(Any, _Evaluator) if build is Evaluator else build)
 
     def _call(self, input: str, grammar: Grammar) -> _Call:
-        return self.kept(_Calls).remembered(input, grammar)
+        return self.cached(_Calls).remembered(input, grammar)
 
-    def _lead(self, path: _Path) -> Lead:
+    def _state(self, path: _Path) -> State:
         """The output, once all that the function reads has been chosen."""
         read, output = self._call(path.input, path.grammar)
         return path if path.chosen < len(read) else output
 
-    def start(self, input: str) -> Lead:
+    def start(self, input: str) -> State:
         first = tuple(range(len(self.constraints))) or (0,) * len(self.parameters)
-        return self._lead(_Path(input, first, 0))
+        return self._state(_Path(input, first, 0))
 
     def step(self, state: _Path) -> Step:
         input, grammar, chosen = state
@@ -171,17 +172,17 @@ class FunctionTheory(Theory):
             n = read[chosen]
             values = range(len(self.parameters[n].values))
             settings = [(*grammar[:n], value, *grammar[n + 1 :]) for value in values]
-            leads = [self._lead(_Path(input, setting, chosen + 1)) for setting in settings]
-            return Choice(n, [""] * len(leads), leads)
+            successors = [self._state(_Path(input, setting, chosen + 1)) for setting in settings]
+            return Choice(n, [""] * len(successors), successors)
         if chosen >= len(read):
             # A step of its own, so that the rankings which no draw has are never called for.
             return Contest(0, np.zeros((1, len(grammar))), [""], [output])
         top, rest = grammar[:chosen], grammar[chosen:]
         rankings = [(*top, k, *rest[:n], *rest[n + 1 :]) for n, k in enumerate(rest)]
-        leads = [_Path(input, ranking, chosen + 1) for ranking in rankings]
+        successors = [_Path(input, ranking, chosen + 1) for ranking in rankings]
         # A candidate for each constraint that is left, which violates all of them but that one.
         spared = np.eye(len(grammar))[list(rest)]
-        return Contest(0, spared.sum(axis=0) - spared, [""] * len(leads), leads)
+        return Contest(0, spared.sum(axis=0) - spared, [""] * len(successors), successors)
 
     def to_json(self) -> dict[str, Any]:
         parameters = {parameter.name: parameter.values for parameter in self.parameters}
@@ -242,7 +243,7 @@ class _Evaluator(Evaluator):
 
     def _said(self, inputs: Sequence[str], draws: Draws) -> Iterator[tuple[list[str], Ints]]:
         """For each input, the form under each different grammar, and which of them each draw is."""
-        options, call = self.options, self.theory.kept(_Calls).remembered
+        options, call = self.options, self.theory.cached(_Calls).remembered
         planes = draws.planes.swapaxes(0, 1).reshape(options.count, len(draws.drawn))
         has = _bits(planes).compress(_bits(draws.drawn), axis=1)
         if options.strata:
@@ -259,7 +260,7 @@ class _Evaluator(Evaluator):
     def _reads_much(self, inputs: Sequence[str]) -> bool:
         for input in inputs:
             self._graph.root(input)
-        return self.theory.kept(_Calls).reads_much
+        return self.theory.cached(_Calls).reads_much
 
     def matches(
         self, targets: Targets, draws: Draws, words: Ints, seed: int, threads: int = 1

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from phonolearn.data.problems import error, unknown
-from phonolearn.data.theory import Contest, Lead, Step, Theory
+from phonolearn.inference.theory import Contest, State, Step, Theory
 from phonolearn.theories.lexicon import morpheme_names
 
 
@@ -20,7 +20,7 @@ class Index(NamedTuple):
 
 class _Marked(NamedTuple):
     applies: tuple[bool, ...]  # for each index
-    state: Lead
+    state: State
 
 
 class WithIndices(Theory):
@@ -46,14 +46,16 @@ class WithIndices(Theory):
         self._copied = [theory.constraints.index(index.constraint) for index in indices]
         self._members = [frozenset(index.members) for index in indices]
 
-    def start(self, input: str) -> Lead:
+    def start(self, input: str) -> State:
         names = (input, *morpheme_names(input))
         applies = tuple(not members.isdisjoint(names) for members in self._members)
         return _marked(applies, self.theory.start(input))
 
     def step(self, state: _Marked) -> Step:
         step = self.theory.step(state.state)
-        step = step._replace(leads=[_marked(state.applies, lead) for lead in step.leads])
+        step = step._replace(
+            successors=[_marked(state.applies, successor) for successor in step.successors]
+        )
         if not isinstance(step, Contest):
             return step
         copies = step.violations[:, self._copied] * np.array(state.applies)
@@ -94,5 +96,5 @@ def indexed_like(learned: Theory | None, theory: Theory) -> Theory:
     return theory
 
 
-def _marked(applies: tuple[bool, ...], lead: Lead) -> Lead:
-    return lead if isinstance(lead, str) else _Marked(applies, lead)
+def _marked(applies: tuple[bool, ...], successor: State) -> State:
+    return successor if isinstance(successor, str) else _Marked(applies, successor)

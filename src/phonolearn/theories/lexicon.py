@@ -9,10 +9,10 @@ from math import prod
 from typing import Any, NamedTuple
 
 from phonolearn.data.problems import InputError, error, suggest
-from phonolearn.data.theory import BOUNDARY, Choice, Lead, Morph, Parameter, Step, Theory
+from phonolearn.inference.theory import Choice, Parameter, State, Step, Theory
+from phonolearn.phonology.forms import ABSENT, BOUNDARY, Morph
 from phonolearn.theories.audible import possible_fillers
 from phonolearn.theories.phonology import Phonology
-from phonolearn.theories.segments import ABSENT
 
 FEW_FORMS = 16  # their tableaux are quicker to build than to rule out
 _SLOT = re.compile(r"\{([^{}]*)\}|([^{}]+)|(.)")
@@ -83,7 +83,7 @@ class _Labelled(NamedTuple):
     """A word with nothing to choose. Its underlying form joins the label of the next step."""
 
     label: str
-    state: Lead
+    state: State
 
 
 class WithLexicon(Theory):
@@ -138,7 +138,7 @@ class WithLexicon(Theory):
     def _first_morphs(self, names: Sequence[str]) -> list[Morph]:
         return self._morphs(names, [0] * len(self._features(names)))
 
-    def _spelled(self, morphs: Sequence[Morph]) -> tuple[str, Lead]:
+    def _spelled(self, morphs: Sequence[Morph]) -> tuple[str, State]:
         label = BOUNDARY.join(morph.underlying or ABSENT for morph in morphs)
         return f"/{label}/", self.theory.start_from(morphs)
 
@@ -153,15 +153,15 @@ class WithLexicon(Theory):
         remedy = suggest(name, self.morphemes) or "Add it to the lexicon."
         raise error("unknown-morpheme", f"Unknown morpheme '{name}'.{fault}", remedy)
 
-    def start(self, input: str) -> Lead:
+    def start(self, input: str) -> State:
         names = morpheme_names(input)
         for name in names:
             if name not in self.morphemes:
                 self._check_novel(name, names)
         if features := self._features(names):
             return _Choosing(names, tuple(features))
-        label, lead = self._spelled(self._first_morphs(names))
-        return lead if isinstance(lead, str) else _Labelled(label, lead)
+        label, successor = self._spelled(self._first_morphs(names))
+        return successor if isinstance(successor, str) else _Labelled(label, successor)
 
     def step(self, state: Any) -> Step:
         if isinstance(state, _Labelled):
@@ -175,10 +175,10 @@ class WithLexicon(Theory):
         branches = range(len(self.parameters[feature].values))
         if not then:
             return Choice(feature, *zip(*(self.leap(state, [n]) for n in branches), strict=True))
-        leads = [_Choosing(names, features, (*values, n)) for n in branches]
-        return Choice(feature, [""] * len(leads), leads, then)
+        successors = [_Choosing(names, features, (*values, n)) for n in branches]
+        return Choice(feature, [""] * len(successors), successors, then)
 
-    def leap(self, state: Any, values: Sequence[int]) -> tuple[str, Lead]:
+    def leap(self, state: Any, values: Sequence[int]) -> tuple[str, State]:
         return self._spelled(self._morphs(state.names, [*state.values, *values]))
 
     def parameters_of(self, input: str) -> Sequence[int]:

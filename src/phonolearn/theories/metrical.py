@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from phonolearn.data.arrays import Floats, Ints
 from phonolearn.data.problems import error, unknown
-from phonolearn.data.theory import Contest, Floats, Ints, Lead, Theory
+from phonolearn.inference.theory import Contest, State, Theory
 
 CONSTRAINTS = (
     *("WSP", "FtNonfinal", "Iambic", "Parse", "FootBin", "WFL", "WFR"),
@@ -101,7 +102,7 @@ class Metrical(Theory):
     def with_constraints(self, constraints: Sequence[str]) -> "Metrical":
         return Metrical(constraints)
 
-    def start(self, input: str) -> Lead:
+    def start(self, input: str) -> State:
         return tuple(self._weights(input))
 
     def _weights(self, input: str) -> str:

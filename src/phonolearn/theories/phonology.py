@@ -9,12 +9,14 @@ from unicodedata import normalize
 
 import numpy as np
 
+from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import Problem, error, unknown
-from phonolearn.data.theory import BOUNDARY, Contest, Floats, Lead, Morph, Theory
-from phonolearn.theories import description as check
-from phonolearn.theories.constraints import FAITHFULNESS, Definition, Progress, markedness
-from phonolearn.theories.description import Finder, entry, no_file, section
-from phonolearn.theories.operations import (
+from phonolearn.inference.theory import Contest, State, Theory
+from phonolearn.phonology import description as check
+from phonolearn.phonology.constraints import FAITHFULNESS, Definition, History, markedness
+from phonolearn.phonology.description import Finder, entry, no_file, section
+from phonolearn.phonology.forms import ABSENT, BOUNDARY, EDGE, Morph
+from phonolearn.phonology.operations import (
     MOST_CANDIDATES,
     Operation,
     Rule,
@@ -23,7 +25,7 @@ from phonolearn.theories.operations import (
     read_rule,
     settled,
 )
-from phonolearn.theories.patterns import (
+from phonolearn.phonology.patterns import (
     ANY_TAG,
     BETWEEN_CANDIDATES,
     BOUNDARY_CELL,
@@ -32,7 +34,7 @@ from phonolearn.theories.patterns import (
     WIDTH,
     Notation,
 )
-from phonolearn.theories.segments import ABSENT, EDGE, Inventory
+from phonolearn.phonology.segments import Inventory
 
 FRAMEWORKS = {"parallel": "parallel OT", "serial": "Harmonic Serialism", "stratal": "Stratal OT"}
 KEYS = (
@@ -48,7 +50,7 @@ class _Stage(NamedTuple):
 
     form: str  # cells, edges included
     stratum: int = 0
-    progress: tuple[Progress, ...] = ()  # of each serial markedness constraint
+    progress: tuple[History, ...] = ()  # of each serial markedness constraint
     affixes: tuple[tuple[str, str], ...] = ()  # cells to add at each end, at each later stratum
 
 
@@ -205,11 +207,11 @@ class Phonology(Theory):
         """The morphemes that indexed constraints and `affixes` speak of."""
         return (*self._tags, *self._joins_at)
 
-    def start(self, input: str) -> Lead:
+    def start(self, input: str) -> State:
         forms = [form.strip() for form in self.inventory.bare(input).split(BOUNDARY)]
         return self.start_from([Morph(form, form) for form in forms])
 
-    def start_from(self, morphs: Sequence[Morph]) -> Lead:
+    def start_from(self, morphs: Sequence[Morph]) -> State:
         cells = [
             self._notation.cells(m.underlying, self._tags.get(m.name, UNTAGGED)) for m in morphs
         ]
@@ -227,7 +229,7 @@ class Phonology(Theory):
             suffixes = "".join(self._boundary + piece for piece in cells[end:last])
             first, last, affixes = start, end, [(prefixes, suffixes), *affixes]
         form = EDGE_CELL + self._boundary.join(cells[first:last]) + EDGE_CELL
-        return _Stage(form, 0, (Progress(),) * len(self._orderings), tuple(affixes))
+        return _Stage(form, 0, (History(),) * len(self._orderings), tuple(affixes))
 
     def step(self, state: _Stage) -> Contest:
         rows = self._candidates(state)
@@ -236,15 +238,15 @@ class Phonology(Theory):
         forms = self._notation.spell(tableau).split("\n")
         if self.framework == "serial":
             return self._serial_step(state, rows, forms, marks)
-        leads: Sequence[Lead] = forms
+        successors: Sequence[State] = forms
         if state.stratum + 1 < len(self.strata):
             before, after = state.affixes[0] if state.affixes else ("", "")
             words = (
                 EDGE_CELL + before + settled(r[WIDTH:-WIDTH]) + after + EDGE_CELL for r in rows
             )
-            leads = [_Stage(word, state.stratum + 1, (), state.affixes[1:]) for word in words]
+            successors = [_Stage(word, state.stratum + 1, (), state.affixes[1:]) for word in words]
         labels = [form or ABSENT for form in forms] if len(self.strata) > 1 else [""] * len(rows)
-        return _distinct(Contest(state.stratum, self._violations(marks), labels, leads))
+        return _distinct(Contest(state.stratum, self._violations(marks), labels, successors))
 
     def _violations(self, marks: Mapping[str, Sequence[int]]) -> Floats:
         return np.array([marks[name] for name in self.constraints], float).T.copy()
@@ -290,8 +292,8 @@ class Phonology(Theory):
         # So each step lowers the ranked marks, and every derivation ends.
         changes = np.flatnonzero((violations < violations[0]).any(axis=1)).tolist()
         labels = ["", *(forms[row] or ABSENT for row in changes)]
-        leads = [forms[0], *(_Stage(settled(rows[row]), 0, histories[row]) for row in changes)]
-        return _distinct(Contest(0, violations[[0, *changes]], labels, leads))
+        successors = [forms[0], *(_Stage(settled(rows[row]), 0, histories[row]) for row in changes)]
+        return _distinct(Contest(0, violations[[0, *changes]], labels, successors))
 
     def spell(self, input: str, overt: str) -> str:
         typed = "".join(self.inventory.bare(overt).replace(BOUNDARY, "").split())
@@ -335,9 +337,12 @@ class Phonology(Theory):
 
 def _distinct(contest: Contest) -> Contest:
     """Deleting either of two like segments is one candidate, and gets one share of a tie."""
-    if len(set(contest.leads)) == len(contest.leads):
+    if len(set(contest.successors)) == len(contest.successors):
         return contest
-    keys = zip(contest.leads, map(np.ndarray.tobytes, contest.violations), strict=True)
+    keys = zip(contest.successors, map(np.ndarray.tobytes, contest.violations), strict=True)
     rows = list({key: row for row, key in enumerate(keys)}.values())
-    labels, leads = [contest.labels[row] for row in rows], [contest.leads[row] for row in rows]
-    return Contest(contest.stratum, contest.violations[rows], labels, leads)
+    labels, successors = (
+        [contest.labels[row] for row in rows],
+        [contest.successors[row] for row in rows],
+    )
+    return Contest(contest.stratum, contest.violations[rows], labels, successors)

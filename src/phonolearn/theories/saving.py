@@ -4,10 +4,10 @@ from pkgutil import resolve_name
 from typing import Any
 
 from phonolearn.data.problems import unknown
-from phonolearn.data.theory import Theory
+from phonolearn.inference.theory import Theory
 
 _CLASSES = {
-    "tableaux": "data.tableaux:Tableaux",
+    "tableaux": "theories.tableaux:Tableaux",
     "lexicon": "theories.lexicon:WithLexicon",
     "metrical": "theories.metrical:Metrical",
     "phonology": "theories.phonology:Phonology",

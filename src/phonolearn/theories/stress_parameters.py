@@ -10,7 +10,8 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from phonolearn.data.problems import error
-from phonolearn.data.theory import BOUNDARY, Lead, Parameter, Step, Theory
+from phonolearn.inference.theory import Parameter, State, Step, Theory
+from phonolearn.phonology.forms import BOUNDARY
 from phonolearn.theories.decisions import Branch, Decision, Decisions
 
 PARAMETERS = (
@@ -37,12 +38,14 @@ _SYLLABLE = re.compile(r"([ˈˌ']?)([LH]|C*V[Vː:]?(?:C+(?!V))?)([012]?)")
 _STRESS_MARKS = {"ˈ": "1", "'": "1", "ˌ": "2", "": "0"}
 
 
-class _Foot(NamedTuple):
+class _HeadedFoot(NamedTuple):
     head: int
     syllables: range
 
 
-def _feet(weights: str, domain: range, unbounded: int, iambic: int, leftward: int) -> list[_Foot]:
+def _feet(
+    weights: str, domain: range, unbounded: int, iambic: int, leftward: int
+) -> list[_HeadedFoot]:
     """Feet that cover the domain, from left to right. A heavy syllable is always a head."""
     backward = iambic if unbounded else leftward
     groups: list[list[int]] = []
@@ -54,10 +57,10 @@ def _feet(weights: str, domain: range, unbounded: int, iambic: int, leftward: in
         else:
             groups.append([n])
     spans = [range(min(group), max(group) + 1) for group in sorted(groups)]
-    return [_Foot(span[-1 if iambic else 0], span) for span in spans]
+    return [_HeadedFoot(span[-1 if iambic else 0], span) for span in spans]
 
 
-def _stressed(weights: str, domain: range, feet: list[_Foot]) -> Iterator[Branch]:
+def _stressed(weights: str, domain: range, feet: list[_HeadedFoot]) -> Iterator[Branch]:
     """The structure and the stresses, for each side of main stress, with and without secondary."""
     marked = [weight if n in domain else f"<{weight}>" for n, weight in enumerate(weights)]
     for _, syllables in feet:
@@ -116,14 +119,14 @@ class StressParameters(Theory):
     strata = ()
     parameters = PARAMETERS
 
-    def start(self, input: str) -> Lead:
+    def start(self, input: str) -> State:
         rhymes = _rhymes(input)
         light = "L" * len(rhymes)
         weights = light, light, rhymes.replace("C", "L"), rhymes.replace("C", "H")
-        return self.kept(Decisions).among([*map(self._footing, weights)], (_QUANTITY, _CVC))[1]
+        return self.cached(Decisions).among([*map(self._footing, weights)], (_QUANTITY, _CVC))[1]
 
     def _footing(self, weights: str) -> Branch:
-        decisions = self.kept(Decisions)
+        decisions = self.cached(Decisions)
         if weights not in decisions.starts:
             decisions.starts[weights] = decisions.among([*_structures(weights)], _AFTER_WEIGHT)
         return decisions.starts[weights]

@@ -6,10 +6,11 @@ from math import prod
 from typing import Any
 
 from phonolearn.data.problems import error, suggest
-from phonolearn.data.tableaux import MOST_INPUTS_FOR_SUGGESTIONS
 from phonolearn.data.text import slashed
-from phonolearn.data.theory import BOUNDARY, Lead, Morph, Parameter, Step, Theory
+from phonolearn.inference.theory import Parameter, State, Step, Theory
+from phonolearn.phonology.forms import BOUNDARY, Morph
 from phonolearn.theories.decisions import Decision, Decisions
+from phonolearn.theories.tableaux import MOST_INPUTS_FOR_SUGGESTIONS
 
 
 class TableTheory(Theory):
@@ -39,8 +40,8 @@ class TableTheory(Theory):
     def inputs(self) -> Sequence[str]:
         return list(self.outputs)
 
-    def start(self, input: str) -> Lead:
-        decisions = self.kept(Decisions)
+    def start(self, input: str) -> State:
+        decisions = self.cached(Decisions)
         if input not in decisions.starts:
             if input not in self.outputs:
                 remedy = suggest(input, islice(self.outputs, MOST_INPUTS_FOR_SUGGESTIONS))
@@ -50,7 +51,7 @@ class TableTheory(Theory):
             decisions.starts[input] = decisions.among(self.outputs[input], every)
         return decisions.starts[input][1]
 
-    def start_from(self, morphs: Sequence[Morph]) -> Lead:
+    def start_from(self, morphs: Sequence[Morph]) -> State:
         segmented = BOUNDARY.join(morph.underlying for morph in morphs)
         return self.start(segmented) if segmented in self.outputs else super().start_from(morphs)
 

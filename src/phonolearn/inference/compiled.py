@@ -1,0 +1,167 @@
+"""A theory's steps as the arrays that `inference.kernels.walk` reads, built as draws reach them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from phonolearn.data.arrays import Ints
+from phonolearn.data.problems import error
+from phonolearn.inference.kernels import walk
+from phonolearn.inference.kernels.conditions import conditions, contenders
+from phonolearn.inference.options import Draws, Options
+from phonolearn.inference.theory import Choice, Contest, State, Theory
+
+MOST_NODES = 5_000_000
+_WORTH_A_LEAP = 3  # further choices
+
+
+class _Table:
+    """An array that rows can be appended to."""
+
+    def __init__(self, *row_shape: int) -> None:
+        self.array: Ints = np.empty((64, *row_shape), np.int64)
+        self.length = 0
+
+    def extend(self, rows: Any) -> int:
+        """Append, and return the index of the first new row."""
+        first, self.length = self.length, self.length + len(rows)
+        if self.length > len(self.array):
+            self.array = np.resize(self.array, (2 * self.length, *self.array.shape[1:]))
+        if len(rows):
+            self.array[first : self.length] = rows
+        return first
+
+
+class Compiled:
+    """Its shape depends on which draws came first, so no result may depend on its numbering."""
+
+    def __init__(self, theory: Theory) -> None:
+        self.nodes, self.edges, self.literals = _Table(3), _Table(3), _Table()
+        self.labels: list[str] = []  # by edge
+        self.forms: list[str] = []
+        self._theory, self._options = theory, theory.cached(Options.of)
+        self._states: list[State] = []  # by node
+        self._numbers: dict[State, int] = {}
+        self._roots: dict[tuple[str, str | None], int] = {}
+        self._contests: dict[tuple[int, bytes], list[tuple[list[int], int, int]]] = {}
+        # Literal n is the clause that holds option n alone.
+        self.literals.extend(2 * np.arange(self._options.count) + 1)
+
+    def number(self, successor: State) -> int:
+        """A state's node, or ~n for the nth overt form."""
+        if successor not in self._numbers:
+            if isinstance(successor, str):
+                self._numbers[successor] = ~len(self.forms)
+                self.forms.append(successor)
+            else:
+                self._numbers[successor] = self._new_node(successor)
+        return self._numbers[successor]
+
+    def root(self, input: str, overt: str | None = None) -> int:
+        """An input's first node. With `overt`, only draws whose values could yield it get past."""
+        if (input, overt) not in self._roots:
+            if overt is not None:
+                node = self._gate(self.root(input), self._theory.needs(input, overt))
+            elif isinstance(successor := self._theory.start(input), str):
+                node = self._tie([""], [successor])
+            else:
+                node = self.number(successor)
+            self._roots[input, overt] = node
+        return self._roots[input, overt]
+
+    def _gate(self, root: int, needs: Mapping[int, Sequence[int]]) -> int:
+        if not needs:
+            return root
+        node, literals = self._new_node(None), []
+        for parameter, values in needs.items():
+            first = self._options.first_value[parameter]
+            literals += [2 * (first + value) + (value == values[-1]) for value in values]
+        first = self.literals.extend(literals)
+        edges = [(first, first + len(literals), root)] if all(needs.values()) else []
+        self._connect(node, edges, [""] * len(edges))
+        return node
+
+    def grow(self, draws: Draws) -> None:
+        """Give edges to each node at which a walk of these draws has stopped."""
+        nodes = self.nodes.array[: self.nodes.length]
+        wanted = np.flatnonzero((nodes[:, walk.FIRST] == walk.UNBUILT) & (nodes[:, walk.END] > 0))
+        # An interrupted walk may have named a draw that these lack. Any other will do.
+        witnesses = (nodes[wanted, walk.END] - 1) % (64 * len(draws.drawn))
+        nodes[wanted, walk.END] = 0
+        for node, draw in zip(wanted.tolist(), witnesses.tolist(), strict=True):
+            step = self._theory.step(self._states[node])
+            if isinstance(step, Choice):
+                self._build_choice(node, step, draws, draw)
+            else:
+                self._build_contest(node, step)
+
+    def _new_node(self, state: State) -> int:
+        if len(self._states) >= MOST_NODES:
+            message = f"Production has passed through more than {MOST_NODES:,} different steps."
+            raise error("too-large", message, "Allow fewer operations or underlying forms.")
+        self._states.append(state)
+        return self.nodes.extend([(walk.UNBUILT, 0, 0)])
+
+    def _connect(
+        self,
+        node: int,
+        edges: list[tuple[int, int, int]],
+        labels: Sequence[str],
+        tied: bool = False,
+    ) -> None:
+        first = self.edges.extend(edges)
+        self.labels.extend(labels)
+        self.nodes.array[node] = first, first + len(edges), tied
+
+    def _tie(self, labels: Sequence[str], successors: Sequence[State]) -> int:
+        node = self._new_node(None)
+        self._connect(
+            node, [(0, 0, self.number(successor)) for successor in successors], labels, tied=True
+        )
+        return node
+
+    def _build_choice(self, node: int, step: Choice, draws: Draws, draw: int) -> None:
+        first_value = self._options.first_value
+        successors = enumerate(step.successors, first_value[step.parameter])
+        edges, labels = (
+            [(n, n + 1, self.number(successor)) for n, successor in successors],
+            list(step.labels),
+        )
+        if len(step.then) >= _WORTH_A_LEAP:
+            # A first edge takes all of this draw's values at once. So a new underlying form adds
+            # one branching to a search tree, however many features it has.
+            parameters = [step.parameter, *step.then]
+            values = self._options.drawn_values(draws, draw, parameters)
+            label, successor = self._theory.leap(self._states[node], values)
+            chosen = zip(parameters, values, strict=True)
+            first = self.literals.extend([2 * (first_value[n] + value) + 1 for n, value in chosen])
+            edges.insert(0, (first, first + len(values), self.number(successor)))
+            labels.insert(0, label)
+        self._connect(node, edges, labels)
+
+    def _build_contest(self, node: int, step: Contest) -> None:
+        edges, labels = [], []
+        for group, first, end in self._winners(step):
+            if len(group) == 1:
+                edges.append((first, end, self.number(step.successors[group[0]])))
+                labels.append(step.labels[group[0]])
+            else:
+                tie = self._tie(
+                    [step.labels[c] for c in group], [step.successors[c] for c in group]
+                )
+                edges.append((first, end, tie))
+                labels.append("")
+        self._connect(node, edges, labels)
+
+    def _winners(self, contest: Contest) -> list[tuple[list[int], int, int]]:
+        """Each group of tied contenders, with the range of its literals."""
+        key = contest.stratum, contest.violations.tobytes()
+        if key not in self._contests or not self._options.constraints:
+            groups = contenders(contest.violations)
+            rivals = contest.violations[[group[0] for group in groups]]
+            literals, ends = conditions(rivals, self._options.ranking[contest.stratum])
+            first = self.literals.extend(literals)
+            cuts = [first, *(first + ends).tolist()]
+            self._contests[key] = list(zip(groups, cuts, cuts[1:], strict=False))
+        return self._contests[key]

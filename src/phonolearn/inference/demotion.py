@@ -1,0 +1,50 @@
+"""Ranking conditions (Prince 2002) and constraint demotion (Tesar & Smolensky 2000).
+
+A set of constraints is an integer with a bit for each. With several strata, constraint `k` of
+stratum `s` is bit `s * len(constraints) + k`, so one demotion ranks every stratum at once.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import TypeAlias, TypeVar
+
+Erc: TypeAlias = tuple[int, int]
+"""(W, L): some constraint of W outranks every constraint of L."""
+
+T = TypeVar("T")
+
+
+def members(bits: int) -> Iterator[int]:
+    while bits:
+        lowest = bits & -bits
+        yield lowest.bit_length() - 1
+        bits ^= lowest
+
+
+def inconsistent(conditions: Iterable[Erc]) -> list[Erc]:
+    """The conditions on which demotion gets stuck: none if some ranking meets them all."""
+    left = list(conditions)
+    while left:
+        demoted = 0
+        for _, lower in left:
+            demoted |= lower
+        rest = [condition for condition in left if not condition[0] & ~demoted]
+        if len(rest) == len(left):
+            break
+        left = rest
+    return left
+
+
+def minimal(items: Sequence[T], conflict: Callable[[list[T]], Collection[T]]) -> list[T]:
+    """Some of `items` that conflict, but not without any one of them; early ones are preferred.
+
+    `conflict(some)` gives a part of `some` that conflicts, or nothing if they are consistent.
+    """
+    needed: list[T] = []
+    left = list(items)
+    while left:
+        item = left.pop()
+        if part := set(conflict(left + needed)):
+            left = [other for other in left if other in part]
+        else:
+            needed.insert(0, item)
+    return needed

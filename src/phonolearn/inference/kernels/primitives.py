@@ -1,0 +1,223 @@
+"""What kernels are made of: the compiling decorator, vectors of bits, and random bits."""
+
+import operator
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, models, overload, register_model
+
+from phonolearn.inference.kernels.cache import ForgivingCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Lanes: TypeAlias = Any
+"""Inside a kernel: several 64-bit words in vector registers. Each bit is a lane, one draw."""
+
+_FINGERPRINT = zlib.crc32(Path(__file__).read_bytes())
+_WORD = ir.IntType(64)
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, and keep the machine code on disk if anywhere is writable."""
+    # numba's cache overlooks edits to callees in another file, so this file is in its key.
+    function.__qualname__ += f"_{_FINGERPRINT:x}"
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled = numba.njit(**options)(function)
+    with suppress(RuntimeError):  # nowhere is writable
+        compiled._cache = ForgivingCache(function)
+    return cast(Function, compiled)
+
+
+def inlined(function: Function) -> Function:
+    """A piece of a kernel, which Python cannot call. It costs no call and compiles sooner."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
+    return cast(Function, numba.njit(forceinline=True, **options)(function))
+
+
+# The compiler does not vectorise loops as short as ours, so vectors are a type of their own.
+class _LanesType(types.Type):  # type: ignore[misc]
+    def __init__(self, words: int) -> None:
+        self.words = words
+        super().__init__(f"Lanes({words})")
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, lanes: _LanesType) -> None:
+        super().__init__(manager, lanes, ir.VectorType(_WORD, lanes.words))
+
+
+def _intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    return cast(Callable[..., Any], intrinsic(prefer_literal=True)(definition))
+
+
+def _address(context: Any, builder: Any, kind: Any, args: Any, vector: Any) -> Any:
+    data = context.make_array(kind)(context, builder, args[0]).data
+    return builder.bitcast(builder.gep(data, [args[1]]), vector.as_pointer())
+
+
+def _places(places: list[int]) -> Any:
+    return ir.VectorType(ir.IntType(32), len(places))(places)
+
+
+def _spread(builder: Any, word: Any, words: int) -> Any:
+    vector = ir.VectorType(_WORD, words)(None)
+    first = builder.insert_element(vector, word, _WORD(0))
+    return builder.shuffle_vector(first, vector, _places([0] * words))
+
+
+@_intrinsic
+def load(_: Any, array: Any, offset: Any, words: Any) -> Any:
+    """`words` words from a contiguous array, at a flat offset."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = context.get_value_type(signature.return_type)
+        return builder.load(_address(context, builder, array, args, vector), align=8)
+
+    return _LanesType(words.literal_value)(array, types.int64, words), generate
+
+
+@_intrinsic
+def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
+        builder.store(args[2], _address(context, builder, array, args, args[2].type), align=8)
+
+    return types.void(array, types.int64, lanes), generate
+
+
+@_intrinsic
+def any_set(_: Any, lanes: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        whole = ir.IntType(64 * lanes.words)
+        return builder.icmp_unsigned("!=", builder.bitcast(args[0], whole), whole(0))
+
+    return types.boolean(lanes), generate
+
+
+@_intrinsic
+def count_set(_: Any, bits: Any) -> Any:
+    """The number of 1s in a word, or in all the words of a vector."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        whole = builder.bitcast(args[0], ir.IntType(64 * getattr(bits, "words", 1)))
+        return builder.trunc(builder.ctpop(whole), _WORD)
+
+    return types.int64(bits), generate
+
+
+@_intrinsic
+def repeated(_: Any, lanes: Any, times: Any) -> Any:
+    """`lanes` end to end in a longer vector."""
+    places = [*range(lanes.words)] * times.literal_value
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.shuffle_vector(args[0], args[0], _places(places))
+
+    return _LanesType(len(places))(lanes, times), generate
+
+
+@_intrinsic
+def _counting(_: Any, lanes: Any) -> Any:
+    """1, 2, 3 ... in a vector as wide as `lanes`."""
+
+    def generate(_context: Any, _builder: Any, _signature: Any, args: Any) -> Any:
+        return args[0].type([_WORD(n + 1) for n in range(lanes.words)])
+
+    return lanes(lanes), generate
+
+
+def _define_operator(symbol: Any, instruction: str) -> None:
+    """`lanes op lanes`, or `lanes op word` with the word repeated."""
+
+    @_intrinsic
+    def apply(_: Any, left: Any, right: Any) -> Any:
+        def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+            other = args[1] if right == left else _spread(builder, args[1], left.words)
+            return getattr(builder, instruction)(args[0], other)
+
+        return left(left, left if right == left else types.uint64), generate
+
+    def choose(left, right):  # type: ignore[no-untyped-def]  # numba compares the signatures
+        return (lambda left, right: apply(left, right)) if isinstance(left, _LanesType) else None
+
+    overload(symbol)(choose)
+
+
+for _symbol, _instruction in {
+    operator.and_: "and_",
+    operator.or_: "or_",
+    operator.xor: "xor",
+    operator.add: "add",
+    operator.mul: "mul",
+    operator.lshift: "shl",
+    operator.rshift: "lshr",
+}.items():
+    _define_operator(_symbol, _instruction)
+
+NONE, ONE, ALL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
+GAMMA = np.uint64(0x9E3779B97F4A7C15)
+
+
+@inlined
+def lowest_set(bits: Any) -> int:
+    """The place of the lowest 1 in a word."""
+    return int(count_set(~bits & (bits - ONE)))
+
+
+@inlined
+def mix(state: Any) -> Any:
+    """SplitMix64 (Steele, Lea & Flood 2014): add `GAMMA` to the state, and this is the output."""
+    state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return state ^ (state >> np.uint64(31))
+
+
+@inlined
+def stream(seed: int, index: int) -> Any:
+    """The state of the `index`th random stream, so that work splits without changing results."""
+    return mix(mix(np.uint64(seed)) + np.uint64(index) * GAMMA)
+
+
+@inlined
+def random_bits(coins: Any) -> tuple[Any, Any]:
+    """SFC64 (Doty-Humphrey), which unlike `mix` is quick on vectors: bits, and the next state."""
+    a, b, c, counter = coins
+    bits = a + b + counter
+    rotated = (c << np.uint64(24)) | (c >> np.uint64(40))
+    return bits, (b ^ (b >> np.uint64(11)), c + (c << np.uint64(3)), rotated + bits, counter + ONE)
+
+
+@inlined
+def new_coins(state: Any, lanes: Lanes) -> Any:
+    """A state for `random_bits` with a generator for each word of `lanes`."""
+    a = mix(_counting(lanes) * GAMMA + mix(state))
+    return a, mix(a), mix(a + GAMMA), (lanes & NONE) + ONE
+
+
+@inlined
+def flip(lanes: Lanes, probability: float, coins: Any) -> tuple[Lanes, Any]:
+    """The lanes whose own coins come up heads, and the next state of the coins.
+
+    In each round half of the undecided lanes take the next binary digit of the probability,
+    so the coins are exact and a few random words serve them all.
+    """
+    heads = lanes & NONE
+    digits = ALL if probability >= 1 else np.uint64(np.int64(probability * 2.0**63)) << ONE
+    while any_set(lanes):
+        for _ in range(8):  # mostly once: the processor cannot foresee a loop of varying length
+            bits, coins = random_bits(coins)
+            heads = heads | (lanes & bits & np.uint64(np.int64(digits) >> 63))
+            lanes = lanes & (bits ^ ALL)
+            digits <<= ONE
+    return heads, coins
+
+
+def kernel_seed(rng: np.random.Generator) -> int:
+    """A seed that fits the signed integer which kernels are compiled for."""
+    return int(rng.bit_generator.random_raw()) >> 1

@@ -1,0 +1,122 @@
+"""Production for many draws at once: sets of draws flow down a theory's graph as bit masks."""
+
+import numpy as np
+
+from phonolearn.data.arrays import Bits, Ints
+from phonolearn.inference.kernels.draw import CHUNK
+from phonolearn.inference.kernels.primitives import (
+    NONE,
+    any_set,
+    count_set,
+    flip,
+    kernel,
+    load,
+    lowest_set,
+    new_coins,
+    store,
+    stream,
+)
+from phonolearn.inference.theory import MOST_STEPS
+
+FIRST, END, TIED = 0, 1, 2  # a node: its edges, and whether chance decides between them
+SUCCESSOR = 2  # an edge: FIRST and END of its literals, then a node, or ~n for overt form n
+UNBUILT = -1  # as a node's FIRST
+DONE, INCOMPLETE, RUNAWAY = 0, 1, 2  # what became of a word
+WORD, EDGE, PARENT, DRAWS = range(4)  # a row of the log
+
+
+@kernel
+def walk(
+    nodes: Ints,
+    edges: Ints,
+    literals: Ints,
+    planes: Bits,
+    drawn: Bits,
+    targets: Ints,
+    words: Ints,
+    seed: int,
+    status: Ints,
+    matches: Bits,
+    log: Ints,
+) -> int:
+    """Produce `words` (rows of `targets`: a first node and an overt form) under every draw.
+
+    With an empty `log`, `matches[word]` gets the draws that say the overt form. Otherwise the log
+    gets a row for each edge taken, and the number of rows needed is returned. A node that is
+    reached but not yet built gets in its END 1 + a draw that reached it; the word is INCOMPLETE.
+    """
+    chunks, options = planes.shape[:2]
+    span = chunks * CHUNK
+    waiting = np.empty((MOST_STEPS + 1) * span, np.uint64)  # by depth: draws yet to take an edge
+    path = np.empty((MOST_STEPS + 1, 4), np.int64)  # by depth: node, next edge, log row, ties met
+    logged = 0
+    for word in words:
+        status[word] = DONE
+        for at in range(0, span, CHUNK):
+            store(waiting, at, load(drawn, at, CHUNK))
+            if not len(log):
+                store(matches, word * span + at, load(drawn, at, CHUNK) & NONE)
+        depth, root = 0, targets[word, 0]
+        path[0, 0], path[0, 1], path[0, 2], path[0, 3] = root, nodes[root, FIRST], -1, 0
+        while depth >= 0:
+            node, edge = path[depth, 0], path[depth, 1]
+            if edge == UNBUILT:
+                for at in range(span):
+                    if waiting[depth * span + at]:
+                        nodes[node, END] = 1 + 64 * at + lowest_set(waiting[depth * span + at])
+                status[word] = INCOMPLETE
+            end, tied = nodes[node, END], nodes[node, TIED]
+            if not 0 <= edge < end:
+                depth -= 1
+                continue
+            path[depth, 1] += 1
+            successor = edges[edge, SUCCESSOR]
+            if successor < 0 and successor != targets[word, 1] and not tied and not len(log):
+                continue
+            taken, left = False, False
+            for chunk in range(chunks):
+                at = depth * span + chunk * CHUNK
+                before = lanes = load(waiting, at, CHUNK)
+                if tied:
+                    # A draw's coins do not depend on the order in which the graph was built.
+                    state = stream(stream(seed, word), (end - edge) * MOST_STEPS + path[depth, 3])
+                    lanes = flip(lanes, 1 / (end - edge), new_coins(stream(state, chunk), lanes))[0]
+                literal, last = edges[edge, FIRST], edges[edge, END]
+                while literal < last and any_set(lanes):
+                    clause, closed = lanes & NONE, 0
+                    while not closed:
+                        option, closed = literals[literal] >> 1, literals[literal] & 1
+                        clause = clause | load(planes, (chunk * options + option) * CHUNK, CHUNK)
+                        literal += 1
+                    lanes = lanes & clause
+                store(waiting, at, before ^ lanes)
+                store(waiting, at + span, lanes)
+                taken |= any_set(lanes)
+                left |= any_set(before ^ lanes)
+            if not left:
+                path[depth, 1] = end
+            if not taken:
+                continue
+            draws = 0
+            for at in range(0, span, CHUNK):
+                lanes = load(waiting, (depth + 1) * span + at, CHUNK)
+                if len(log):
+                    draws += count_set(lanes)
+                elif successor == targets[word, 1]:
+                    store(matches, word * span + at, lanes | load(matches, word * span + at, CHUNK))
+            if logged < len(log):
+                log[logged, WORD], log[logged, EDGE] = word, edge
+                log[logged, PARENT], log[logged, DRAWS] = path[depth, 2], draws
+            if successor >= 0:
+                depth += 1
+                if depth == MOST_STEPS:
+                    status[word] = RUNAWAY
+                    return logged
+                path[depth, 0], path[depth, 1], path[depth, 2] = (
+                    successor,
+                    nodes[successor, FIRST],
+                    logged,
+                )
+                path[depth, 3] = path[depth - 1, 3] + tied
+            logged += 1
+    return logged

@@ -1,0 +1,126 @@
+"""A theory in TOML: GEN and CON or a built-in theory, a lexicon, and fixed rankings."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from typing import Any
+
+from phonolearn.data.problems import Location, error, unknown
+from phonolearn.data.rankings import ranked_pairs
+from phonolearn.inference.theory import Theory
+from phonolearn.io.contents import Contents
+from phonolearn.io.lexicon_table import morpheme
+from phonolearn.io.options import FRAMEWORKS, ReadOptions
+from phonolearn.io.source import Source
+from phonolearn.phonology.description import Finder, entry, names, section, text, texts
+from phonolearn.theories.built_in import BUILT_IN
+from phonolearn.theories.metrical import Metrical
+from phonolearn.theories.phonology import KEYS, Phonology
+
+_OWN_KEYS = ("theory", "lexicon", "fixed")
+_SECTIONS = ("classes", "features", "operations", "candidates", "constraints", "lexicon", "affixes")
+_SETTINGS = [key for key in (*KEYS, *_OWN_KEYS) if key not in _SECTIONS]
+_NAME = r""""[^"]*"|'[^']*'|[\w-]+"""
+_KEY = re.compile(rf"(\[?)\s*({_NAME})(?:\s*\.\s*({_NAME}))?\s*[\]=.]")
+
+
+def is_theory_file(source: Source) -> bool:
+    sections, settings = "|".join(_SECTIONS), "|".join(_SETTINGS)
+    return source.has(rf"\[ *({sections})[ \].]|({settings}) *=") or (
+        source.name.lower().endswith(".toml") and bool(source.text.strip())
+    )
+
+
+def parse_toml(source: Source) -> dict[str, Any]:
+    try:
+        return tomllib.loads(source.text)
+    except (ValueError, RecursionError) as fault:
+        line = re.search(r" \(at line (\d+),.*", str(fault))
+        message = f"This is not valid TOML: {str(fault).removesuffix(line[0] if line else '')}."
+        remedy = (
+            "Give each name once, and put straight quotes around values and around names such as "
+            '"*VV". Text with a backslash takes single quotes.'
+        )
+        raise error("bad-toml", message, remedy, source.at(int(line[1]) if line else 0)) from None
+
+
+def _finder(source: Source) -> Finder:
+    """The TOML parser keeps no line numbers, so look the keys up in the text."""
+    lines: dict[tuple[str, ...], int] = {}
+    heading: tuple[str, ...] = ()
+    for number, line in source.lines():
+        key = _KEY.match(line)
+        if not key or (key[1] and not re.fullmatch(r"\[.*\]\s*(#.*)?", line)):
+            continue
+        path = tuple(name.strip("\"'") for name in key.groups()[1:] if name)
+        if key[1]:
+            heading = path
+        elif heading and key[2] in _SETTINGS:
+            message = f"'{key[2]}' stands under [{heading[0]}], so it would be an entry there."
+            remedy = "Move it above the first [section]; or, if it is an entry, put it in quotes."
+            raise error("misplaced-key", message, remedy, source.at(number))
+        path = path if key[1] else heading + path
+        for length in (1, 2):
+            lines.setdefault(path[:length], number)
+
+    def find(*keys: str) -> Location:
+        return source.at(lines.get(keys) or lines.get(keys[:1], 0))
+
+    return find
+
+
+def phonology(
+    description: Mapping[str, Any], find: Finder, options: ReadOptions, contents: Contents
+) -> Phonology:
+    """The theory described, in the framework and with the strata that the options ask for."""
+    description = dict(description)
+    if options.theory in FRAMEWORKS:
+        description["framework"] = options.theory
+        contents.used.add("theory")
+    if options.strata is not None and description.get("framework") == "stratal":
+        description["strata"] = options.strata
+        contents.used.add("strata")
+    theory = Phonology(description, find)
+    contents.problems += theory.problems
+    return theory
+
+
+def _built_in(written: Mapping[str, Any], find: Finder) -> Theory:
+    for key in written.keys() & set(KEYS) - {"constraints"}:
+        message = f"A built-in theory has no use for '{key}'."
+        raise error("bad-theory", message, "Remove it, or remove `theory`.", find(key))
+    with entry(find, "theory"):
+        if text(written["theory"]) in FRAMEWORKS:
+            remedy = f'Write framework = "{written["theory"]}".'
+            raise error("bad-theory", "This names a built-in theory.", remedy)
+        if written["theory"] not in BUILT_IN:
+            raise unknown("theory", written["theory"], BUILT_IN)
+    if "constraints" not in written:
+        return BUILT_IN[written["theory"]]()
+    with entry(find, "constraints"):
+        if written["theory"] != Metrical.kind:
+            raise error("bad-theory", "This theory has parameters, not constraints.", "Remove it.")
+        return Metrical(names(written["constraints"]))
+
+
+def read_theory_file(source: Source, options: ReadOptions) -> Contents:
+    written, find, contents = parse_toml(source), _finder(source), Contents(source.name)
+    for key in written:
+        if key not in (*KEYS, *_OWN_KEYS):
+            raise unknown("key", key, (*KEYS, *_OWN_KEYS), find(key))
+    description = {key: value for key, value in written.items() if key in KEYS}
+    if "theory" in written:
+        contents.theory = _built_in(written, find)
+    elif description:
+        contents.theory = phonology(description, find, options, contents)
+    for name, forms in section(written, "lexicon", find).items():
+        with entry(find, "lexicon", name):
+            contents.morphemes.append(morpheme(name, texts(forms)))
+            if isinstance(contents.theory, Phonology):
+                for slot in contents.morphemes[-1].slots:
+                    contents.theory.inventory.split(" ".join(slot))
+    with entry(find, "fixed"):
+        for ranking in texts(written["fixed"]) if written.get("fixed", []) != [] else ():
+            known = contents.theory.constraints if contents.theory else None
+            contents.fixed += ranked_pairs(ranking, known)
+    return contents

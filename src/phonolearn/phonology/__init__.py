@@ -1,0 +1,1 @@
+"""Segments, forms, patterns, GEN and CON. Nothing here knows a grammar."""

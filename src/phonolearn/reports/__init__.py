@@ -1,1 +1,0 @@
-"""Results for people: pictures, tableaux, LaTeX and HTML."""

@@ -1,0 +1,198 @@
+"""Tableaux as they are printed: in the learned order, with winners and fatal violations."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from phonolearn.analysis.graph import layers
+from phonolearn.data.arrays import Floats
+from phonolearn.data.text import bracketed, slashed
+from phonolearn.grammars.values import PooledStrata, ValueGrammar
+from phonolearn.inference.theory import MOST_STEPS, Choice, Contest, State, Theory, runaway
+from phonolearn.results import wording
+from phonolearn.results.order import SURE, partial_orders
+from phonolearn.results.result import Result, Run
+from phonolearn.theories.function import FunctionTheory
+
+MOST_WORDS, MOST_CANDIDATES, MOST_COLUMNS, MOST_STARS = 20, 8, 14, 5
+_THEN = " → "
+
+
+class Column(NamedTuple):
+    name: str
+    weight: float | None
+    settled: bool  # whether it surely outranks the next column
+
+
+class PrintedCell(NamedTuple):
+    marks: str  # with ! after a fatal one
+    shaded: bool  # the candidate's fate is already decided
+
+
+class PrintedRow(NamedTuple):
+    candidate: str
+    wins: bool
+    heard: bool
+    cells: list[PrintedCell]
+    harmony: float | None  # −Σ weight × violations
+
+
+class PrintedTableau(NamedTuple):
+    input: str
+    step: str  # the stratum, or the number of the step, in a derivation
+    columns: list[Column]
+    rows: list[PrintedRow]
+    omitted: str
+
+
+class PrintedDerivation(NamedTuple):
+    input: str
+    output: str
+    heard: list[str]
+    tableaux: list[PrintedTableau]
+
+    @property
+    def caption(self) -> str:
+        heard = ", ".join(bracketed(form) for form in self.heard[:MOST_CANDIDATES])
+        heard += ", …" * (len(self.heard) > MOST_CANDIDATES)
+        differs = self.heard and self.heard != [self.output]
+        said = f"{self.input} → {bracketed(self.output)}"
+        return f"{said}; heard as {heard}" if differs else said
+
+
+def runs_function(theory: Theory) -> bool:
+    """Whether it is a user's function, which has no tableaux and is not saved."""
+    return any(isinstance(layer, FunctionTheory) for layer in layers(theory))
+
+
+def derivations(result: Result, run: Run, inputs: Sequence[str] = ()) -> list[PrintedDerivation]:
+    """The tableaux of some inputs; by default the first few, those not learned before the rest."""
+    ranks = run.grammar.strata and run.grammar.constraints
+    if not ranks or runs_function(result.theory):
+        return []
+    if not inputs:
+        wrong = wording.wrong_inputs(run.training)[: MOST_WORDS // 2]
+        inputs = list(dict.fromkeys([*wrong, *result.dataset.inputs[:MOST_WORDS]]))[:MOST_WORDS]
+    heard: dict[str, list[str]] = {input: [] for input in inputs}
+    for observation in result.dataset.observations:
+        heard.get(observation.input, []).append(observation.overt)
+    judge = _Judge(result, run)
+    return [judge.derive(input, forms) for input, forms in heard.items()]
+
+
+class _Judge:
+    """One likely total ranking, or the weights, with the likeliest value of each choice."""
+
+    def __init__(self, result: Result, run: Run) -> None:
+        self.theory, self.numbers = result.theory_of(run), run.grammar.numbers
+        self.names, self.pairwise = run.grammar.constraints, run.grammar.pairwise
+        self.orders = [list(map(self.names.index, o.total)) for o in partial_orders(run.grammar)]
+        self.weights: Floats | None = None
+        self.pools = np.eye(len(self.names))  # whose marks count together
+        if isinstance(grammar := run.grammar, ValueGrammar):
+            self.orders = [np.argsort(-grammar.values, kind="stable").tolist()]
+            if grammar.weighted:
+                self.weights = grammar.values if grammar.negative else grammar.values.clip(0)
+            if isinstance(grammar, PooledStrata):
+                self.pools = grammar.values[:, None] == grammar.values
+        self.in_theory = [self.theory.constraints.index(name) for name in self.names]
+
+    def derive(self, input: str, heard: list[str]) -> PrintedDerivation:
+        tableaux: list[PrintedTableau] = []
+        form = slashed(input)
+        successor: State = self.theory.start(input)
+        for _ in range(MOST_STEPS):
+            if isinstance(successor, str):
+                if len(tableaux) > 1:
+                    tableaux = [
+                        t._replace(step=t.step or f"step {n}") for n, t in enumerate(tableaux, 1)
+                    ]
+                return PrintedDerivation(input, successor, heard, tableaux)
+            step = self.theory.step(successor)
+            if isinstance(step, Choice):
+                name, values, _ = self.theory.parameters[step.parameter]
+                taken = int(np.argmax([self.numbers.get(f"{name} = {v}", 0) for v in values]))
+            else:
+                form, step = _with_underlying(form, step)
+                taken, tableau = self._tableau(form, step, heard)
+                tableaux.append(tableau)
+            form, successor = step.labels[taken] or form, step.successors[taken]
+        raise runaway(input)
+
+    def _tableau(self, form: str, contest: Contest, heard: list[str]) -> tuple[int, PrintedTableau]:
+        order = self.orders[contest.stratum]
+        marks = contest.violations[:, self.in_theory][:, order]
+        weights = None if self.weights is None else self.weights[order]
+        costs = self.pools[np.ix_(order, order)] if weights is None else weights[:, None]
+        cost = (marks @ costs).round(9)
+        best_first = np.lexsort(cost.T[::-1]).tolist()
+        winner = best_first[0]
+        beaten = (cost > cost[winner]) & (marks > marks[winner])
+        fatal = np.where(beaten.any(axis=1), beaten.argmax(axis=1), len(order))
+        # The winner, the best parse of each form that was heard, then the closest rivals.
+        parses = {
+            contest.successors[c]: c for c in reversed(best_first) if contest.successors[c] in heard
+        }
+        shown = list(dict.fromkeys([winner, *parses.values(), *best_first]))[:MOST_CANDIDATES]
+        shown.sort(key=best_first.index)
+        decisive = set(fatal[shown].tolist()) if weights is None else set()
+        varies = np.ptp(marks[shown], axis=0) > 0
+        kept = sorted(range(len(order)), key=lambda k: (k not in decisive, not varies[k]))
+        kept = sorted(kept[:MOST_COLUMNS])
+        last = max((fatal[c] for c in shown if fatal[c] < len(order)), default=len(order))
+
+        def cells(c: int) -> Iterator[PrintedCell]:
+            for k in kept:
+                if weights is not None:
+                    yield PrintedCell(f"{marks[c, k]:g}" if marks[c, k] else "", False)
+                else:
+                    allowed = marks[winner, k] if k == fatal[c] else None
+                    yield PrintedCell(_stars(marks[c, k], allowed), bool(k > min(fatal[c], last)))
+
+        rows = [
+            PrintedRow(
+                contest.labels[c]
+                or (successor if isinstance(successor := contest.successors[c], str) else ""),
+                bool((cost[c] == cost[winner]).all()),
+                contest.successors[c] in heard,
+                list(cells(c)),
+                None if weights is None else 0.0 - float(cost[c, 0]),
+            )
+            for c in shown
+        ]
+        counts = {"candidates": (len(shown), len(marks)), "constraints": (len(kept), len(order))}
+        omitted = ", ".join(f"{a} of {b:,} {what}" for what, (a, b) in counts.items() if a < b)
+        columns = self._columns(contest.stratum, [order[k] for k in kept])
+        return winner, PrintedTableau(
+            form, self.theory.strata[contest.stratum], columns, rows, omitted
+        )
+
+    def _columns(self, stratum: int, kept: list[int]) -> list[Column]:
+        p, weights = self.pairwise[stratum], self.weights
+        return [
+            Column(
+                self.names[k],
+                None if weights is None else float(weights[k]),
+                bool(weights is not None or k == after or p[k, after] >= SURE),
+            )
+            for k, after in pairwise([*kept, kept[-1]])
+        ]
+
+
+def _with_underlying(form: str, contest: Contest) -> tuple[str, Contest]:
+    """A lexicon with nothing to choose puts the underlying form before every label."""
+    firsts, _, rests = zip(*(label.partition(_THEN) for label in contest.labels), strict=True)
+    if len(set(firsts)) == 1 and firsts[0].startswith("/") and firsts[0].endswith("/"):
+        return firsts[0], contest._replace(labels=rests)
+    return form, contest
+
+
+def _stars(count: Floats, allowed: Floats | None) -> str:
+    """Violation marks, with ! after the first that is more than the winner's `allowed`."""
+    if count not in range(MOST_STARS + 1) or allowed not in (None, *range(MOST_STARS)):
+        return f"{count:g}" + "!" * (allowed is not None)
+    if allowed is None:
+        return "*" * int(count)
+    return "*" * int(allowed + 1) + "!" + "*" * int(count - allowed - 1)

@@ -1,0 +1,75 @@
+"""A dataset: observations with the theory that should explain them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from phonolearn.data.problems import Problem
+from phonolearn.data.words import Observation
+from phonolearn.inference.demotion import Erc
+from phonolearn.inference.theory import Theory
+
+
+class Prior(NamedTuple):
+    """A Gaussian prior on a weight. `sigma` is the standard deviation, never its square."""
+
+    mu: float
+    sigma: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Everything that a set of files says."""
+
+    theory: Theory
+    observations: tuple[Observation, ...]
+    """One for each (input, overt) pair that was heard, with a frequency above 0."""
+    unheard: tuple[str, ...] = ()
+    """Inputs with no observation, to be predicted."""
+    fixed: tuple[tuple[str, str], ...] = ()
+    """(higher, lower) pairs of constraints that hold whatever the data say."""
+    initial: Mapping[str, float] = field(default_factory=dict)
+    """Starting ranking values given in the files; used only when asked for."""
+    priors: Mapping[str, Prior] = field(default_factory=dict)
+    problems: tuple[Problem, ...] = ()
+    """What reading found."""
+    files: tuple[str, ...] = ()
+    reading: Mapping[str, Any] = field(default_factory=dict)
+    """The options that `read` was given, and the `files` if a command line could give them."""
+
+    @cached_property
+    def totals(self) -> dict[str, float]:
+        """The summed frequency of each observed input."""
+        totals: dict[str, float] = {}
+        for observation in self.observations:
+            totals[observation.input] = totals.get(observation.input, 0) + observation.frequency
+        return totals
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The observed inputs, then the unheard ones."""
+        return tuple(dict.fromkeys([*self.totals, *self.unheard]))
+
+    @property
+    def tokens(self) -> float:
+        return sum(self.totals.values())
+
+    @property
+    def categorical(self) -> bool:
+        """Whether no input has more than one overt form."""
+        return len(self.totals) == len(self.observations)
+
+    def __repr__(self) -> str:
+        return f"<Dataset: {len(self.inputs)} inputs, {self.tokens:g} tokens, {self.theory.title}>"
+
+
+def fixed_ercs(dataset: Dataset) -> frozenset[Erc]:
+    """The fixed rankings, which hold in every stratum."""
+    names = dataset.theory.constraints
+    bit = {name: 1 << k for k, name in enumerate(names)}
+    return frozenset(
+        (bit[higher] << stratum * len(names), bit[lower] << stratum * len(names))
+        for higher, lower in dataset.fixed
+        for stratum in range(len(dataset.theory.strata))
+    )
