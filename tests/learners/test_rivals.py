@@ -147,7 +147,7 @@ def test_demotion_goes_just_below_the_highest_that_favours_the_parse(ties):
     assert learner.grammar.numbers == {"B": 4, "A": 3, "C": 3, "E": 2, "D": 1}
 
 
-@given(st.integers(0, 10_000), st.sampled_from([RIVALS[0], RIVALS[4], RIVALS[6]]))
+@given(st.integers(0, 10_000), st.sampled_from([RIVALS[1], RIVALS[3], RIVALS[6]]))
 def test_without_hidden_structure_the_convergent_learners_converge(seed, settings):
     """Stochastic OT is not among them (Pater 2008)."""
     rng = np.random.default_rng(seed)
