@@ -14,13 +14,13 @@ from small_theories import SHAPES, small_problem
 
 from phonolearn.analysis import bulk
 from phonolearn.analysis.check import check
-from phonolearn.analysis.graph import Graph
 from phonolearn.analysis.screening import screen, survey
 from phonolearn.analysis.ties import listed_ties, ties_in
 from phonolearn.data.problems import Location, Problem
 from phonolearn.data.words import Observation
 from phonolearn.examples.stress_languages import stress_language
-from phonolearn.inference.theory import Contest
+from phonolearn.inference.candidates import Tableau
+from phonolearn.inference.derivations import Derivations
 from phonolearn.replications.interactions import tia_language
 from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.lexicon import Morpheme, WithLexicon
@@ -138,7 +138,7 @@ def test_past_its_limit_it_says_nothing_false(monkeypatch):
 def test_a_runaway_is_an_error(onward):
     class Endless(Tableaux):
         def step(self, state):
-            return Contest(0, np.zeros((1, 3)), ["again"], [onward(state)])
+            return Tableau(0, np.zeros((1, 3)), ["again"], [onward(state)])
 
     theory = Endless(["in"], THEORY.starts, [], [], THEORY.violations, THEORY.constraints)
     (problem,) = survey(heard(theory, "in", "pata"))[0]
@@ -206,7 +206,7 @@ def test_a_heard_form_that_ties_is_named_before_learning(framework):
 @given(seed=st.integers(0, 10**6))
 def test_ties_in_one_tableau_are_those_found_in_bulk(seed):
     theory = random_tableaux(np.random.default_rng(seed), 3, 4, 20)
-    graph = Graph(theory)
+    graph = Derivations(theory)
     found = {tie[:2] for t, name in enumerate(theory.names) for tie in ties_in(graph.step(t), name)}
     assert found == {tie[:2] for tie in listed_ties(theory)}
 

@@ -13,7 +13,6 @@ from small_theories import SHAPES, says, small_problem
 from phonolearn import FunctionTheory, example, write_example
 from phonolearn.analysis.backtracking import Backtracking
 from phonolearn.analysis.diagnosis import Diagnosis, diagnose
-from phonolearn.analysis.graph import CategoricalGrammar
 from phonolearn.analysis.nogoods import Budget, Nogood
 from phonolearn.analysis.satisfiability import Satisfiability
 from phonolearn.analysis.screening import screen
@@ -23,6 +22,7 @@ from phonolearn.cli import main
 from phonolearn.data.problems import InputError
 from phonolearn.data.words import Observation
 from phonolearn.examples.stress_languages import language_of, stress_language
+from phonolearn.inference.derivations import CategoricalGrammar
 from phonolearn.replications.interactions import LANGUAGES, harmony_language, tia_language
 from phonolearn.replications.paka_languages import paka_language
 from phonolearn.theories.dataset import Dataset

@@ -12,9 +12,10 @@ from phonolearn.data.problems import InputError
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.sampler import Sampler
 from phonolearn.inference import evaluator
+from phonolearn.inference.candidates import Tableau
 from phonolearn.inference.evaluator import Evaluator, Targets
 from phonolearn.inference.kernels.conditions import contenders
-from phonolearn.inference.theory import Contest, Theory
+from phonolearn.inference.theory import Theory
 from phonolearn.theories.indexed import Index, WithIndices
 from phonolearn.theories.lexicon import Morpheme, WithLexicon
 from phonolearn.theories.phonology import Phonology
@@ -152,7 +153,7 @@ class Endless(Theory):
         return 0
 
     def step(self, state):
-        return Contest(0, np.zeros((1, 1)), [""], [state + 1])
+        return Tableau(0, np.zeros((1, 1)), [""], [state + 1])
 
 
 def test_a_runaway_derivation_is_named():

@@ -319,7 +319,7 @@ def test_a_gen_may_list_its_candidates():
     gen = "si\tsi,Si,s_\nSi\tSi\ns\ts\n"
     dataset = read(con, gen, "input,overt\nsi,Si")
     tableau = dataset.theory.step(dataset.theory.start("si"))
-    assert (tableau.labels, tableau.violations.tolist()) == (
+    assert (list(tableau.labels), tableau.violations.tolist()) == (
         ["si", "Si", "s"], [[1, 0, 0], [0, 1, 0], [0, 0, 1]],
     )  # fmt: skip
     assert phonolearn.learn(dataset, seed=1).best.success

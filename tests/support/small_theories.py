@@ -7,7 +7,8 @@ import numpy as np
 from oracles import produce, random_tableaux
 
 from phonolearn.data.words import Observation
-from phonolearn.inference.theory import Choice, Contest, Parameter, Theory
+from phonolearn.inference.candidates import Tableau
+from phonolearn.inference.theory import Choice, Parameter, Theory
 from phonolearn.theories.dataset import Dataset
 
 SHAPES = ("parallel", "lexicon", "chained", "strata", "parameters")
@@ -33,7 +34,7 @@ class Layers(Theory):
             self.steps[layer, n] = (
                 Choice(layer, labels, successors)
                 if stratum is None
-                else Contest(stratum, marks, labels, successors)
+                else Tableau(stratum, marks, labels, successors)
             )
 
     inputs = ("0", "1", "2", "3")

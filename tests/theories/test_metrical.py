@@ -16,8 +16,8 @@ def test_the_published_counts():
 
 def test_marks_for_a_chosen_subset():
     theory = Metrical(["AFR", "WSP", "FootBin", "Main-L"])
-    contest = theory.step(theory.start("LHLH"))
-    assert contest.violations[contest.labels.index("(L2) H (L1 H)")].tolist() == [3, 2, 1, 2]
+    tableau = theory.step(theory.start("LHLH"))
+    assert tableau.violations[tableau.labels.index("(L2) H (L1 H)")].tolist() == [3, 2, 1, 2]
 
 
 @pytest.mark.parametrize("typed", ["L H1 L", "[L-H1-L]", "010", "l.h1.l", "L0 H1 L0"])

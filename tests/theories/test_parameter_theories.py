@@ -14,9 +14,9 @@ from oracles import produce
 
 import phonolearn
 from phonolearn import Dataset, FunctionTheory, InputError, Observation
-from phonolearn.analysis.graph import CategoricalGrammar, Graph, hidden_structure
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.sampler import Sampler
+from phonolearn.inference.derivations import CategoricalGrammar, Derivations, hidden_structure
 from phonolearn.inference.evaluator import Targets
 from phonolearn.replications.parameters import stress_systems
 from phonolearn.theories import function as function_module
@@ -29,7 +29,7 @@ STRESS = StressParameters()
 
 def derive(theory, input, values):
     grammar = CategoricalGrammar((), dict(enumerate(map(int, values))))
-    (overt,), trail = Graph(theory).produce(input, theory.start(input), grammar)
+    (overt,), trail = Derivations(theory).produce(input, theory.start(input), grammar)
     return "".join(hidden_structure(trail)), overt
 
 

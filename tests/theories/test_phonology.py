@@ -290,6 +290,6 @@ def test_an_unknown_segment_and_a_runaway_candidate_set_name_the_input():
 
 
 def test_a_regular_expression_cannot_hang(monkeypatch):
-    monkeypatch.setattr("phonolearn.phonology.operations.MOST_SECONDS", 0.05)
+    monkeypatch.setattr("phonolearn.phonology.constraints.MOST_SECONDS", 0.05)
     with pytest.raises(InputError, match="'X' takes too long"):
         tableau(theory({"X": {"regex": r"(a|aa|a(a))+\2[^a_]"}}), "a" * 80)

@@ -7,9 +7,10 @@ condition is placed at once, as in plain demotion; only where there is none must
 
 from collections.abc import Collection, Hashable, Sequence
 
-from phonolearn.analysis.graph import CategoricalGrammar
 from phonolearn.analysis.nogoods import Budget, Nogood
-from phonolearn.inference.demotion import Erc, members
+from phonolearn.data.bits import members
+from phonolearn.inference.demotion import Erc
+from phonolearn.inference.derivations import CategoricalGrammar
 from phonolearn.inference.theory import Theory
 
 _ALWAYS = object()  # the source of fixed rankings

@@ -7,7 +7,7 @@ import numpy as np
 
 from phonolearn.analysis.classes import distinct_rows
 from phonolearn.data.arrays import Ints
-from phonolearn.grammars.candidates import unbounded
+from phonolearn.inference.candidates import unbounded
 from phonolearn.theories.tableaux import Tableaux
 
 CELLS_AT_A_TIME = 2_000_000

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from phonolearn.analysis import bulk
-from phonolearn.analysis.graph import Graph, Tableau
 from phonolearn.analysis.reach import Search
 from phonolearn.analysis.screening import screen
 from phonolearn.analysis.ties import listed_ties, tie_problems, ties_in
 from phonolearn.data.problems import InputError, Location, Problem
+from phonolearn.inference.candidates import Tableau
+from phonolearn.inference.derivations import Derivations
 from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.lexicon import WithLexicon
 from phonolearn.theories.tableaux import Tableaux
@@ -80,7 +81,7 @@ def _explore(dataset: Dataset, problems: list[Problem]) -> tuple[dict[Tableau, s
         if input in faulty:
             continue
         try:
-            search = Search(theory.cached(Graph), input, frozenset(), budget)
+            search = Search(theory.cached(Derivations), input, frozenset(), budget)
             if theory.strata:
                 search.explore()
         except InputError as fault:

@@ -13,10 +13,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from phonolearn.analysis.graph import Tableau, constraint_bits
+from phonolearn.data.bits import members
 from phonolearn.data.problems import InputError, error
-from phonolearn.inference.demotion import members
-from phonolearn.inference.theory import Contest, State
+from phonolearn.inference.candidates import State, Tableau
 
 Numbers: TypeAlias = NDArray[np.integer]
 
@@ -51,14 +50,14 @@ def _automaton(
         alike: dict[State, int] = {}
         for n, successor in enumerate(successor_of):
             alike[successor] = alike.get(successor, 0) | 1 << n
-        contenders = set(tableau.contenders)
+        contenders = set(tableau.winnable)
         first = sum(1 << n for n, c in enumerate(tableau.viable) if c in contenders)
         firsts.append(len(moves))
         states, queue = {first: len(moves)}, [first]
         for alive in queue:
             row = []
             for constraint in range(size):
-                best = tableau.best(alive, constraint)
+                best = tableau.survivors(alive, constraint)
                 same = alike[successor_of[best.bit_length() - 1]]
                 # Once the survivors all lead to one place, it does not matter which wins.
                 if not best & ~same:
@@ -89,7 +88,7 @@ def distinct_rows(rows: Numbers) -> tuple[Numbers, Numbers]:
 def _referee(higher: int, lower: int, size: int) -> Tableau:
     """A tableau whose winner leads to whether a fixed ranking is respected."""
     violations = np.eye(size)[[lower, higher]]
-    return Tableau(Contest(0, violations, ("", ""), (True, False)), constraint_bits(size))
+    return Tableau(0, violations, ("", ""), (True, False))
 
 
 def ranking_classes(

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from phonolearn.analysis.forced import forced_conditions
-from phonolearn.analysis.graph import CategoricalGrammar, hidden_structure
 from phonolearn.analysis.nogoods import OutOfWork
 from phonolearn.analysis.solver import Error, Solver
 from phonolearn.analysis.wording import Datum, RankingCondition, bit_names, grammar_noun, listed
 from phonolearn.data.text import bracketed, slashed
 from phonolearn.inference import demotion
 from phonolearn.inference.demotion import Erc, inconsistent
+from phonolearn.inference.derivations import CategoricalGrammar, hidden_structure
 
 WORK_TO_EXPLAIN = 200_000
 REASONS_SHOWN = 12

@@ -3,10 +3,11 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from phonolearn.analysis.graph import CategoricalGrammar
 from phonolearn.analysis.nogoods import OutOfWork
 from phonolearn.analysis.solver import Solver
-from phonolearn.inference.demotion import Erc, inconsistent, members
+from phonolearn.data.bits import members
+from phonolearn.inference.demotion import Erc, inconsistent
+from phonolearn.inference.derivations import CategoricalGrammar
 
 
 class Forced(NamedTuple):

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from phonolearn.analysis.graph import Graph, Tableau, layers
+from phonolearn.inference.candidates import State, Tableau
 from phonolearn.inference.demotion import Erc, inconsistent
-from phonolearn.inference.theory import MOST_STEPS, Choice, State, Theory, runaway
+from phonolearn.inference.derivations import Derivations, layers
+from phonolearn.inference.theory import MOST_STEPS, Choice, Theory, runaway
 
 WORK_OF_A_TABLEAU = 5
 """Work is counted as 1 for a choice, and this plus 1 for each viable candidate of a tableau."""
+WORK_OF_A_CONTENDER = 200
+"""Where a lattice has to be searched for them."""
 
 
 def likeness(one: str, other: str) -> float:
@@ -18,13 +21,17 @@ def likeness(one: str, other: str) -> float:
 class Search:
     """Follows, from one input, the paths that some ranking allows, within a budget of work."""
 
-    def __init__(self, graph: Graph, input: str, fixed: frozenset[Erc], budget: int) -> None:
-        self.graph, self.input, self.fixed, self.budget = graph, input, fixed, budget
-        self.start = graph.theory.start(input)
+    def __init__(
+        self, derivations: Derivations, input: str, fixed: frozenset[Erc], budget: int
+    ) -> None:
+        self.derivations, self.input, self.fixed, self.budget = derivations, input, fixed, budget
+        self.start = derivations.theory.start(input)
         self.work, self.exhausted = 0, False
         self.tableaux: dict[Tableau, str] = {}
         """Those met so far, each with the label of the choice that led to it."""
-        self.parallel = not graph.theory.cached(_serial)
+        self.sizes: dict[Tableau, int] = {}
+        """How many candidates each of them stands for."""
+        self.parallel = not derivations.theory.cached(_serial)
         """Whether every tableau met so far gives overt forms at once."""
         self.outputs: dict[str, None] = {}
         """The overt forms found so far that some grammar gives."""
@@ -34,11 +41,11 @@ class Search:
 
         Changing one value at a time finds a near answer without trying every combination.
         """
-        if parameters := self.graph.theory.parameters:
+        if parameters := self.derivations.theory.parameters:
             best, improved = self._nearness(overt, values), True
             while improved and best < 1:
                 improved = False
-                for parameter in self.graph.theory.parameters_of(self.input):
+                for parameter in self.derivations.theory.parameters_of(self.input):
                     for value in range(len(parameters[parameter].values)):
                         if best == 1 or value == (old := values.get(parameter, 0)):
                             continue
@@ -82,9 +89,9 @@ class Search:
                 self.exhausted = True
                 return
             seen.add((successor, needed))
-            step, path = self.graph.step(successor), (*path, successor)
-            self.work += 1 if isinstance(step, Choice) else WORK_OF_A_TABLEAU + len(step.viable)
+            step, path = self.derivations.step(successor), (*path, successor)
             if isinstance(step, Choice):
+                self.work += 1
                 taken = (
                     range(len(step.successors))
                     if values is None
@@ -94,17 +101,25 @@ class Search:
                     (step.successors[n], step.labels[n], needed, path) for n in reversed(taken)
                 ]
                 continue
-            self.tableaux.setdefault(step, label)
-            self.parallel &= step.final
-            for parse in (c for c in step.viable if step.successors[c] == goal):
-                if not inconsistent(needed | step.conditions(parse)):
+            most = max(1, (self.budget - self.work) // WORK_OF_A_CONTENDER)
+            whole, sought = step, goal is not None and step.final
+            if not (tableau := whole.matching(str(goal)) if sought else whole.contenders(most)):
+                self.work, self.exhausted = self.work + most * WORK_OF_A_CONTENDER, True
+                return
+            self.work += WORK_OF_A_TABLEAU + len(tableau.viable)
+            self.tableaux.setdefault(tableau, label)
+            self.sizes[tableau] = whole.size
+            self.parallel &= tableau.final
+            for parse in (c for c in tableau.viable if tableau.successors[c] == goal):
+                if not inconsistent(needed | tableau.conditions(parse)):
                     stack.append((goal, "", needed, path))
                     break
             else:
                 # In parallel OT the other winners are of use only to steer a change of values.
                 if values is not None or not self.parallel:
                     stack += [
-                        (step.successors[c], "", n, path) for c, n in _onward(step, needed, goal)
+                        (tableau.successors[c], "", n, path)
+                        for c, n in _onward(tableau, needed, goal)
                     ]
 
 

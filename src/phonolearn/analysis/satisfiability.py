@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pysat.solvers import Minisat22
 
-from phonolearn.analysis.graph import CategoricalGrammar
 from phonolearn.analysis.nogoods import Budget, Nogood
-from phonolearn.inference.demotion import Erc, members
+from phonolearn.data.bits import members
+from phonolearn.inference.demotion import Erc
+from phonolearn.inference.derivations import CategoricalGrammar
 from phonolearn.inference.theory import Theory
 
 MOST_CONSTRAINTS = 200

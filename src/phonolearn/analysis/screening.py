@@ -7,15 +7,17 @@ from itertools import compress
 import numpy as np
 
 from phonolearn.analysis.bulk import LARGE_TABLEAU, can_win
-from phonolearn.analysis.graph import Graph, Tableau
 from phonolearn.analysis.reach import Search
 from phonolearn.analysis.ties import Tie, listed_ties, tie_problems, ties_in
 from phonolearn.analysis.wording import listed
+from phonolearn.data.bits import members
 from phonolearn.data.problems import InputError, Problem, suggest
 from phonolearn.data.rankings import ranking_faults
 from phonolearn.data.text import bracketed, slashed
 from phonolearn.data.words import Observation
-from phonolearn.inference.demotion import Erc, inconsistent, members, minimal
+from phonolearn.inference.candidates import Tableau
+from phonolearn.inference.demotion import Erc, inconsistent, minimal
+from phonolearn.inference.derivations import Derivations
 from phonolearn.inference.theory import Theory
 from phonolearn.phonology.forms import Morph
 from phonolearn.theories.dataset import Dataset, fixed_ercs
@@ -47,7 +49,10 @@ def survey(dataset: Dataset) -> tuple[list[Problem], dict[int, int]]:
     problems = fixed_problems(dataset)
     fixed = frozenset() if problems else fixed_ercs(dataset)
     theory = dataset.theory
-    graph, reached = theory.cached(Graph), theory.cached(_reached).setdefault(fixed, set())
+    derivations, reached = (
+        theory.cached(Derivations),
+        theory.cached(_reached).setdefault(fixed, set()),
+    )
     if isinstance(theory, Tableaux) and len(dataset.observations) > MANY_FORMS and not fixed:
         reached |= _winnable(theory, (o for o in dataset.observations if o[:2] not in reached))
     values: dict[int, int] = {}
@@ -63,7 +68,7 @@ def survey(dataset: Dataset) -> tuple[list[Problem], dict[int, int]]:
                 attempt = _try_listed_forms if theory.theory.inputs else _try_segments
                 attempt(theory, input, covered)
             budget = WORK_OF_A_SHORT_SEARCH if short else MOST_WORK_FOR_A_FORM
-            search = Search(graph, input, fixed, budget)
+            search = Search(derivations, input, fixed, budget)
             if not search.finds(overt, values):
                 fruitless += search.work
                 if search.exhausted:
@@ -189,7 +194,7 @@ def _bounding(search: Search, tableau: Tableau, parse: int) -> str:
     )
     others = listed(bracketed(tableau.name(rivals[c])) for c in stuck if c in rivals)
     if not inconsistent(rivals):
-        names = search.graph.theory.constraints
+        names = search.derivations.theory.constraints
         pairs = (
             " ≫ ".join(names[k % len(names)] for side in c for k in members(side))
             for c in stuck

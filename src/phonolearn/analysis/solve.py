@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from phonolearn.analysis.explanation import explain
 from phonolearn.analysis.forced import forced_conditions
-from phonolearn.analysis.graph import CategoricalGrammar, hidden_structure
 from phonolearn.analysis.nogoods import OutOfWork
 from phonolearn.analysis.screening import fixed_problems, survey
 from phonolearn.analysis.solver import Solver
@@ -21,6 +20,7 @@ from phonolearn.analysis.wording import (
 )
 from phonolearn.data.problems import InputError, error, raise_errors
 from phonolearn.inference.demotion import minimal
+from phonolearn.inference.derivations import CategoricalGrammar, hidden_structure
 from phonolearn.theories.dataset import Dataset
 
 WORK_TO_DECIDE = 10_000_000
@@ -152,5 +152,5 @@ def decide(dataset: Dataset, work: int) -> tuple[Solver, CategoricalGrammar | Co
 
 def _parses(solver: Solver, grammar: CategoricalGrammar) -> Iterator[Parse]:
     for input, start in solver.starts.items():
-        said, trail = solver.graph.produce(input, start, grammar)
+        said, trail = solver.derivations.produce(input, start, grammar, solver.heard[input])
         yield Parse(input, tuple(sorted(said)), hidden_structure(trail))

@@ -10,10 +10,10 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 from phonolearn.analysis.backtracking import Backtracking
-from phonolearn.analysis.graph import CategoricalGrammar, Graph, Trail
 from phonolearn.analysis.nogoods import Budget, Nogood, OutOfWork
 from phonolearn.analysis.satisfiability import MOST_CONSTRAINTS, Satisfiability
 from phonolearn.inference.demotion import Erc, minimal
+from phonolearn.inference.derivations import CategoricalGrammar, Derivations, Trail
 from phonolearn.inference.theory import Choice, Theory
 from phonolearn.theories.dataset import Dataset, fixed_ercs
 
@@ -73,7 +73,7 @@ class Solver:
     """`likely` gives the values of parameters to try first; `work` is the budget."""
 
     def __init__(self, dataset: Dataset, likely: Mapping[int, int], work: int) -> None:
-        self.theory, self.graph = dataset.theory, dataset.theory.cached(Graph)
+        self.theory, self.derivations = dataset.theory, dataset.theory.cached(Derivations)
         self.fixed, self.budget = fixed_ercs(dataset), Budget(work)
         self.heard: dict[str, set[str]] = {}
         for observation in dataset.observations:
@@ -96,7 +96,9 @@ class Solver:
         ):
             known = len(self._errors)
             for input in inputs:
-                said, trail = self.graph.produce(input, self.starts[input], proposal)
+                said, trail = self.derivations.produce(
+                    input, self.starts[input], proposal, self.heard[input]
+                )
                 self.budget.spend(1 + len(trail))
                 if said != self.heard[input]:
                     self._learn(input, said, trail)

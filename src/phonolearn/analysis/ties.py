@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from phonolearn.analysis import bulk
-from phonolearn.analysis.graph import Tableau
 from phonolearn.analysis.wording import listed
 from phonolearn.data.problems import NOWHERE, Location, Problem
 from phonolearn.data.text import bracketed, slashed
+from phonolearn.inference.candidates import Tableau
 from phonolearn.inference.demotion import inconsistent
 from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.tableaux import Tableaux

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from phonolearn.analysis.classes import Classes, Numbers, distinct_rows, ranking_classes, too_large
-from phonolearn.analysis.graph import CategoricalGrammar, Graph, Tableau
 from phonolearn.analysis.reach import Search
 from phonolearn.analysis.screening import fixed_problems
 from phonolearn.analysis.wording import NamedGrammar
 from phonolearn.data.problems import error, raise_errors
 from phonolearn.data.words import Observation
-from phonolearn.inference.theory import MOST_STEPS, Choice, State, Theory, runaway
+from phonolearn.inference.candidates import State, Tableau
+from phonolearn.inference.derivations import CategoricalGrammar, Derivations
+from phonolearn.inference.theory import Choice, Step, Theory
 from phonolearn.phonology.forms import BOUNDARY
 from phonolearn.theories.dataset import Dataset, fixed_ercs
 from phonolearn.theories.lexicon import WithLexicon
@@ -136,14 +137,14 @@ class _Grammars:
     def __init__(self, dataset: Dataset, inputs: Sequence[str]) -> None:
         self.theory = theory = dataset.theory
         # Tableaux are known by identity, so none may be dropped; choices alone need no keeping.
-        self.graph = Graph(theory, None if theory.strata else 0)
+        self.derivations = Derivations(theory, None if theory.strata else 0)
         sizes = [len(parameter.values) for parameter in theory.parameters]
         _refuse_many(prod(sizes), len(inputs))
         fixed = [
             (theory.constraints.index(a), theory.constraints.index(b)) for a, b in dataset.fixed
         ]
         self.classes: list[Classes] = []
-        self.columns: dict[Tableau, int] = {}
+        self.columns: dict[Tableau | None, int] = {}
         for tableaux in self._tableaux(dataset, inputs):
             self.classes.append(ranking_classes(tableaux, len(theory.constraints), fixed))
             self.columns |= {tableau: column for column, tableau in enumerate(tableaux)}
@@ -164,7 +165,7 @@ class _Grammars:
         fixed, budget = fixed_ercs(dataset), MOST_WORK
         tableaux: dict[Tableau, str] = {}
         for input in inputs:
-            search = Search(self.graph, input, fixed, budget)
+            search = Search(self.derivations, input, fixed, budget)
             search.explore()
             if search.exhausted:
                 raise too_large(f"{MOST_WORK:,} candidates and choices")
@@ -172,35 +173,21 @@ class _Grammars:
             tableaux |= search.tableaux
         return [[tableau for tableau in tableaux if tableau.stratum == s] for s in strata]
 
-    def _branches(self, state: State) -> Iterator[tuple[State, int]]:
+    def _branches(self, step: Step) -> Iterator[tuple[State, int]]:
         """Where a step leads, and under which grammars."""
-        step = self.graph.step(state)
         if isinstance(step, Choice):
             yield from zip(step.successors, self.with_value[step.parameter], strict=True)
             return
         classes = self.classes[step.stratum]
-        ends = classes.ends[:, self.columns[step]]
+        ends = classes.ends[:, self.columns[step.contenders(0)]]
         for end in np.unique(ends).tolist():
             grammars = _pack((ends == end)[self.members[step.stratum]])
             yield from ((successor, grammars) for successor in classes.successors[end])
 
     def outcomes(self, input: str) -> tuple[list[tuple[str, ...]], Numbers]:
         """The different things said for an input, and which of them each grammar says."""
-        said: dict[str, int] = {}
-        successors = {self.theory.start(input): (1 << self.size) - 1}
-        for _ in range(MOST_STEPS + 1):
-            following: dict[State, int] = {}
-            for successor, grammars in successors.items():
-                if isinstance(successor, str):
-                    said[successor] = said.get(successor, 0) | grammars
-                    continue
-                for onward, taking in self._branches(successor):
-                    if taking := taking & grammars:
-                        following[onward] = following.get(onward, 0) | taking
-            if not (successors := following):
-                break
-        else:
-            raise runaway(input)
+        everyone = (1 << self.size) - 1
+        said = self.derivations.flow(input, self.theory.start(input), everyone, self._branches)
         outcomes: list[tuple[str, ...]] = [()]
         column = np.zeros(self.size, np.int32)
         for form in sorted(said):

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from phonolearn.analysis.graph import CategoricalGrammar
+from phonolearn.data.bits import members
 from phonolearn.data.text import mapping
-from phonolearn.inference.demotion import Erc, members
+from phonolearn.inference.demotion import Erc
+from phonolearn.inference.derivations import CategoricalGrammar
 from phonolearn.inference.theory import Theory
 from phonolearn.theories.lexicon import WithLexicon
 

@@ -6,10 +6,9 @@ from functools import cache
 from itertools import product
 from pathlib import Path
 
-import numpy as np
-
 from phonolearn.data.problems import error
 from phonolearn.data.words import Observation
+from phonolearn.inference.derivations import CategoricalGrammar, Derivations
 from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.metrical import Metrical
 from phonolearn.theories.tableaux import Tableaux
@@ -32,11 +31,9 @@ def stress_tableaux() -> Tableaux:
 def language_of(ranking: Sequence[str]) -> Dataset:
     """The overt forms of the 62 words under a ranking, highest constraint first."""
     tableaux = stress_tableaux()
-    # No constraint gives 32 marks to these words, so the marks are the digits of one number.
-    digits = [32 ** ranking[::-1].index(name) for name in tableaux.constraints]
-    badness = tableaux.violations.astype(np.int64) @ digits
-    best = [badness[tableaux.rows(t)].argmin() + tableaux.starts[t] for t in range(len(WORDS))]
-    overt = [tableaux.overt[candidate] for candidate in best]
+    grammar = CategoricalGrammar([[*map(tableaux.constraints.index, ranking)]], {})
+    produce = tableaux.cached(Derivations).produce
+    overt = [min(produce(word, tableaux.start(word), grammar)[0]) for word in WORDS]
     return Dataset(tableaux, tuple(map(Observation, WORDS, overt)))
 
 

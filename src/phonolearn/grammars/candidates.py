@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from phonolearn.data.arrays import Floats, Ints
 from phonolearn.data.problems import error
 from phonolearn.data.words import Observation
+from phonolearn.inference.candidates import unbounded
 from phonolearn.inference.theory import Theory
 from phonolearn.theories.tableaux import Tableaux
 
 MOST_KEPT = 8  # sets of inputs for one theory
-FEW, AT_A_TIME = 32, 64  # candidates: few are compared all at once, and more in batches
 
 
 class StackedTableaux:
@@ -88,26 +88,6 @@ def _by_inputs(theory: Theory) -> Callable[[tuple[str, ...]], StackedTableaux | 
         return None if tableaux is None else StackedTableaux(tableaux)
 
     return candidates
-
-
-def unbounded(violations: Floats) -> list[int]:
-    """The candidates that no single rival bounds."""
-    if len(violations) <= FEW:
-        no_worse = (violations[:, None] <= violations).all(axis=2)
-        return np.flatnonzero((no_worse <= no_worse.T).all(axis=0)).tolist()
-    totals = violations.sum(axis=1)
-    left, found = np.argsort(totals, kind="stable"), []
-    narrow = violations.clip(0, 255).astype(np.uint8)
-    marks = (narrow if (narrow == violations).all() else violations)[left].T.copy()
-    while len(left):
-        # Nothing bounds a candidate but one with fewer marks, so the first few settle the rest.
-        no_worse = (marks[:, :AT_A_TIME, None] <= marks[:, None]).all(axis=0)
-        fewer = totals[left[:AT_A_TIME], None] < totals[left]
-        free = np.logical_not((no_worse & fewer).any(axis=0))
-        found += left[:AT_A_TIME][free[:AT_A_TIME]].tolist()
-        free[:AT_A_TIME] = False
-        left, marks = left[free], marks.compress(free, axis=1)
-    return sorted(found)
 
 
 def log_softmax(harmony: Floats, starts: Ints) -> tuple[Floats, Floats]:

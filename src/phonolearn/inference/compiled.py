@@ -7,10 +7,11 @@ import numpy as np
 
 from phonolearn.data.arrays import Ints
 from phonolearn.data.problems import error
+from phonolearn.inference.candidates import State, Tableau
 from phonolearn.inference.kernels import walk
 from phonolearn.inference.kernels.conditions import conditions, contenders
 from phonolearn.inference.options import Draws, Options
-from phonolearn.inference.theory import Choice, Contest, State, Theory
+from phonolearn.inference.theory import Choice, Theory
 
 MOST_NODES = 5_000_000
 _WORTH_A_LEAP = 3  # further choices
@@ -44,7 +45,7 @@ class Compiled:
         self._states: list[State] = []  # by node
         self._numbers: dict[State, int] = {}
         self._roots: dict[tuple[str, str | None], int] = {}
-        self._contests: dict[tuple[int, bytes], list[tuple[list[int], int, int]]] = {}
+        self._tableaux: dict[tuple[int, bytes], list[tuple[list[int], int, int]]] = {}
         # Literal n is the clause that holds option n alone.
         self.literals.extend(2 * np.arange(self._options.count) + 1)
 
@@ -94,7 +95,7 @@ class Compiled:
             if isinstance(step, Choice):
                 self._build_choice(node, step, draws, draw)
             else:
-                self._build_contest(node, step)
+                self._build_tableau(node, step.listed())
 
     def _new_node(self, state: State) -> int:
         if len(self._states) >= MOST_NODES:
@@ -140,7 +141,7 @@ class Compiled:
             labels.insert(0, label)
         self._connect(node, edges, labels)
 
-    def _build_contest(self, node: int, step: Contest) -> None:
+    def _build_tableau(self, node: int, step: Tableau) -> None:
         edges, labels = [], []
         for group, first, end in self._winners(step):
             if len(group) == 1:
@@ -154,14 +155,14 @@ class Compiled:
                 labels.append("")
         self._connect(node, edges, labels)
 
-    def _winners(self, contest: Contest) -> list[tuple[list[int], int, int]]:
+    def _winners(self, tableau: Tableau) -> list[tuple[list[int], int, int]]:
         """Each group of tied contenders, with the range of its literals."""
-        key = contest.stratum, contest.violations.tobytes()
-        if key not in self._contests or not self._options.constraints:
-            groups = contenders(contest.violations)
-            rivals = contest.violations[[group[0] for group in groups]]
-            literals, ends = conditions(rivals, self._options.ranking[contest.stratum])
+        key = tableau.stratum, tableau.violations.tobytes()
+        if key not in self._tableaux or not self._options.constraints:
+            groups = contenders(tableau.violations)
+            rivals = tableau.violations[[group[0] for group in groups]]
+            literals, ends = conditions(rivals, self._options.ranking[tableau.stratum])
             first = self.literals.extend(literals)
             cuts = [first, *(first + ends).tolist()]
-            self._contests[key] = list(zip(groups, cuts, cuts[1:], strict=False))
-        return self._contests[key]
+            self._tableaux[key] = list(zip(groups, cuts, cuts[1:], strict=False))
+        return self._tableaux[key]

@@ -4,20 +4,13 @@ A set of constraints is an integer with a bit for each. With several strata, con
 stratum `s` is bit `s * len(constraints) + k`, so one demotion ranks every stratum at once.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TypeAlias, TypeVar
 
 Erc: TypeAlias = tuple[int, int]
 """(W, L): some constraint of W outranks every constraint of L."""
 
 T = TypeVar("T")
-
-
-def members(bits: int) -> Iterator[int]:
-    while bits:
-        lowest = bits & -bits
-        yield lowest.bit_length() - 1
-        bits ^= lowest
 
 
 def inconsistent(conditions: Iterable[Erc]) -> list[Erc]:

@@ -1,23 +1,20 @@
 """The one thing that learners and analyses know about a theory: it is a graph of steps.
 
 Production starts from an input and takes steps until it reaches an overt form. A step is either
-a `Contest`, decided by a ranking, or a `Choice`, decided by a parameter or a lexical feature.
-Parallel OT is one contest; Harmonic Serialism and Stratal OT chain contests; a lexicon puts
+a `CandidateSet`, decided by a ranking, or a `Choice`, decided by a parameter or a lexical feature.
+Parallel OT is one candidate set; Harmonic Serialism and Stratal OT chain them; a lexicon puts
 choices in front; a parameter theory is choices alone. Steps are asked for only when needed, so
 the graph may be infinite.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
 
-from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import InputError, error
 from phonolearn.data.text import slashed
+from phonolearn.inference.candidates import CandidateSet, State
 from phonolearn.phonology.forms import Morph
-
-State: TypeAlias = Hashable
-"""Where a branch goes: a `str` is a final overt form; anything else is a state with a step."""
 
 MOST_STEPS = 500
 """The longest path from an input to an overt form; past it a derivation has run away."""
@@ -33,15 +30,6 @@ class Parameter(NamedTuple):
     morpheme: str | None = None
 
 
-class Contest(NamedTuple):
-    """A tableau. The ranking of `stratum` picks a candidate; ties are split evenly."""
-
-    stratum: int
-    violations: Floats  # (candidates, constraints)
-    labels: Sequence[str]  # what each candidate adds to the hidden structure; "" for nothing
-    successors: Sequence[State]
-
-
 class Choice(NamedTuple):
     """A branch for each value of `theory.parameters[parameter]`, read at most once on a path."""
 
@@ -51,7 +39,7 @@ class Choice(NamedTuple):
     then: Sequence[int] = ()  # parameters that every branch reads next; see `Theory.leap`
 
 
-Step: TypeAlias = Contest | Choice
+Step: TypeAlias = CandidateSet | Choice
 
 
 class Theory(ABC):
@@ -87,9 +75,10 @@ class Theory(ABC):
         return self.start("".join(morph.underlying for morph in morphs))
 
     def leap(self, state: Any, values: Sequence[int]) -> tuple[str, State]:
-        """The label and lead after several choices in a row, of which only the last has labels."""
+        """The label and state after several choices in a row, of which only the last has labels."""
         for value in values:
             step = self.step(state)
+            assert isinstance(step, Choice)
             label, state = step.labels[value], step.successors[value]
         return label, state
 
@@ -139,3 +128,8 @@ def runaway(input: str) -> InputError:
         f"Under some ranking the derivation of {slashed(input)} does not end in {MOST_STEPS} steps."
     )
     return error("runaway", message, "Look for a constraint that always rewards another change.")
+
+
+def all_forbidden(name: str) -> InputError:
+    message = f"Every candidate for {name} is forbidden."
+    return error("no-tableau", message, "Add an operation, or forbid less.")

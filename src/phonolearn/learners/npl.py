@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from phonolearn.data.arrays import Bits, Floats, Ints
 from phonolearn.data.problems import error
+from phonolearn.inference.candidates import State
+from phonolearn.inference.derivations import CategoricalGrammar, Derivations
 from phonolearn.inference.evaluator import Targets
 from phonolearn.inference.kernels.npl import LEAST_RATE, WIDTH, hear
 from phonolearn.inference.kernels.primitives import kernel_seed
-from phonolearn.inference.theory import Choice, State
 from phonolearn.learners.edl import Edl, checked_rate, has_lexicon
 from phonolearn.learners.enumeration import AllSettings
 from phonolearn.learners.settings import Settings
@@ -105,6 +106,7 @@ class Npl(Edl):
         """The same for any parameters. What a punished value loses, the others share equally."""
         theory, starts = self.dataset.theory, self.grammar.options.starts.tolist()
         p, counts = self.grammar.p.tolist(), self.counts.tolist()
+        produce = theory.cached(Derivations).produce
         while done < until and not self.finished:
             word = bisect(self._ends, self.rng.random() * len(self._ends))
             parameters, drawn = theory.parameters_of(self.targets.inputs[word]), {}
@@ -114,12 +116,9 @@ class Npl(Edl):
                 drawn[n] = starts[n]
                 while drawn[n] + 1 < starts[n + 1] and (chance := chance - p[drawn[n]]) >= 0:
                     drawn[n] += 1
-            successor = self._starts[word]
-            while not isinstance(successor, str):
-                step = theory.step(successor)
-                assert isinstance(step, Choice)
-                successor = step.successors[drawn[step.parameter] - starts[step.parameter]]
-            match = successor == self.targets.overt[word]
+            setting = CategoricalGrammar((), {n: option - starts[n] for n, option in drawn.items()})
+            said, _ = produce(self.targets.inputs[word], self._starts[word], setting)
+            match = self.targets.overt[word] in said
             for n, option in drawn.items():
                 counts[option] += 1 if match else -1
                 if abs(counts[option]) == batch and (others := starts[n + 1] - starts[n] - 1):

@@ -1,8 +1,8 @@
 """CON: each kind of constraint, read from its description."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from math import prod
 from time import process_time
 from typing import Any, NamedTuple
@@ -12,41 +12,37 @@ import regex
 from phonolearn.data.problems import error, unknown
 from phonolearn.phonology.description import names, table, text, texts
 from phonolearn.phonology.forms import ABSENT
-from phonolearn.phonology.operations import Context, Rule, in_time, read_context, read_rule
-from phonolearn.phonology.patterns import (
-    ANY_TAG,
-    BETWEEN_CANDIDATES,
-    Item,
-    Notation,
-    bad_pattern,
-)
+from phonolearn.phonology.operations import Context, Rule, read_context, read_rule
+from phonolearn.phonology.patterns import Item, Notation, bad_pattern, matchable
 from phonolearn.phonology.segments import decomposed
 
 MARKEDNESS = ("markedness", "regex")
 FAITHFULNESS = ("faithfulness", "ident", "max", "dep")
 TYPES = (*MARKEDNESS, *FAITHFULNESS, "two_level", "serial_markedness", "copy")
 MOST_REPEATS = 100_000  # counted repeats are unrolled when a regular expression is compiled
-_MARK = "!"
+MOST_SECONDS = 2.0  # for one regular expression in one tableau
+_SECONDS_PER_FORM = 1e-4  # on top of that; an ordinary expression needs a twentieth of it
 
 
-class Pattern:
-    """One mark for each cell at which a regular expression about cells begins to match."""
+class Markedness(NamedTuple):
+    """One mark for each place at which any of the patterns begins."""
 
-    def __init__(self, name: str, alternatives: Sequence[str]) -> None:
-        self.name = name
-        self._starts = regex.compile(f"(?={'|'.join(alternatives)}){ANY_TAG}")
+    patterns: list[list[Item]]
 
-    def marks(self, tableau: str) -> list[int]:
-        with in_time(self.name, tableau) as seconds:
-            marked = self._starts.sub(_MARK, tableau, timeout=seconds)
-        return [row.count(_MARK) for row in marked.split(BETWEEN_CANDIDATES)]
+
+class Faithfulness(NamedTuple):
+    """One mark for each change that a rule names, in its context and in `context`."""
+
+    rules: list[Rule]
+    context: Context
+    morphemes: frozenset[int] | None
 
 
 class RegularExpression:
     """One mark for each letter at which a user's expression begins to match `_form_`."""
 
-    def __init__(self, name: str, expression: str, notation: Notation) -> None:
-        self.name, self._notation = name, notation
+    def __init__(self, name: str, expression: str) -> None:
+        self.name = name
         counts = re.findall(r"\{(\d+)", "".join(expression.split()))
         if prod(max(float(count), 1) for count in counts) > MOST_REPEATS:
             raise error("too-large", f"'{expression}' repeats too often.", "Use smaller counts.")
@@ -55,20 +51,30 @@ class RegularExpression:
         except (regex.error, RecursionError, ValueError, KeyError) as fault:
             message = f"'{expression}' is not a regular expression: {fault}."
             raise error("bad-pattern", message, "Correct it.") from None
-        with in_time(name, "") as seconds:
-            if self._expression.match("", timeout=seconds):
-                message = f"'{expression}' matches even where there is nothing."
-                raise error("bad-pattern", message, "Make some part of it obligatory.")
+        with _in_time(name):
+            matches_nothing = self._expression.match("", timeout=MOST_SECONDS)
+        if matches_nothing:
+            message = f"'{expression}' matches even where there is nothing."
+            raise error("bad-pattern", message, "Make some part of it obligatory.")
 
-    def marks(self, tableau: str) -> list[int]:
-        with in_time(self.name, tableau) as seconds:
-            deadline, marks = process_time() + seconds, []
-            for form in self._notation.spell(tableau).split("\n"):
-                if (left := deadline - process_time()) <= 0:
-                    raise TimeoutError
-                found = self._expression.findall(f"_{form}_", overlapped=True, timeout=left)
-                marks.append(len(found))
+    def marks(self, forms: Sequence[str]) -> list[int]:
+        deadline, marks = process_time() + MOST_SECONDS + _SECONDS_PER_FORM * len(forms), []
+        with _in_time(self.name):
+            for form in forms:
+                left = max(deadline - process_time(), 1e-9)
+                marks.append(
+                    len(self._expression.findall(f"_{form}_", overlapped=True, timeout=left))
+                )
         return marks
+
+
+@contextmanager
+def _in_time(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (TimeoutError, MemoryError):
+        remedy = "Simplify it: repeats that overlap or nest, as in (a*)*, can take for ever."
+        raise error("too-slow", f"The pattern of '{name}' takes too long.", remedy) from None
 
 
 class History(NamedTuple):
@@ -127,23 +133,18 @@ class Definition(NamedTuple):
             own = own._replace(morphemes=tuple(names(entry["morphemes"])))
         return own
 
-    def counter(self, name: str, notation: Notation, tags: str) -> Pattern | RegularExpression:
-        """What counts the marks. `tags` matches the tags of the morphemes it is indexed to."""
+    def constraint(
+        self, name: str, notation: Notation, morphemes: frozenset[int] | None
+    ) -> Markedness | Faithfulness | RegularExpression:
+        """`morphemes` numbers those that it is indexed to."""
         if self.type == "regex":
-            return RegularExpression(name, "|".join(texts(self.value)), notation)
+            return RegularExpression(name, "|".join(texts(self.value)))
         if self.type not in FAITHFULNESS:
-            return markedness(name, self.value, notation, tags)
-        outer = Context() if self.context is None else read_context(self.context, notation)
-        alternatives = []
-        for value in texts(self.value):
-            rule = self._rule(value, notation)
-            sources = defaultdict(list)
-            for source, results in rule.changes.items():
-                sources[notation.one_of(results)].append(source)
-            cells = "|".join(notation.one_of(these) + to for to, these in sources.items())
-            before, after = outer.before + rule.context.before, outer.after + rule.context.after
-            alternatives.append(f"{before}{tags}(?:{cells}){after}")
-        return Pattern(name, alternatives)
+            return markedness(self.value, notation, morphemes)
+        context = Context() if self.context is None else read_context(self.context, notation)
+        return Faithfulness(
+            [self._rule(v, notation) for v in texts(self.value)], context, morphemes
+        )
 
     def _rule(self, value: str, notation: Notation) -> Rule:
         if self.type != "ident":
@@ -166,23 +167,21 @@ class Definition(NamedTuple):
         return SerialMarkedness(order)
 
 
-def markedness(name: str, patterns: Any, notation: Notation, tags: str = ANY_TAG) -> Pattern:
-    alternatives = []
+def markedness(
+    patterns: Any, notation: Notation, morphemes: frozenset[int] | None = None
+) -> Markedness:
+    readings: list[list[Item]] = []
     for pattern in texts(patterns):
         items = notation.read(pattern)
         if all(item.repeat for item in items):
             raise bad_pattern(pattern, "needs an item that is not optional")
-        for reading in notation.readings(items):
-            for locus, n in [(reading, -1)] if tags == ANY_TAG else _loci(reading):
-                alternatives.append(notation.sequence(locus, anchored=True, tagged=n, tags=tags))
-    return Pattern(name, alternatives)
+        for reading in map(matchable, notation.readings(items)):
+            readings += _loci(reading, morphemes) if morphemes else [reading]
+    return Markedness(readings)
 
 
-def _loci(items: list[Item]) -> list[tuple[list[Item], int]]:
+def _loci(items: list[Item], morphemes: frozenset[int]) -> Iterator[list[Item]]:
     """The pattern once for each item that could be the one in the indexed morpheme."""
-    loci = []
     for n, item in enumerate(items):
-        around = [item] if item.repeat == "*" else []
-        spread = [*items[:n], *around, item._replace(repeat=""), *around, *items[n + 1 :]]
-        loci.append((spread, n + len(around)))
-    return loci
+        around, locus = [item] * (item.repeat == "*"), item._replace(repeat="", morphemes=morphemes)
+        yield [*items[:n], *around, locus, *around, *items[n + 1 :]]

@@ -3,11 +3,9 @@
 from functools import cache
 from itertools import permutations, product
 
-import numpy as np
-
 from phonolearn.data.problems import error
 from phonolearn.data.words import Observation
-from phonolearn.inference.theory import Contest
+from phonolearn.inference.derivations import CategoricalGrammar, Derivations
 from phonolearn.phonology.forms import BOUNDARY
 from phonolearn.replications.interactions import example_theory
 from phonolearn.theories.dataset import Dataset
@@ -41,12 +39,11 @@ def paka_theory() -> WithLexicon:
 def _typology() -> list[tuple[tuple[str, ...], list[tuple[int, ...]]]]:
     """Each language's overt forms and rankings; those with the fewest contrasts come first."""
     theory = paka_theory().theory
-    tableaux = [theory.step(theory.start(form)) for form in WORDS.values()]
-    marks = np.array([tableau.violations for tableau in tableaux if isinstance(tableau, Contest)])
+    produce, starts = theory.cached(Derivations).produce, [*map(theory.start, WORDS.values())]
     rankings: dict[tuple[str, ...], list[tuple[int, ...]]] = {}
     for ranking in permutations(range(len(theory.constraints))):
-        best = np.lexsort([marks[..., constraint] for constraint in reversed(ranking)])[:, 0]
-        overt = (str(tableau.successors[n]) for tableau, n in zip(tableaux, best, strict=True))
+        grammar = CategoricalGrammar([ranking], {})
+        overt = (min(produce("", start, grammar)[0]) for start in starts)
         rankings.setdefault(tuple(overt), []).append(ranking)
     return sorted(rankings.items(), key=lambda language: (len(set(language[0])), language[0]))
 

@@ -14,7 +14,7 @@ from phonolearn.data.words import Observation
 from phonolearn.experiments.trials import Runner, Trial
 from phonolearn.experiments.workers import Progress
 from phonolearn.grammars.base import Grammar
-from phonolearn.inference.theory import State
+from phonolearn.inference.candidates import State
 from phonolearn.learners.base import learner_class, resolve
 from phonolearn.learners.settings import Settings
 from phonolearn.replications.replication import Cell, Replication, grouped, percent

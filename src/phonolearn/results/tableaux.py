@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phonolearn.analysis.graph import layers
 from phonolearn.data.arrays import Floats
 from phonolearn.data.text import bracketed, slashed
 from phonolearn.grammars.values import PooledStrata, ValueGrammar
-from phonolearn.inference.theory import MOST_STEPS, Choice, Contest, State, Theory, runaway
+from phonolearn.inference.candidates import CandidateSet, State, Tableau, joined
+from phonolearn.inference.derivations import layers
+from phonolearn.inference.theory import MOST_STEPS, Choice, Theory, runaway
 from phonolearn.results import wording
 from phonolearn.results.order import SURE, partial_orders
 from phonolearn.results.result import Result, Run
@@ -97,6 +98,7 @@ class _Judge:
                 self.weights = grammar.values if grammar.negative else grammar.values.clip(0)
             if isinstance(grammar, PooledStrata):
                 self.pools = grammar.values[:, None] == grammar.values
+        self.ranks = not isinstance(run.grammar, ValueGrammar)
         self.in_theory = [self.theory.constraints.index(name) for name in self.names]
 
     def derive(self, input: str, heard: list[str]) -> PrintedDerivation:
@@ -115,15 +117,25 @@ class _Judge:
                 name, values, _ = self.theory.parameters[step.parameter]
                 taken = int(np.argmax([self.numbers.get(f"{name} = {v}", 0) for v in values]))
             else:
+                size, step = step.size, self._telling(step, heard)
                 form, step = _with_underlying(form, step)
-                taken, tableau = self._tableau(form, step, heard)
+                taken, tableau = self._tableau(form, step, heard, size)
                 tableaux.append(tableau)
             form, successor = step.labels[taken] or form, step.successors[taken]
         raise runaway(input)
 
-    def _tableau(self, form: str, contest: Contest, heard: list[str]) -> tuple[int, PrintedTableau]:
-        order = self.orders[contest.stratum]
-        marks = contest.violations[:, self.in_theory][:, order]
+    def _telling(self, candidates: CandidateSet, heard: list[str]) -> Tableau:
+        """The winner, the forms that were heard, and the closest rivals of each."""
+        if not self.ranks:
+            return candidates.listed()
+        ranking = [self.in_theory[k] for k in self.orders[candidates.stratum]]
+        return joined([candidates.best(ranking), candidates.deciding(ranking, heard)])
+
+    def _tableau(
+        self, form: str, candidates: Tableau, heard: list[str], size: int
+    ) -> tuple[int, PrintedTableau]:
+        order = self.orders[candidates.stratum]
+        marks = candidates.violations[:, self.in_theory][:, order]
         weights = None if self.weights is None else self.weights[order]
         costs = self.pools[np.ix_(order, order)] if weights is None else weights[:, None]
         cost = (marks @ costs).round(9)
@@ -133,7 +145,9 @@ class _Judge:
         fatal = np.where(beaten.any(axis=1), beaten.argmax(axis=1), len(order))
         # The winner, the best parse of each form that was heard, then the closest rivals.
         parses = {
-            contest.successors[c]: c for c in reversed(best_first) if contest.successors[c] in heard
+            candidates.successors[c]: c
+            for c in reversed(best_first)
+            if candidates.successors[c] in heard
         }
         shown = list(dict.fromkeys([winner, *parses.values(), *best_first]))[:MOST_CANDIDATES]
         shown.sort(key=best_first.index)
@@ -153,20 +167,20 @@ class _Judge:
 
         rows = [
             PrintedRow(
-                contest.labels[c]
-                or (successor if isinstance(successor := contest.successors[c], str) else ""),
+                candidates.labels[c]
+                or (successor if isinstance(successor := candidates.successors[c], str) else ""),
                 bool((cost[c] == cost[winner]).all()),
-                contest.successors[c] in heard,
+                candidates.successors[c] in heard,
                 list(cells(c)),
                 None if weights is None else 0.0 - float(cost[c, 0]),
             )
             for c in shown
         ]
-        counts = {"candidates": (len(shown), len(marks)), "constraints": (len(kept), len(order))}
+        counts = {"candidates": (len(shown), size), "constraints": (len(kept), len(order))}
         omitted = ", ".join(f"{a} of {b:,} {what}" for what, (a, b) in counts.items() if a < b)
-        columns = self._columns(contest.stratum, [order[k] for k in kept])
+        columns = self._columns(candidates.stratum, [order[k] for k in kept])
         return winner, PrintedTableau(
-            form, self.theory.strata[contest.stratum], columns, rows, omitted
+            form, self.theory.strata[candidates.stratum], columns, rows, omitted
         )
 
     def _columns(self, stratum: int, kept: list[int]) -> list[Column]:
@@ -181,12 +195,14 @@ class _Judge:
         ]
 
 
-def _with_underlying(form: str, contest: Contest) -> tuple[str, Contest]:
+def _with_underlying(form: str, candidates: Tableau) -> tuple[str, Tableau]:
     """A lexicon with nothing to choose puts the underlying form before every label."""
-    firsts, _, rests = zip(*(label.partition(_THEN) for label in contest.labels), strict=True)
+    firsts, _, rests = zip(*(label.partition(_THEN) for label in candidates.labels), strict=True)
     if len(set(firsts)) == 1 and firsts[0].startswith("/") and firsts[0].endswith("/"):
-        return firsts[0], contest._replace(labels=rests)
-    return form, contest
+        return firsts[0], Tableau(
+            candidates.stratum, candidates.violations, rests, candidates.successors
+        )
+    return form, candidates
 
 
 def _stars(count: Floats, allowed: Floats | None) -> str:

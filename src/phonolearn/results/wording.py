@@ -3,9 +3,9 @@
 from math import inf, isfinite, prod
 from typing import NamedTuple
 
-from phonolearn.analysis.graph import layers
 from phonolearn.data.text import mapping
 from phonolearn.grammars.choices import ChoiceGrammar
+from phonolearn.inference.derivations import layers
 from phonolearn.learners.base import learner_class
 from phonolearn.results.predictions import Evaluation, Prediction
 from phonolearn.results.result import Result, Run

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from phonolearn.inference.theory import Choice, State, Theory
+from phonolearn.inference.candidates import State
+from phonolearn.inference.theory import Choice, Theory
 
 Branch: TypeAlias = tuple[str, State]
 """A label and where it leads."""

@@ -19,9 +19,10 @@ from numpy.typing import NDArray
 from phonolearn.data.arrays import Bits, Ints
 from phonolearn.data.problems import error
 from phonolearn.data.words import Outcome
+from phonolearn.inference.candidates import State, Tableau
 from phonolearn.inference.evaluator import Evaluator, Targets
 from phonolearn.inference.options import Draws
-from phonolearn.inference.theory import Choice, Contest, Parameter, State, Step, T, Theory
+from phonolearn.inference.theory import Choice, Parameter, Step, T, Theory
 
 CALLS_REMEMBERED = 500_000
 MOST_PATHS = 5_000  # ways to choose what one call reads, past which steps cost more than they save
@@ -176,13 +177,13 @@ class FunctionTheory(Theory):
             return Choice(n, [""] * len(successors), successors)
         if chosen >= len(read):
             # A step of its own, so that the rankings which no draw has are never called for.
-            return Contest(0, np.zeros((1, len(grammar))), [""], [output])
+            return Tableau(0, np.zeros((1, len(grammar))), [""], [output])
         top, rest = grammar[:chosen], grammar[chosen:]
         rankings = [(*top, k, *rest[:n], *rest[n + 1 :]) for n, k in enumerate(rest)]
         successors = [_Path(input, ranking, chosen + 1) for ranking in rankings]
         # A candidate for each constraint that is left, which violates all of them but that one.
         spared = np.eye(len(grammar))[list(rest)]
-        return Contest(0, spared.sum(axis=0) - spared, [""] * len(successors), successors)
+        return Tableau(0, spared.sum(axis=0) - spared, [""] * len(successors), successors)
 
     def to_json(self) -> dict[str, Any]:
         parameters = {parameter.name: parameter.values for parameter in self.parameters}

@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from phonolearn.data.problems import error, unknown
-from phonolearn.inference.theory import Contest, State, Step, Theory
+from phonolearn.inference.candidates import State
+from phonolearn.inference.theory import Choice, Step, Theory
 from phonolearn.theories.lexicon import morpheme_names
 
 
@@ -53,13 +52,15 @@ class WithIndices(Theory):
 
     def step(self, state: _Marked) -> Step:
         step = self.theory.step(state.state)
-        step = step._replace(
-            successors=[_marked(state.applies, successor) for successor in step.successors]
+        if isinstance(step, Choice):
+            return step._replace(successors=[_marked(state.applies, s) for s in step.successors])
+        return step.extended(
+            lambda label, successor: (label, _marked(state.applies, successor)),
+            self._copies(state.applies),
         )
-        if not isinstance(step, Contest):
-            return step
-        copies = step.violations[:, self._copied] * np.array(state.applies)
-        return step._replace(violations=np.hstack([step.violations, copies]))
+
+    def _copies(self, applies: Sequence[bool]) -> list[int]:
+        return [k if does else -1 for k, does in zip(self._copied, applies, strict=True)]
 
     def parameters_of(self, input: str) -> Sequence[int]:
         return self.theory.parameters_of(input)

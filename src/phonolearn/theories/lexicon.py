@@ -9,7 +9,8 @@ from math import prod
 from typing import Any, NamedTuple
 
 from phonolearn.data.problems import InputError, error, suggest
-from phonolearn.inference.theory import Choice, Parameter, State, Step, Theory
+from phonolearn.inference.candidates import State
+from phonolearn.inference.theory import Choice, Parameter, Step, Theory
 from phonolearn.phonology.forms import ABSENT, BOUNDARY, Morph
 from phonolearn.theories.audible import possible_fillers
 from phonolearn.theories.phonology import Phonology
@@ -166,8 +167,13 @@ class WithLexicon(Theory):
     def step(self, state: Any) -> Step:
         if isinstance(state, _Labelled):
             step = self.theory.step(state.state)
-            labels = [" → ".join(filter(None, (state.label, label))) for label in step.labels]
-            return step._replace(labels=labels)
+
+            def relabel(label: str, successor: State = None) -> tuple[str, State]:
+                return " → ".join(filter(None, (state.label, label))), successor
+
+            if isinstance(step, Choice):
+                return step._replace(labels=[relabel(label)[0] for label in step.labels])
+            return step.extended(relabel)
         if not isinstance(state, _Choosing):
             return self.theory.step(state)
         names, features, values = state

@@ -9,7 +9,8 @@ import numpy as np
 
 from phonolearn.data.arrays import Floats, Ints
 from phonolearn.data.problems import error, unknown
-from phonolearn.inference.theory import Contest, State, Theory
+from phonolearn.inference.candidates import State, Tableau
+from phonolearn.inference.theory import Theory
 
 CONSTRAINTS = (
     *("WSP", "FtNonfinal", "Iambic", "Parse", "FootBin", "WFL", "WFR"),
@@ -115,13 +116,13 @@ class Metrical(Theory):
             raise error("too-large", message, "Leave this word out.")
         return weights
 
-    def step(self, state: tuple[str, ...]) -> Contest:
+    def step(self, state: tuple[str, ...]) -> Tableau:
         parses = _parses(len(state))
         heavy = np.array(state) == "H"
         violations = parses.violations.copy()
         violations[:, CONSTRAINTS.index("WSP")] = (parses.stresses[:, heavy] == 0).sum(axis=1)
         violations[:, CONSTRAINTS.index("FootBin")] = parses.alone[:, ~heavy].sum(axis=1)
-        return Contest(
+        return Tableau(
             0,
             violations[:, [CONSTRAINTS.index(name) for name in self.constraints]],
             [pattern.format(*state) for pattern in parses.footed],

@@ -3,38 +3,44 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from functools import partial
 from itertools import compress
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
 import numpy as np
 
-from phonolearn.data.arrays import Floats
+from phonolearn.data.arrays import Floats, Ints
 from phonolearn.data.problems import Problem, error, unknown
-from phonolearn.inference.theory import Contest, State, Theory
+from phonolearn.inference.candidates import State, Tableau
+from phonolearn.inference.theory import Theory, all_forbidden
 from phonolearn.phonology import description as check
-from phonolearn.phonology.constraints import FAITHFULNESS, Definition, History, markedness
+from phonolearn.phonology.constraints import (
+    FAITHFULNESS,
+    Definition,
+    Faithfulness,
+    History,
+    Markedness,
+    RegularExpression,
+    markedness,
+)
 from phonolearn.phonology.description import Finder, entry, no_file, section
-from phonolearn.phonology.forms import ABSENT, BOUNDARY, EDGE, Morph
-from phonolearn.phonology.operations import (
-    MOST_CANDIDATES,
-    Operation,
-    Rule,
-    candidates,
-    origins,
-    read_rule,
+from phonolearn.phonology.forms import (
+    ABSENT,
+    BOUNDARY,
+    BOUNDARY_FORM,
+    EDGE,
+    EDGE_FORM,
+    Form,
+    Morph,
     settled,
+    spell,
+    unchanged,
 )
-from phonolearn.phonology.patterns import (
-    ANY_TAG,
-    BETWEEN_CANDIDATES,
-    BOUNDARY_CELL,
-    EDGE_CELL,
-    UNTAGGED,
-    WIDTH,
-    Notation,
-)
+from phonolearn.phonology.operations import Rule, read_rule
+from phonolearn.phonology.patterns import Notation
 from phonolearn.phonology.segments import Inventory
+from phonolearn.phonology.transducer import Site, Transducer
 
 FRAMEWORKS = {"parallel": "parallel OT", "serial": "Harmonic Serialism", "stratal": "Stratal OT"}
 KEYS = (
@@ -43,15 +49,16 @@ KEYS = (
 )
 MOST_STRATA = 20
 LONGEST_FORM = 200
+MOST_CANDIDATES = 100_000  # that are listed
 
 
 class _Stage(NamedTuple):
     """The input to a tableau. Words share a tableau when they agree in all of this."""
 
-    form: str  # cells, edges included
+    form: Form  # with its edges
     stratum: int = 0
     progress: tuple[History, ...] = ()  # of each serial markedness constraint
-    affixes: tuple[tuple[str, str], ...] = ()  # cells to add at each end, at each later stratum
+    affixes: tuple[tuple[Form, Form], ...] = ()  # to add at each end, at each later stratum
 
 
 class Phonology(Theory):
@@ -72,7 +79,7 @@ class Phonology(Theory):
         self._read_gen(find)
         self._read_con(find)
         # Where nothing can see a boundary, /ab+c/ and /a+bc/ share their tableau.
-        self._boundary = BOUNDARY_CELL if self._notation.saw_boundary else ""
+        self._boundary = BOUNDARY_FORM if self._notation.saw_boundary else ()
 
     def _leave_out(self, find: Finder, *keys: str) -> None:
         message = f"'{keys[-1]}' has no meaning in {self.title} and is left out."
@@ -105,74 +112,74 @@ class Phonology(Theory):
 
     def _read_gen(self, find: Finder) -> None:
         self.rules: list[Rule] = []
-        self._operations = []
         for name, rules in section(self.description, "operations", find).items():
             with entry(find, "operations", name):
-                for rule in check.texts(rules):
-                    self.rules.append(read_rule(rule, self._notation, minimal=True))
-                    self._operations.append(Operation(name, self.rules[-1], self._notation))
-        self._listed: dict[str, list[list[str]]] = {}
+                self.rules += [
+                    read_rule(x, self._notation, minimal=True) for x in check.texts(rules)
+                ]
+        self._operations = [*self.rules]
+        self._listed: dict[tuple[str, ...], list[list[str]]] = {}
         for input, forms in section(self.description, "candidates", find).items():
             with entry(find, "candidates", input):
                 self._list(input, check.names(forms))
         with entry(find, "max_changes"):
-            most = check.count(self.description.get("max_changes", LONGEST_FORM), LONGEST_FORM)
+            most = self.description.get("max_changes")
+            most = None if most is None else check.count(most, LONGEST_FORM)
         self._most_changes = 1 if self.framework == "serial" else most
         with entry(find, "forbidden"):
             patterns = self.description.get("forbidden")
-            self._forbidden = (
-                markedness("forbidden", patterns, self._notation) if patterns else None
-            )
+            self._forbidden = markedness(patterns, self._notation) if patterns else Markedness([])
 
     def _list(self, input: str, forms: Sequence[str]) -> None:
         """A listed candidate has a segment, or ∅, for each segment of its input."""
         if self._operations:
             raise error("bad-value", "GEN has operations too.", "Keep one of the two.")
-        own, codes = self.inventory.split(input), self._notation.codes
-        listed = self._listed["".join(codes[segment] for segment in own)] = []
+        own = self.inventory.split(input)
+        listed = self._listed[tuple(own)] = []
         for form in dict.fromkeys([input, *forms]):
             pieces = map(self.inventory.split, form.split(ABSENT))
-            segments = [segment for piece in pieces for segment in (*piece, ABSENT)][:-1]
-            if len(segments) != len(own):
+            listed.append([segment for piece in pieces for segment in (*piece, ABSENT)][:-1])
+            if len(listed[-1]) != len(own):
                 message = f"'{form}' does not have one segment for each of the input's."
                 raise error("bad-value", message, f"Write {ABSENT} for one that is deleted.")
-            listed.append([codes[segment] for segment in segments])
-            self.rules += [Rule({a: [b]}) for a, b in zip(own, segments, strict=True) if a != b]
-
-    def _listed_for(self, state: _Stage) -> list[str]:
-        form = state.form
-        sites = [n for n in range(2, len(form), WIDTH) if form[n] not in EDGE + BOUNDARY]
-        if not (listed := self._listed.get("".join(form[site] for site in sites))):
-            message = f"GEN lists no candidates for {self._name(state)}."
-            raise error("no-tableau", message, "Add them.")
-        changes = (dict(zip(sites, codes, strict=True)) for codes in listed)
-        return ["".join(new.get(n, old) for n, old in enumerate(form)) for new in changes]
+            self.rules += [Rule({a: [b]}) for a, b in zip(own, listed[-1], strict=True) if a != b]
 
     def _read_con(self, find: Finder) -> None:
         definitions: dict[str, Definition] = {}
         for name, value in section(self.description, "constraints", find).items():
             with entry(find, "constraints", name):
                 definitions[name] = Definition.read(value, definitions)
-        # Morphemes that the same constraints are indexed to get the same tag.
+        # Morphemes that the same constraints are indexed to get the same number.
         indices = defaultdict[str, tuple[str, ...]](tuple)
         for name, definition in definitions.items():
             for morpheme in definition.morphemes:
                 indices[morpheme] += (name,)
-        tag_of = {key: chr(ord(UNTAGGED) + n) for n, key in enumerate(indices.values(), 1)}
-        self._tags = {morpheme: tag_of[key] for morpheme, key in indices.items()}
+        numbers = {key: n for n, key in enumerate(dict.fromkeys(indices.values()), 1)}
+        self._numbers = {morpheme: numbers[key] for morpheme, key in indices.items()}
         # Marks that depend on the input but not on a change could keep a derivation going for ever.
         meaningless = "two_level" if self.framework == "serial" else "serial_markedness"
-        self._counters, self._orderings = {}, {}
+        self._orderings, self._expressions = {}, {}
+        counted: dict[str, Markedness | Faithfulness] = {}
         for name, definition in definitions.items():
             with entry(find, "constraints", name):
-                tags = "".join(sorted({self._tags[morpheme] for morpheme in definition.morphemes}))
                 if definition.type == meaningless:
                     self._leave_out(find, "constraints", name)
                 elif definition.type == "serial_markedness":
                     self._orderings[name] = definition.ordering(definitions)
                 else:
-                    indexed_to = f"[{tags}]" if tags else ANY_TAG
-                    self._counters[name] = definition.counter(name, self._notation, indexed_to)
+                    own = frozenset(map(self._numbers.__getitem__, definition.morphemes)) or None
+                    constraint = definition.constraint(name, self._notation, own)
+                    if isinstance(constraint, RegularExpression):
+                        self._expressions[name] = constraint
+                    else:
+                        counted[name] = constraint
+        self._counted = list(counted)  # the transducer's constraints; its last is `forbidden`
+        self._transducer = Transducer(
+            self._operations,
+            [*counted.values(), self._forbidden],
+            most_changes=self._most_changes,
+            chain=self.framework != "serial",
+        )
         self.constraints = tuple(n for n, d in definitions.items() if d.type != meaningless)
         if "use_constraints" in self.description:
             with entry(find, "use_constraints"):
@@ -205,86 +212,113 @@ class Phonology(Theory):
     @property
     def named_morphemes(self) -> tuple[str, ...]:
         """The morphemes that indexed constraints and `affixes` speak of."""
-        return (*self._tags, *self._joins_at)
+        return (*self._numbers, *self._joins_at)
 
     def start(self, input: str) -> State:
         forms = [form.strip() for form in self.inventory.bare(input).split(BOUNDARY)]
         return self.start_from([Morph(form, form) for form in forms])
 
+    def _form(self, morph: Morph) -> Form:
+        return unchanged(self.inventory.split(morph.underlying), self._numbers.get(morph.name, 0))
+
+    def _joining(self, names: Sequence[str]) -> list[int]:
+        """The stratum at which each morpheme of a word joins it: the outer ones peel off first."""
+        strata, first, last = [0] * len(names), 0, len(names)
+        for stratum in range(len(self.strata) - 1, 0, -1) if self._joins_at else ():
+            earlier = [n for n, name in enumerate(names) if self._joins_at.get(name, 0) < stratum]
+            start, end = (earlier[0], earlier[-1] + 1) if earlier else (first, last)
+            for n in (*range(first, start), *range(end, last)):
+                strata[n] = stratum
+            first, last = start, end
+        return strata
+
     def start_from(self, morphs: Sequence[Morph]) -> State:
-        cells = [
-            self._notation.cells(m.underlying, self._tags.get(m.name, UNTAGGED)) for m in morphs
-        ]
-        if sum(map(len, cells)) > LONGEST_FORM * WIDTH:
+        forms, strata = [*map(self._form, morphs)], self._joining([m.name for m in morphs])
+        if sum(map(len, forms)) > LONGEST_FORM:
             word = BOUNDARY.join(morph.underlying for morph in morphs)
             message = f"/{word[:LONGEST_FORM]}.../ has more than {LONGEST_FORM} segments."
             raise error("too-large", message, "Leave this word out.")
-        first, last = 0, len(morphs)
-        affixes: list[tuple[str, str]] = []
-        # From the last stratum back, peel off the outer morphemes that join there.
-        for stratum in range(len(self.strata) - 1, 0, -1) if self._joins_at else ():
-            earlier = [n for n, m in enumerate(morphs) if self._joins_at.get(m.name, 0) < stratum]
-            start, end = (earlier[0], earlier[-1] + 1) if earlier else (first, last)
-            prefixes = "".join(piece + self._boundary for piece in cells[first:start])
-            suffixes = "".join(self._boundary + piece for piece in cells[end:last])
-            first, last, affixes = start, end, [(prefixes, suffixes), *affixes]
-        form = EDGE_CELL + self._boundary.join(cells[first:last]) + EDGE_CELL
-        return _Stage(form, 0, (History(),) * len(self._orderings), tuple(affixes))
+        stem: Form = ()
+        affixes: list[list[Form]] = [[(), ()] for _ in range(max(strata))]
+        for n, (form, stratum) in enumerate(zip(forms, strata, strict=True)):
+            if not stratum:
+                stem += self._boundary * (n > strata.index(0)) + form
+            elif n < strata.index(0):
+                affixes[stratum - 1][0] += form + self._boundary
+            else:
+                affixes[stratum - 1][1] += self._boundary + form
+        progress, later = (History(),) * len(self._orderings), tuple((a, b) for a, b in affixes)
+        return _Stage(EDGE_FORM + stem + EDGE_FORM, 0, progress, later)
 
-    def step(self, state: _Stage) -> Contest:
-        rows = self._candidates(state)
-        tableau = BETWEEN_CANDIDATES.join(rows)
-        marks = {name: counter.marks(tableau) for name, counter in self._counters.items()}
-        forms = self._notation.spell(tableau).split("\n")
+    def step(self, state: _Stage) -> Tableau:
+        return self._tableau(state, self._transducer.sites(state.form))
+
+    def _tableau(self, state: _Stage, sites: Sequence[Site]) -> Tableau:
+        candidates, counts = self._candidates(state, sites)
+        allowed = counts[:, -1] == 0
+        allowed[0] |= self.framework == "serial"  # a derivation must be able to stop
+        if not allowed.all():
+            candidates, counts = list(compress(candidates, allowed)), counts[allowed]
+        if not candidates:
+            raise all_forbidden(self._name(state))
+        forms = list(map(spell, candidates))
+        marks = self._marks(counts, forms)
         if self.framework == "serial":
-            return self._serial_step(state, rows, forms, marks)
-        successors: Sequence[State] = forms
-        if state.stratum + 1 < len(self.strata):
-            before, after = state.affixes[0] if state.affixes else ("", "")
-            words = (
-                EDGE_CELL + before + settled(r[WIDTH:-WIDTH]) + after + EDGE_CELL for r in rows
-            )
-            successors = [_Stage(word, state.stratum + 1, (), state.affixes[1:]) for word in words]
-        labels = [form or ABSENT for form in forms] if len(self.strata) > 1 else [""] * len(rows)
-        return _distinct(Contest(state.stratum, self._violations(marks), labels, successors))
+            return self._serial_step(state, candidates, forms, marks).distinct()
+        onward = map(partial(self._onward, state), candidates, forms)
+        return Tableau(
+            state.stratum, self._violations(marks), *zip(*onward, strict=True)
+        ).distinct()
+
+    def _onward(self, state: _Stage, candidate: Form, form: str) -> tuple[str, State]:
+        """A candidate's label, and what comes of it. `form` is its spelling."""
+        label = (form or ABSENT) * (len(self.strata) > 1)
+        if state.stratum + 1 == len(self.strata):
+            return label, form
+        before, after = state.affixes[0] if state.affixes else ((), ())
+        word = EDGE_FORM + before + settled(candidate[1:-1]) + after + EDGE_FORM
+        return label, _Stage(word, state.stratum + 1, (), state.affixes[1:])
+
+    def _marks(self, counts: Ints, forms: Sequence[str]) -> dict[str, Any]:
+        """Each constraint's marks, by name."""
+        marks = dict(zip(self._counted, counts.T, strict=False))
+        return marks | {name: np.array(x.marks(forms)) for name, x in self._expressions.items()}
 
     def _violations(self, marks: Mapping[str, Sequence[int]]) -> Floats:
         return np.array([marks[name] for name in self.constraints], float).T.copy()
 
-    def _candidates(self, state: _Stage) -> list[str]:
-        serial = self.framework == "serial"
-        rows = (
-            self._listed_for(state)
-            if self._listed
-            else candidates(
-                state.form, self._operations, most_changes=self._most_changes, chain=not serial
-            )
-        )
-        if rows is None:
+    def _candidates(self, state: _Stage, sites: Sequence[Site]) -> tuple[list[Form], Ints]:
+        if self._listed:
+            return self._listed_for(state)
+        if self._transducer.count(sites) > MOST_CANDIDATES:
             message = f"{self._name(state)} has more than {MOST_CANDIDATES:,} candidates."
             remedy = "Give the operations contexts, or set `max_changes`."
             raise error("too-large", message, remedy)
-        if self._forbidden:
-            allowed = [not n for n in self._forbidden.marks(BETWEEN_CANDIDATES.join(rows))]
-            allowed[0] |= serial  # a derivation must be able to stop
-            rows = list(compress(rows, allowed))
-        if not rows:
-            message = f"Every candidate for {self._name(state)} is forbidden."
-            raise error("no-tableau", message, "Add an operation, or forbid less.")
-        return rows
+        return self._transducer.candidates(sites)
+
+    def _listed_for(self, state: _Stage) -> tuple[list[Form], Ints]:
+        places = [n for n, own in enumerate(state.form) if own.input not in (EDGE, BOUNDARY)]
+        if not (listed := self._listed.get(tuple(state.form[n].input for n in places))):
+            message = f"GEN lists no candidates for {self._name(state)}."
+            raise error("no-tableau", message, "Add them.")
+        candidates = [
+            tuple(own._replace(output=new.get(n, own.output)) for n, own in enumerate(state.form))
+            for new in (dict(zip(places, outputs, strict=True)) for outputs in listed)
+        ]
+        return candidates, self._transducer.marks(state.form, candidates)
 
     def _name(self, state: _Stage) -> str:
         stratum = self.strata[state.stratum]
-        return f"/{self._notation.spell(state.form)}/" + (f" ({stratum})" if stratum else "")
+        return f"/{spell(state.form)}/" + (f" ({stratum})" if stratum else "")
 
     def _serial_step(
-        self, state: _Stage, rows: list[str], forms: list[str], marks: dict[str, list[int]]
-    ) -> Contest:
-        histories = []
-        for row in range(len(rows)):
+        self, state: _Stage, candidates: list[Form], forms: list[str], marks: dict[str, Any]
+    ) -> Tableau:
+        histories = [state.progress] * len(forms)
+        for row in range(len(forms)) if self._orderings else ():
             improved = frozenset(name for name, n in marks.items() if n[row] < n[0])
             so_far = zip(self._orderings.values(), state.progress, strict=True)
-            histories.append(tuple(ordering.after(p, improved) for ordering, p in so_far))
+            histories[row] = tuple(ordering.after(p, improved) for ordering, p in so_far)
         for n, (name, ordering) in enumerate(self._orderings.items()):
             marks[name] = [ordering.violated(history[n]) for history in histories]
         violations = self._violations(marks)
@@ -292,8 +326,8 @@ class Phonology(Theory):
         # So each step lowers the ranked marks, and every derivation ends.
         changes = np.flatnonzero((violations < violations[0]).any(axis=1)).tolist()
         labels = ["", *(forms[row] or ABSENT for row in changes)]
-        successors = [forms[0], *(_Stage(settled(rows[row]), 0, histories[row]) for row in changes)]
-        return _distinct(Contest(0, violations[[0, *changes]], labels, successors))
+        successors = [forms[0], *(_Stage(settled(candidates[n]), 0, histories[n]) for n in changes)]
+        return Tableau(0, violations[[0, *changes]], labels, successors)
 
     def spell(self, input: str, overt: str) -> str:
         typed = "".join(self.inventory.bare(overt).replace(BOUNDARY, "").split())
@@ -302,30 +336,29 @@ class Phonology(Theory):
     def sources(self, morphs: Sequence[str]) -> list[list[list[str]]]:
         """For each segment of each morph of a surface word: itself, then whatever else could
         surface as it in that place ("" if it could be inserted)."""
-        cells = [self._notation.cells(morph, UNTAGGED) for morph in morphs]
-        form = EDGE_CELL + BOUNDARY_CELL.join(cells) + EDGE_CELL
-        possible = list(origins(form, self._operations))
-        unrepaired = [settled(form[: site + 2] + c + form[site + WIDTH :]) for site, c in possible]
+        pieces = (BOUNDARY_FORM + unchanged(self.inventory.split(morph)) for morph in morphs)
+        form = EDGE_FORM + sum(pieces, ())[1:] + EDGE_FORM
+        possible = list(self._transducer.origins(form))
+        unrepaired = [form[:n] + settled(unchanged([x])) + form[n + 1 :] for n, x in possible]
         others = defaultdict(list)
-        for site, code in compress(possible, self._worse(form, unrepaired)):
-            others[site].append(code)
+        for n, source in compress(possible, self._worse(form, unrepaired)):
+            others[n].append(source)
         found: list[list[list[str]]] = [[]]
-        for site in range(WIDTH, len(form) - WIDTH, WIDTH):
-            if form.startswith(BOUNDARY_CELL, site):
+        for n, own in enumerate(form[1:-1], 1):
+            if own.input == BOUNDARY:
                 found.append([])
             else:
-                codes = [form[site + 1], *others[site]]
-                found[-1].append([self._notation.spell(UNTAGGED + code * 2) for code in codes])
+                found[-1].append([spell(unchanged([x])) for x in (own.input, *others[n])])
         return found
 
-    def _worse(self, form: str, others: Sequence[str]) -> list[bool]:
+    def _worse(self, form: Form, others: Sequence[Form]) -> Sequence[bool]:
         """Whether any ranking could have a reason to change each of `others` into `form`."""
         if not self._transparent:
             return [True] * len(others)
-        judges = [c for name, c in self._counters.items() if name not in self._faithfulness]
-        tableau = BETWEEN_CANDIDATES.join([form, *others])
-        marks = [judge.marks(tableau) for judge in (*judges, self._forbidden) if judge]
-        return [any(own[row] > own[0] for own in marks) for row in range(1, len(others) + 1)]
+        counts = self._transducer.markedness_of(forms := [form, *others])
+        spelled = [x.marks([*map(spell, forms)]) for x in self._expressions.values()]
+        counts = np.column_stack([counts, *spelled])
+        return (counts[1:] > counts[0]).any(axis=1).tolist()
 
     def to_json(self) -> dict[str, Any]:
         return {"description": self.description}
@@ -333,16 +366,3 @@ class Phonology(Theory):
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Phonology":
         return cls(saved["description"])
-
-
-def _distinct(contest: Contest) -> Contest:
-    """Deleting either of two like segments is one candidate, and gets one share of a tie."""
-    if len(set(contest.successors)) == len(contest.successors):
-        return contest
-    keys = zip(contest.successors, map(np.ndarray.tobytes, contest.violations), strict=True)
-    rows = list({key: row for row, key in enumerate(keys)}.values())
-    labels, successors = (
-        [contest.labels[row] for row in rows],
-        [contest.successors[row] for row in rows],
-    )
-    return Contest(contest.stratum, contest.violations[rows], labels, successors)

@@ -10,7 +10,8 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from phonolearn.data.problems import error
-from phonolearn.inference.theory import Parameter, State, Step, Theory
+from phonolearn.inference.candidates import State
+from phonolearn.inference.theory import Parameter, Step, Theory
 from phonolearn.phonology.forms import BOUNDARY
 from phonolearn.theories.decisions import Branch, Decision, Decisions
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from phonolearn.data.problems import error, suggest
 from phonolearn.data.text import slashed
-from phonolearn.inference.theory import Parameter, State, Step, Theory
+from phonolearn.inference.candidates import State
+from phonolearn.inference.theory import Parameter, Step, Theory
 from phonolearn.phonology.forms import BOUNDARY, Morph
 from phonolearn.theories.decisions import Decision, Decisions
 from phonolearn.theories.tableaux import MOST_INPUTS_FOR_SUGGESTIONS

@@ -10,7 +10,8 @@ import numpy as np
 from phonolearn.data.arrays import Floats, Ints
 from phonolearn.data.problems import Location, error, suggest, unknown
 from phonolearn.data.text import slashed
-from phonolearn.inference.theory import Contest, State, Theory
+from phonolearn.inference.candidates import CandidateSet, State, Tableau
+from phonolearn.inference.theory import Theory
 from phonolearn.phonology.forms import BOUNDARY, Morph
 
 # Comparing a missing input with every known one would make many errors quadratic.
@@ -73,9 +74,9 @@ class Tableaux(Theory):
     def inputs_of(self, overt: str) -> Sequence[str]:
         return self._inputs_by_overt.get(overt, ())
 
-    def step(self, state: int) -> Contest:
+    def step(self, state: int) -> Tableau:
         rows = self.rows(state)
-        return Contest(0, self.violations[rows], self.hidden[rows], self.overt[rows])
+        return Tableau(0, self.violations[rows], self.hidden[rows], self.overt[rows])
 
     def with_constraints(self, constraints: Sequence[str]) -> "Tableaux":
         """The same candidates, judged by some of the constraints, in the order given."""
@@ -90,22 +91,20 @@ class Tableaux(Theory):
         """A theory's tableaux for `inputs`, or None if it is not plain parallel OT."""
         if theory.parameters or len(theory.strata) != 1:
             return None
-        contests = []
+        tableaux = []
         for input in inputs:
             state = theory.start(input)
             step = None if isinstance(state, str) else theory.step(state)
-            if not isinstance(step, Contest) or not all(
-                isinstance(x, str) for x in step.successors
-            ):
+            if not (isinstance(step, CandidateSet) and step.final):
                 return None
-            contests.append(step)
+            tableaux.append(step.listed())
         empty = np.empty((0, len(theory.constraints)))
         return cls(
             names=tuple(inputs),
-            starts=np.cumsum([0, *(len(contest.successors) for contest in contests)]),
-            overt=[str(successor) for contest in contests for successor in contest.successors],
-            hidden=[label for contest in contests for label in contest.labels],
-            violations=np.concatenate([empty, *(contest.violations for contest in contests)]),
+            starts=np.cumsum([0, *(len(tableau.successors) for tableau in tableaux)]),
+            overt=[str(successor) for tableau in tableaux for successor in tableau.successors],
+            hidden=[label for tableau in tableaux for label in tableau.labels],
+            violations=np.concatenate([empty, *(tableau.violations for tableau in tableaux)]),
             constraints=theory.constraints,
         )
 

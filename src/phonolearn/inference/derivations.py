@@ -1,0 +1,86 @@
+"""The graph from a word, through its underlying form and its steps, to an overt form."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
+
+from phonolearn.inference.candidates import State, Tableau
+from phonolearn.inference.theory import MOST_STEPS, Choice, Step, Theory, runaway
+
+STEPS_KEPT = 100_000
+
+
+class CategoricalGrammar(NamedTuple):
+    rankings: Sequence[Sequence[int]]  # for each stratum, the highest constraint first
+    values: Mapping[int, int]  # a parameter that is not listed has its first value
+
+
+Trail: TypeAlias = list[tuple[Tableau | Choice, int]]
+"""Steps, each with the branch that was taken."""
+
+
+class Derivations:
+    """A theory's steps, each built once. `theory.cached(Derivations)` is the one that all share."""
+
+    def __init__(self, theory: Theory, steps_kept: int | None = STEPS_KEPT) -> None:
+        self.theory = theory
+        self.step: Callable[[State], Step] = lru_cache(steps_kept)(theory.step)
+
+    def flow(
+        self,
+        input: str,
+        start: State,
+        grammars: int,
+        branches: Callable[[Step], Iterable[tuple[State, int]]],
+    ) -> dict[str, int]:
+        """Which of some grammars say each overt form. A set of grammars has a bit for each.
+
+        `branches` gives each way on from a step, with the grammars that take it.
+        """
+        said: dict[str, int] = {}
+        states = {start: grammars}
+        for _ in range(MOST_STEPS + 1):
+            following: dict[State, int] = {}
+            for state, here in states.items():
+                if isinstance(state, str):
+                    said[state] = said.get(state, 0) | here
+                    continue
+                for successor, taking in branches(self.step(state)):
+                    if taking & here:
+                        following[successor] = following.get(successor, 0) | taking & here
+            if not (states := following):
+                return said
+        raise runaway(input)
+
+    def produce(
+        self, input: str, start: State, grammar: CategoricalGrammar, heard: Collection[str] = ()
+    ) -> tuple[set[str], Trail]:
+        """What a grammar says for an input, which is several forms if they tie, and how.
+
+        Where it does not say just what was `heard`, a rival that beats those may stand in for it.
+        """
+        trail: Trail = []
+
+        def branches(step: Step) -> Iterator[tuple[State, int]]:
+            own: Tableau | Choice
+            if isinstance(step, Choice):
+                own, taken = step, [grammar.values.get(step.parameter, 0)]
+            else:
+                ranking = grammar.rankings[step.stratum]
+                taken = (own := step.deciding(ranking, heard)).winners(ranking)
+            for branch in taken:
+                trail.append((own, branch))
+                yield own.successors[branch], 1
+
+        return set(self.flow(input, start, 1, branches)), trail
+
+
+def layers(theory: Theory) -> Iterator[Theory]:
+    """A theory and those inside it, where it adds a lexicon or indices to another."""
+    yield theory
+    if inner := getattr(theory, "theory", None):
+        yield from layers(inner)
+
+
+def hidden_structure(trail: Trail) -> tuple[str, ...]:
+    return tuple(label for step, taken in trail if (label := step.labels[taken]))

@@ -1,0 +1,63 @@
+"""Small random GENs and CONs that use every part of the notation, and words for them."""
+
+import numpy as np
+
+SEGMENTS = ["p", "b", "t", "s", "ts", "a", "i"]
+ITEMS = ["p", "t", "a", "i", "C", "V", "C", "V", "[+voice]", "[-voice]", "{t,s}", "[]"]
+CHANGES = ["p <-> b", "t -> {s,ts}", "s -> t", "a <-> i", "[] -> ∅", "V -> ∅", "C -> ∅"]
+CHANGES += ["∅ -> i", "∅ -> {t,a}"]
+
+
+def _items(rng, count, *, underlying=False):
+    items = []
+    for _ in range(count):
+        item = str(rng.choice(ITEMS)) if rng.random() < 0.85 else str(rng.choice(["#", "+"]))
+        item = str(rng.choice(["{}", "({})", "{}*"], p=[0.7, 0.15, 0.15])).format(item)
+        items.append(f"/{item}/" if underlying and rng.random() < 0.2 else item)
+    return items
+
+
+def _pattern(rng, two_level):
+    items = _items(rng, rng.integers(3), underlying=two_level)
+    items.insert(rng.integers(len(items) + 1), str(rng.choice(ITEMS)))
+    return " ".join(items)
+
+
+def _context(rng):
+    return " ".join([*_items(rng, rng.integers(3)), "_", *_items(rng, rng.integers(3))])
+
+
+def _rule(rng):
+    return str(rng.choice(CHANGES)) + f" / {_context(rng)}" * (rng.random() < 0.3)
+
+
+def random_description(rng, framework="parallel", constraints=4):
+    con = {}
+    for k in range(constraints):
+        if rng.random() < 0.55:
+            patterns = [_pattern(rng, framework != "serial") for _ in range(rng.integers(1, 3))]
+            con[f"C{k}"] = {"markedness": patterns}
+        else:
+            kinds = [{"faithfulness": _rule(rng)}, {"max": "[]"}, {"dep": "[]"}, {"ident": "voice"}]
+            con[f"C{k}"] = kinds[rng.integers(4)]
+            con[f"C{k}"] |= {"context": _context(rng)} if rng.random() < 0.2 else {}
+        con[f"C{k}"] |= {"morphemes": ["ta", "i"]} if rng.random() < 0.15 else {}
+    description = {
+        "framework": framework,
+        "segments": SEGMENTS,
+        "classes": {"V": "a i", "C": "p b t s ts"},
+        "features": {"voice": {"+": "b", "-": "p t s ts"}},
+        "operations": {f"op{n}": _rule(rng) for n in range(rng.integers(1, 4))},
+        "constraints": con,
+    }
+    description |= {"max_changes": int(rng.integers(1, 4))} if rng.random() < 0.2 else {}
+    description |= {"forbidden": "b b"} if rng.random() < 0.2 else {}
+    if framework == "stratal" and rng.random() < 0.5:
+        description["affixes"] = {"word": ["i", "ta"]}
+    return description
+
+
+def random_word(rng: np.random.Generator, most=2):
+    """Morphemes, some of which the constraints may be indexed to."""
+    stem = " ".join(rng.choice(SEGMENTS, rng.integers(1, most + 1)))
+    return "+".join(["i"] * (rng.random() < 0.2) + [stem] + ["ta"] * (rng.random() < 0.4))
