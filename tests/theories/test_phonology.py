@@ -286,7 +286,7 @@ def test_an_unknown_segment_and_a_runaway_candidate_set_name_the_input():
     with pytest.raises(InputError, match="Unknown segment 'x' in 'tax'"):
         phonology.start("tax")
     with pytest.raises(InputError, match="/patakata/ has more than 100,000 candidates"):
-        tableau(phonology, "patakata")
+        phonology.step(phonology.start("patakata")).listed()
 
 
 def test_a_regular_expression_cannot_hang(monkeypatch):

@@ -48,11 +48,13 @@ def check(dataset: Dataset) -> Report:
         ties, idle, candidates = bare.cached(listed_ties), bulk.idle(bare), len(bare.overt)
         where, complete = Location(bare.file), True
     else:
-        met, complete = _explore(dataset, problems)
+        met, sizes, complete = _explore(dataset, problems)
         ties = [tie for tableau, input in met.items() for tie in ties_in(tableau, input)]
         spread = sum((np.ptp(t.violations, axis=0) for t in met), np.zeros(len(theory.constraints)))
         idle = [name for name, marks in zip(theory.constraints, spread, strict=True) if not marks]
-        where, candidates = Location(), sum(len(tableau.successors) for tableau in met)
+        # A constraint may tell apart candidates of a lattice that were never looked at.
+        idle *= all(tableau.size == size for tableau, size in sizes.items())
+        where, candidates = Location(), sum(sizes.values())
     problems += tie_problems(dataset, ties)
     if not complete:
         message = "There are too many tableaux to count, or to search them all for ties."
@@ -72,11 +74,16 @@ def check(dataset: Dataset) -> Report:
     return Report(theory.constraints, len(dataset.inputs), counted, dataset.tokens, tuple(found))
 
 
-def _explore(dataset: Dataset, problems: list[Problem]) -> tuple[dict[Tableau, str], bool]:
-    """The tableaux that some grammar reaches, and whether those are all. Adds to `problems`."""
+def _explore(
+    dataset: Dataset, problems: list[Problem]
+) -> tuple[dict[Tableau, str], dict[Tableau, int], bool]:
+    """The tableaux that some grammar reaches, their sizes, and whether those are all.
+
+    Adds to `problems`."""
     theory, budget, complete = dataset.theory, MOST_WORK, True
     faulty = {problem.input for problem in problems if problem.severity == "error"}
     met: dict[Tableau, str] = {}
+    sizes: dict[Tableau, int] = {}
     for input in dataset.inputs if theory.strata else dataset.unheard:
         if input in faulty:
             continue
@@ -90,4 +97,5 @@ def _explore(dataset: Dataset, problems: list[Problem]) -> tuple[dict[Tableau, s
         complete &= not search.exhausted
         budget -= search.work
         met |= {tableau: input for tableau in search.tableaux if tableau not in met}
-    return met, complete
+        sizes |= search.sizes
+    return met, sizes, complete

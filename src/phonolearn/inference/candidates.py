@@ -15,6 +15,7 @@ State: TypeAlias = Hashable
 """Where a branch goes: a `str` is a final overt form; anything else is a state with a step."""
 Relabelling: TypeAlias = Callable[[str, State], tuple[str, State]]
 
+MOST_IN_A_LATTICE = 62  # constraints, since a set of them is one machine word
 SMALL_TABLEAU = 16
 FEW, AT_A_TIME = 32, 64  # candidates: few are compared all at once, and more in batches
 

@@ -1,13 +1,13 @@
 """A theory's steps as the arrays that `inference.kernels.walk` reads, built as draws reach them."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
-from phonolearn.data.arrays import Ints
+from phonolearn.data.arrays import Growing
 from phonolearn.data.problems import error
-from phonolearn.inference.candidates import State, Tableau
+from phonolearn.inference.candidates import CandidateSet, State, Tableau
+from phonolearn.inference.derivations import Derivations
 from phonolearn.inference.kernels import walk
 from phonolearn.inference.kernels.conditions import conditions, contenders
 from phonolearn.inference.options import Draws, Options
@@ -17,28 +17,11 @@ MOST_NODES = 5_000_000
 _WORTH_A_LEAP = 3  # further choices
 
 
-class _Table:
-    """An array that rows can be appended to."""
-
-    def __init__(self, *row_shape: int) -> None:
-        self.array: Ints = np.empty((64, *row_shape), np.int64)
-        self.length = 0
-
-    def extend(self, rows: Any) -> int:
-        """Append, and return the index of the first new row."""
-        first, self.length = self.length, self.length + len(rows)
-        if self.length > len(self.array):
-            self.array = np.resize(self.array, (2 * self.length, *self.array.shape[1:]))
-        if len(rows):
-            self.array[first : self.length] = rows
-        return first
-
-
 class Compiled:
     """Its shape depends on which draws came first, so no result may depend on its numbering."""
 
     def __init__(self, theory: Theory) -> None:
-        self.nodes, self.edges, self.literals = _Table(3), _Table(3), _Table()
+        self.nodes, self.edges, self.literals = Growing(5), Growing(3), Growing()
         self.labels: list[str] = []  # by edge
         self.forms: list[str] = []
         self._theory, self._options = theory, theory.cached(Options.of)
@@ -46,6 +29,8 @@ class Compiled:
         self._numbers: dict[State, int] = {}
         self._roots: dict[tuple[str, str | None], int] = {}
         self._tableaux: dict[tuple[int, bytes], list[tuple[list[int], int, int]]] = {}
+        self._step = theory.cached(Derivations).step
+        self._parts: set[tuple[State, int, bytes]] = set()
         # Literal n is the clause that holds option n alone.
         self.literals.extend(2 * np.arange(self._options.count) + 1)
 
@@ -83,26 +68,51 @@ class Compiled:
         self._connect(node, edges, [""] * len(edges))
         return node
 
-    def grow(self, draws: Draws) -> None:
-        """Give edges to each node at which a walk of these draws has stopped."""
+    def grow(self, draws: Draws) -> bool:
+        """Give edges to each node at which a walk of these draws has stopped; say if any did."""
         nodes = self.nodes.array[: self.nodes.length]
         wanted = np.flatnonzero((nodes[:, walk.FIRST] == walk.UNBUILT) & (nodes[:, walk.END] > 0))
         # An interrupted walk may have named a draw that these lack. Any other will do.
         witnesses = (nodes[wanted, walk.END] - 1) % (64 * len(draws.drawn))
-        nodes[wanted, walk.END] = 0
+        nodes[wanted, walk.END], grown = 0, False
         for node, draw in zip(wanted.tolist(), witnesses.tolist(), strict=True):
-            step = self._theory.step(self._states[node])
+            step = self._step(self._states[node])
             if isinstance(step, Choice):
                 self._build_choice(node, step, draws, draw)
-            else:
-                self._build_tableau(node, step.listed())
+            elif isinstance(step, Tableau):
+                self._build_tableau(node, step)
+            elif not self._build_part(node, step, draws, draw):
+                continue
+            grown = True
+        return grown
+
+    def _build_part(self, node: int, step: CandidateSet, draws: Draws, draw: int) -> bool:
+        """Of a lattice, only the edges to the goal, or else that of the one draw's winner."""
+        goal = int(self.nodes.array[node, walk.TIED]) if step.final else walk.EVERY_GOAL
+        if goal < 0:
+            tableau = step.matching(self.forms[~goal])
+            wanted = set(tableau.parses.get(self.forms[~goal], ()))
+        else:
+            ranking = self._options.rankings(draws, np.array([draw]))[0, step.stratum].tolist()
+            tableau = step.best(ranking)
+            wanted = set(tableau.winners(ranking))
+        # A draw that leaves some pairs open may meet no condition, however many are added.
+        if (
+            part := (self._states[node], goal, tableau.violations[[*wanted][:1]].tobytes())
+        ) in self._parts:
+            return False
+        following = self._new_node(self._states[node])
+        self.nodes.array[node, walk.NEXT :] = following, goal
+        self._build_tableau(node, tableau, wanted)
+        self._parts.add(part)
+        return True
 
     def _new_node(self, state: State) -> int:
         if len(self._states) >= MOST_NODES:
             message = f"Production has passed through more than {MOST_NODES:,} different steps."
             raise error("too-large", message, "Allow fewer operations or underlying forms.")
         self._states.append(state)
-        return self.nodes.extend([(walk.UNBUILT, 0, 0)])
+        return self.nodes.extend([(walk.UNBUILT, 0, 0, walk.NO_NODE, walk.EVERY_GOAL)])
 
     def _connect(
         self,
@@ -113,7 +123,7 @@ class Compiled:
     ) -> None:
         first = self.edges.extend(edges)
         self.labels.extend(labels)
-        self.nodes.array[node] = first, first + len(edges), tied
+        self.nodes.array[node, : walk.NEXT] = first, first + len(edges), tied
 
     def _tie(self, labels: Sequence[str], successors: Sequence[State]) -> int:
         node = self._new_node(None)
@@ -141,9 +151,11 @@ class Compiled:
             labels.insert(0, label)
         self._connect(node, edges, labels)
 
-    def _build_tableau(self, node: int, step: Tableau) -> None:
+    def _build_tableau(self, node: int, step: Tableau, only: set[int] | None = None) -> None:
         edges, labels = [], []
         for group, first, end in self._winners(step):
+            if only is not None and only.isdisjoint(group):
+                continue
             if len(group) == 1:
                 edges.append((first, end, self.number(step.successors[group[0]])))
                 labels.append(step.labels[group[0]])

@@ -67,16 +67,17 @@ class Evaluator:
 
         with self._lock:
             ends, graph = self._ends_of(targets), self._graph
+            everything, cost = words, _OPERATIONS_PER_WORD * len(drawn)
             while True:
-                cost = _OPERATIONS_PER_WORD * len(drawn)
                 logged = share(some, len(words), cost, threads)[0]
-                if not np.count_nonzero(status):
-                    return graph, logged
                 for word in np.flatnonzero(status == walk.RUNAWAY).tolist():
                     raise runaway(targets.inputs[word])
-                graph.grow(draws)
-                if not len(log):
+                if np.count_nonzero(status) and graph.grow(draws):
                     words = np.flatnonzero(status)
+                elif len(log) and words is not everything:  # the log is of one whole walk
+                    words = everything
+                else:
+                    return graph, logged
 
     def matches(
         self, targets: "Targets", draws: Draws, words: Ints, seed: int, threads: int = 1

@@ -62,6 +62,18 @@ class Options:
             values.append(option - first)
         return values
 
+    def rankings(self, draws: "Draws", numbers: Ints) -> Ints:
+        """(numbers, strata, constraints): the ranking of some draws, the highest first."""
+        chunk, word = np.divmod(numbers >> 6, draws.planes.shape[2])
+        below = np.zeros((len(numbers), *self.ranking.shape[:2]), np.int64)
+        bits = (numbers & 63).astype(np.uint64)[:, None]
+        for (stratum, k), _ in np.ndenumerate(self.ranking[..., 0]):
+            over = np.delete(self.ranking[stratum, :, k], k)
+            below[:, stratum, k] = (
+                draws.planes[chunk[:, None], over, word[:, None]] >> bits & 1
+            ).sum(axis=1)
+        return below.argsort(kind="stable")
+
     @cached_property
     def choice(self) -> Ints:
         """(options,): the choice that each option belongs to."""

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from functools import partial
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from unicodedata import normalize
 
 import numpy as np
 
 from phonolearn.data.arrays import Floats, Ints
 from phonolearn.data.problems import Problem, error, unknown
-from phonolearn.inference.candidates import State, Tableau
+from phonolearn.inference.candidates import MOST_IN_A_LATTICE, CandidateSet, State, Tableau
 from phonolearn.inference.theory import Theory, all_forbidden
 from phonolearn.phonology import description as check
 from phonolearn.phonology.constraints import (
@@ -42,6 +42,9 @@ from phonolearn.phonology.patterns import Notation
 from phonolearn.phonology.segments import Inventory
 from phonolearn.phonology.transducer import Site, Transducer
 
+if TYPE_CHECKING:
+    from phonolearn.inference.pieces import Pieces
+
 FRAMEWORKS = {"parallel": "parallel OT", "serial": "Harmonic Serialism", "stratal": "Stratal OT"}
 KEYS = (
     *("framework", "strata", "affixes", "segments", "classes", "features"),
@@ -50,6 +53,7 @@ KEYS = (
 MOST_STRATA = 20
 LONGEST_FORM = 200
 MOST_CANDIDATES = 100_000  # that are listed
+FEW_CANDIDATES = 64  # are quicker to list than to search
 
 
 class _Stage(NamedTuple):
@@ -192,6 +196,13 @@ class Phonology(Theory):
             d.type == "two_level" or (d.morphemes and d.type not in FAITHFULNESS)
             for d in definitions.values()
         )
+        # Whether the candidates can be a lattice.
+        self._regular = (
+            self.framework != "serial"
+            and not self._listed
+            and self._expressions.keys().isdisjoint(self.constraints)
+            and len(counted) <= MOST_IN_A_LATTICE
+        )
         if not self.constraints:
             remedy = "List them under [constraints]."
             raise error("no-constraints", "There are no constraints.", remedy, find("constraints"))
@@ -250,8 +261,33 @@ class Phonology(Theory):
         progress, later = (History(),) * len(self._orderings), tuple((a, b) for a, b in affixes)
         return _Stage(EDGE_FORM + stem + EDGE_FORM, 0, progress, later)
 
-    def step(self, state: _Stage) -> Tableau:
-        return self._tableau(state, self._transducer.sites(state.form))
+    def step(self, state: _Stage) -> CandidateSet:
+        sites = self._transducer.sites(state.form)
+        if not self._regular or (paths := self._transducer.count(sites)) <= FEW_CANDIDATES:
+            return self._tableau(state, sites)
+        from phonolearn.inference.lattice import Lattice  # needs numba, which is slow to load
+
+        pieces, columns = self.cached(Phonology._pieces)
+        return Lattice(
+            state.stratum,
+            state.stratum + 1 == len(self.strata),
+            paths,
+            self._name(state),
+            pieces,
+            pieces.symbols(state.form),
+            columns,
+            lambda candidate: self._onward(state, candidate, spell(candidate)),
+            partial(self._tableau, state, sites),
+        )
+
+    def _pieces(self) -> tuple["Pieces", Ints]:
+        """What its lattices are made of, and where each ranked constraint's marks are in them."""
+        from phonolearn.inference.pieces import Pieces
+
+        morphemes = range(max(self._numbers.values(), default=0) + 1)
+        symbols = [s for n in morphemes for s in unchanged(self.inventory.segments, n)]
+        columns = np.array([*map(self._counted.index, self.constraints)], np.int64)
+        return Pieces(self._transducer, [*BOUNDARY_FORM, *symbols]), columns
 
     def _tableau(self, state: _Stage, sites: Sequence[Site]) -> Tableau:
         candidates, counts = self._candidates(state, sites)

@@ -20,6 +20,7 @@ from phonolearn.inference.kernels.primitives import (
     mix,
     store,
     stream,
+    uniform,
 )
 
 OT, POOLED, HG, MAXENT = range(4)
@@ -118,11 +119,6 @@ def _least(_: Any, sums: Any) -> Any:
 
 
 @inlined
-def _uniform(state: Any) -> float:
-    return np.int64(mix(state) >> np.uint64(11)) * 2.0**-53
-
-
-@inlined
 def _draw(values: Floats, noise: float, rule: UpdateRule, scratch: Scratch, state: Any) -> Any:
     """Add noise to the values and, for rankings, sort them. Returns the next random state."""
     size, bits, drawn, keys, order = len(values), NONE, scratch.drawn, scratch.keys, scratch.order
@@ -170,7 +166,7 @@ def _softmax(costs: Floats, count: int, lowest: float, state: Any) -> int:
         if costs[n] - lowest < NEGLIGIBLE:
             total += np.exp(lowest - costs[n])
         costs[n] = total
-    point, chosen = total * _uniform(state), 0
+    point, chosen = total * uniform(state), 0
     while chosen < count - 1 and costs[chosen] <= point:
         chosen += 1
     return chosen
@@ -194,7 +190,7 @@ def _best(
         for n in range(first + 1, end):
             excess = _excess(marks, listed[n], best, order, values, model == POOLED)
             tied = 1 if excess < 0 else tied + (excess == 0)
-            if excess < 0 or (excess == 0 and _uniform(stream(state, n)) * tied < 1):
+            if excess < 0 or (excess == 0 and uniform(stream(state, n)) * tied < 1):
                 best = listed[n]
         return best
     for n in range(first, end):
@@ -245,7 +241,7 @@ def _produce(
             return members[first * BLOCK] + _softmax(costs, count, lowest, state)
         best = members[np.uint64(best)]
     low, high = rivals.twins[np.uint64(best), 0], rivals.twins[np.uint64(best), 1]
-    return best if high - low == 1 else rivals.alike[low + int(_uniform(state) * (high - low))]
+    return best if high - low == 1 else rivals.alike[low + int(uniform(state) * (high - low))]
 
 
 @kernel
@@ -321,7 +317,7 @@ def learn(
     test_at = done - done % rule.period + rule.period
     for datum in range(done, until):
         state = stream(seed, datum)
-        point = _uniform(state)
+        point = uniform(state)
         word = words.guide[np.uint64(np.int64(point * len(words.guide)))]
         while words.cumulative[word] <= point:
             word += 1

@@ -40,6 +40,12 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(forceinline=True, **options)(function))
 
 
+def inner(function: Function) -> Function:
+    """A larger piece of a kernel, which Python cannot call either. It is compiled only once."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
+    return cast(Function, numba.njit(**options)(function))
+
+
 # The compiler does not vectorise loops as short as ours, so vectors are a type of their own.
 class _LanesType(types.Type):  # type: ignore[misc]
     def __init__(self, words: int) -> None:
@@ -176,6 +182,11 @@ def mix(state: Any) -> Any:
     state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return state ^ (state >> np.uint64(31))
+
+
+@inlined
+def uniform(state: Any) -> float:
+    return np.int64(mix(state) >> np.uint64(11)) * 2.0**-53
 
 
 @inlined

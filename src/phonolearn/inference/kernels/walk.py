@@ -18,9 +18,14 @@ from phonolearn.inference.kernels.primitives import (
 )
 from phonolearn.inference.theory import MOST_STEPS
 
-FIRST, END, TIED = 0, 1, 2  # a node: its edges, and whether chance decides between them
+# A node: its edges, whether chance decides between them, the node that holds more of its edges,
+# and the goal that it is for. A goal is ~n for overt form n, or ANY_FORM when all are wanted.
+FIRST, END, TIED, NEXT, GOAL = range(5)
+ANY_FORM, EVERY_GOAL = 0, 1
+NO_NODE = -1
 SUCCESSOR = 2  # an edge: FIRST and END of its literals, then a node, or ~n for overt form n
 UNBUILT = -1  # as a node's FIRST
+_SPENT = -2  # as the next edge, when no draw is left to take one
 DONE, INCOMPLETE, RUNAWAY = 0, 1, 2  # what became of a word
 WORD, EDGE, PARENT, DRAWS = range(4)  # a row of the log
 
@@ -43,7 +48,8 @@ def walk(
 
     With an empty `log`, `matches[word]` gets the draws that say the overt form. Otherwise the log
     gets a row for each edge taken, and the number of rows needed is returned. A node that is
-    reached but not yet built gets in its END 1 + a draw that reached it; the word is INCOMPLETE.
+    reached but not yet built gets in its END 1 + a draw that reached it, and in its TIED the
+    goal; the word is INCOMPLETE.
     """
     chunks, options = planes.shape[:2]
     span = chunks * CHUNK
@@ -56,7 +62,7 @@ def walk(
             store(waiting, at, load(drawn, at, CHUNK))
             if not len(log):
                 store(matches, word * span + at, load(drawn, at, CHUNK) & NONE)
-        depth, root = 0, targets[word, 0]
+        depth, root, goal = 0, targets[word, 0], ANY_FORM if len(log) else targets[word, 1]
         path[0, 0], path[0, 1], path[0, 2], path[0, 3] = root, nodes[root, FIRST], -1, 0
         while depth >= 0:
             node, edge = path[depth, 0], path[depth, 1]
@@ -64,10 +70,17 @@ def walk(
                 for at in range(span):
                     if waiting[depth * span + at]:
                         nodes[node, END] = 1 + 64 * at + lowest_set(waiting[depth * span + at])
-                status[word] = INCOMPLETE
-            end, tied = nodes[node, END], nodes[node, TIED]
-            if not 0 <= edge < end:
-                depth -= 1
+                status[word], nodes[node, TIED] = INCOMPLETE, goal
+            end, tied, meant = nodes[node, END], nodes[node, TIED], nodes[node, GOAL]
+            if not (0 <= edge < end and meant in (EVERY_GOAL, goal)):
+                # A node that is meant for one overt form has all the edges that lead to it.
+                if edge >= 0 and nodes[node, NEXT] != NO_NODE and not meant == goal < 0:
+                    path[depth, 0], path[depth, 1] = (
+                        nodes[node, NEXT],
+                        nodes[nodes[node, NEXT], FIRST],
+                    )
+                else:
+                    depth -= 1
                 continue
             path[depth, 1] += 1
             successor = edges[edge, SUCCESSOR]
@@ -94,7 +107,7 @@ def walk(
                 taken |= any_set(lanes)
                 left |= any_set(before ^ lanes)
             if not left:
-                path[depth, 1] = end
+                path[depth, 1] = _SPENT
             if not taken:
                 continue
             draws = 0

@@ -1,0 +1,138 @@
+"""A candidate set that is never listed: every candidate is a path through one small graph."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+import numpy as np
+
+from phonolearn.data.arrays import Ints
+from phonolearn.data.problems import error
+from phonolearn.inference.candidates import (
+    MOST_IN_A_LATTICE,
+    CandidateSet,
+    Relabelling,
+    State,
+    Tableau,
+)
+from phonolearn.inference.kernels import lattices
+from phonolearn.inference.pieces import Pieces, letters
+from phonolearn.phonology.forms import Form
+
+MOST_TIED = 1_000  # forms; of a larger tie, so many stand for all
+MOST_RIVALS = 2_000  # that it takes to tell when one form wins
+MOST_WORK = 2_000_000  # sets of constraints that are tried, in one search
+_NO_ARCS = np.empty((0, 4), np.int64)
+
+
+def with_copies(columns: Ints, copies: Sequence[int]) -> Ints:
+    """`columns` with further constraints, each of which copies one of them or, for -1, none."""
+    if len(columns) + len(copies) > MOST_IN_A_LATTICE:
+        message = f"Long words can be judged by up to {MOST_IN_A_LATTICE} constraints."
+        raise error("too-large", message, "Use fewer.")
+    return np.append(columns, np.append(columns, -1)[np.array(copies, np.int64)])
+
+
+@dataclass(eq=False)
+class Lattice(CandidateSet):
+    """Its arcs are put together again for each question, which is quicker than to keep them."""
+
+    stratum: int
+    final: bool
+    paths: int
+    name: str
+    """The input, as messages call it."""
+    pieces: Pieces
+    symbols: Ints
+    columns: Ints
+    """The transducer's number for each ranked constraint; -1 for one that has no marks here."""
+    onward: Callable[[Form], tuple[str, State]]
+    """A candidate's label and successor."""
+    listing: Callable[[], Tableau]
+    _answers: dict[str | bytes | None, Tableau] = field(default_factory=dict)
+
+    @property
+    def size(self) -> int:
+        """Two ways to one form count as two."""
+        return self.paths
+
+    def listed(self) -> Tableau:
+        return self.listing()
+
+    def _arcs(self) -> Ints:
+        return self.pieces.lattice(self.symbols, self.name)
+
+    def contenders(self, most: int) -> Tableau | None:
+        if None not in self._answers:
+            arcs, order = self._arcs(), np.arange(len(self.columns))
+            found = lattices.search(_NO_ARCS, arcs, order, self.columns, True, MOST_WORK, most)
+            if not len(found):
+                return None
+            self._answers[None] = self._tableau(arcs, found)
+        return self._answers[None]
+
+    def matching(self, overt: str) -> Tableau:
+        if overt not in self._answers:
+            arcs, order = self._arcs(), np.arange(len(self.columns))
+            parses = lattices.spelling_out(arcs, letters(overt), self.pieces.spellings[1])
+            self._answers[overt] = (
+                self._with_rivals(arcs, parses, order, overt)
+                if len(parses)
+                else self.best(order.tolist())
+            )
+        return self._answers[overt]
+
+    def best(self, ranking: Sequence[int]) -> Tableau:
+        arcs, order = self._arcs(), np.array(ranking, np.int64)
+        winners = lattices.optimal(arcs, order, self.columns)
+        if (key := winners.tobytes()) not in self._answers:
+            self._answers[key] = self._with_rivals(arcs, winners, order)
+        return self._answers[key]
+
+    def _with_rivals(
+        self, arcs: Ints, among: Ints, order: Ints, overt: str | None = None
+    ) -> Tableau:
+        every = overt is not None
+        found = lattices.search(arcs, among, order, self.columns, every, MOST_WORK, MOST_RIVALS)
+        if not len(found):
+            message = f"{self.name} has too many rivals for its winner to be worked out."
+            raise error("too-large", message, "Use fewer constraints or operations.")
+        return self._tableau(arcs, found, overt)
+
+    def _tableau(self, arcs: Ints, found: Ints, overt: str | None = None) -> Tableau:
+        """A row for each rival that was found, and for each form that ties as a winner."""
+        size, rows, onward = len(self.columns), [], []
+        for n, (known, *symbols) in enumerate(found[:, 2 * size :].tolist()):
+            if known == lattices.TIED:
+                own = self._tied(
+                    lattices.optimal(arcs, found[n, size : 2 * size], self.columns), overt
+                )
+            else:
+                own = [self.onward(self.pieces.form(symbols))]
+            rows += [n] * len(own)
+            onward += own
+        return Tableau(self.stratum, found[rows, :size].astype(float), *zip(*onward, strict=True))
+
+    def _tied(self, arcs: Ints, overt: str | None) -> list[tuple[str, State]]:
+        """The different forms of a lattice, in an order that depends only on those forms."""
+        endings: list[dict[tuple[int, ...], None]] = [
+            {} for _ in range(arcs[-1, lattices.TARGET] + 1)
+        ]
+        endings[0][()] = None
+        for source, target, symbol, _ in arcs.tolist():
+            head, room = (symbol,) * (symbol != lattices.SILENT), MOST_TIED - len(endings[target])
+            endings[target] |= {head + ending: None for ending in islice(endings[source], room)}
+        forms = sorted(endings[-1])
+        if overt is not None and max(map(len, endings)) >= MOST_TIED:
+            parses = lattices.spelling_out(arcs, letters(overt), self.pieces.spellings[1])
+            return list(dict.fromkeys(self._tied(parses, None) + self._tied(arcs, None)))
+        return list(dict.fromkeys(self.onward(self.pieces.form(form)) for form in forms))
+
+    def extended(self, relabel: Relabelling, copies: Sequence[int] = ()) -> "Lattice":
+        return replace(
+            self,
+            columns=with_copies(self.columns, copies),
+            onward=lambda form: relabel(*self.onward(form)),
+            listing=lambda: self.listing().extended(relabel, copies),
+            _answers={},
+        )
