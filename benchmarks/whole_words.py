@@ -97,7 +97,9 @@ def long_words(rng, count, shortest, longest):
         word, length = "", rng.integers(shortest, longest + 1)
         while len(word) < length:
             onset = rng.choice([*"ptkbdgszlr"]) * (rng.random() < 0.85)
-            word += onset + rng.choice([*"aeiou"]) + rng.choice([*"pdgzmnŋl"]) * (rng.random() < 0.4)
+            word += (
+                onset + rng.choice([*"aeiou"]) + rng.choice([*"pdgzmnŋl"]) * (rng.random() < 0.4)
+            )
         word = word[:length]
         overt = re.sub("(^|(?<=[aeiou]))(?=[aeiou])", "ʔ", word)
         overt = re.sub("(?<=[^aeiou]{2})$", "ə", overt)

@@ -43,6 +43,9 @@ class Search:
         """
         if parameters := self.derivations.theory.parameters:
             best, improved = self._nearness(overt, values), True
+            if best < 1 and (heard := self.derivations.theory.heard_values(self.input, overt)):
+                values |= heard
+                best = self._nearness(overt, values)
             while improved and best < 1:
                 improved = False
                 for parameter in self.derivations.theory.parameters_of(self.input):

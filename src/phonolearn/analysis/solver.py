@@ -6,6 +6,7 @@ the winner. That is a nogood which every solution heeds and this grammar does no
 ends, and only the steps that some proposal takes are ever built.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from typing import NamedTuple
 
@@ -17,8 +18,8 @@ from phonolearn.inference.derivations import CategoricalGrammar, Derivations, Tr
 from phonolearn.inference.theory import Choice, Theory
 from phonolearn.theories.dataset import Dataset, fixed_ercs
 
-ERRORS_PER_ROUND = 300
-WORK_OF_A_COMPARISON = 20
+ERRORS_PER_ROUND, ERRORS_WITH_LONG_WORDS = 300, 20
+WORK_OF_A_COMPARISON, WORK_OF_A_FEATURE = 20, 60
 FIRST_TURN = 30_000
 FEW_TO_BLAME = 8
 
@@ -44,6 +45,11 @@ class Proposer:
             self._searches.append(Backtracking(theory, fixed))
         if len(theory.constraints) <= MOST_CONSTRAINTS:
             self._searches.append(Satisfiability(theory, fixed, likely))
+
+    def prefer(self, parameter: int, values: Collection[int]) -> None:
+        for search in self._searches:
+            if isinstance(search, Satisfiability):
+                search.prefer(parameter, values)
 
     def add(self, nogood: Nogood) -> None:
         for search in self._searches:
@@ -81,6 +87,16 @@ class Solver:
         self.starts = {input: self.theory.start(input) for input in self.heard}
         self._errors: list[Error] = []
         self._proposer = Proposer(self.theory, self.fixed, likely)
+        # An error in a word with many underlying forms rules out only one of them, and is dear.
+        # So such words come last, and values that are heard come first.
+        self._features = dict.fromkeys(self.heard, 0)
+        usual = defaultdict[int, set[int]](set)
+        for input, overt, *_ in dataset.observations:
+            self._features[input] = len(values := self.theory.heard_values(input, overt))
+            for parameter, value in values.items():
+                usual[parameter].add(value)
+        for parameter, own in usual.items():
+            self._proposer.prefer(parameter, own)
 
     def find(
         self, inputs: Collection[str], also: Erc | None = None, supposing: Hashable = None
@@ -90,19 +106,21 @@ class Solver:
         `also` is a further condition, with one higher constraint, and `supposing` a further
         source of nogoods.
         """
-        sources = {*inputs, supposing}
+        sources, in_order = {*inputs, supposing}, sorted(inputs, key=self._features.__getitem__)
         while isinstance(
             proposal := self._proposer.propose(sources, also, self.budget), CategoricalGrammar
         ):
             known = len(self._errors)
-            for input in inputs:
+            for input in in_order:
                 said, trail = self.derivations.produce(
                     input, self.starts[input], proposal, self.heard[input]
                 )
                 self.budget.spend(1 + len(trail))
                 if said != self.heard[input]:
                     self._learn(input, said, trail)
-                    if len(self._errors) - known == ERRORS_PER_ROUND:
+                    self.budget.spend(WORK_OF_A_FEATURE * self._features[input])
+                    most = ERRORS_WITH_LONG_WORDS if self._features[input] else ERRORS_PER_ROUND
+                    if len(self._errors) - known >= most:
                         break
             if len(self._errors) == known:
                 return proposal

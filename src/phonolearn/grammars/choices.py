@@ -78,6 +78,11 @@ class ChoiceGrammar(Grammar):
             return ChoiceGrammar(self.options, p)
         return self.closed(self.options, p)
 
+    def scaled(self, factors: Floats) -> "ChoiceGrammar":
+        """The grammar with each option's odds multiplied by a number above 0."""
+        p, choice = self.p * factors, self.options.choice
+        return ChoiceGrammar(self.options, p / np.bincount(choice, p)[choice])
+
     def carried_to(self, theory: Theory) -> "ChoiceGrammar":
         """This grammar for another theory, matched by name; whatever is new has even odds."""
         new, old = theory.cached(Options.of), self.options

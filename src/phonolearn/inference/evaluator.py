@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import zip_longest
+from functools import cache, cached_property
+from itertools import starmap, zip_longest
+from math import prod
 from threading import Lock
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -19,11 +21,21 @@ from phonolearn.inference.kernels.primitives import ALL, kernel_seed
 from phonolearn.inference.kernels.threads import share
 from phonolearn.inference.options import Draws, Options
 from phonolearn.inference.theory import Theory, runaway
+from phonolearn.inference.word_lattice import Speakers, WordLattice
 
+# A word whose draws have more underlying forms than this goes through its `WordLattice`.
+FORMS_ONE_BY_ONE = 128
+MOST_SPEAKERS, LOOKING_SPEAKERS = 10_000, 256  # draws for such a word's outcomes, and its share
 KEPT_NODES = 2_000_000  # so that words with countless underlying forms cannot fill the memory
 _NO_LOG = np.empty((0, 4), np.int64)
 _NO_MATCHES = np.empty((0, 0), np.uint64)
 _OPERATIONS_PER_WORD = 30  # a rough cost of one word under 64 draws
+
+
+class _LongWord(NamedTuple):
+    lattice: WordLattice
+    values: Ints  # the options that could yield the target
+    starts: Ints  # of each feature, in `values`
 
 
 class Evaluator:
@@ -34,7 +46,37 @@ class Evaluator:
         self.options = theory.cached(Options.of)
         self._graph = Compiled(theory)
         self._ends: WeakKeyDictionary[Targets, Ints] = WeakKeyDictionary()
+        self._long: WeakKeyDictionary[Targets, dict[int, _LongWord]] = WeakKeyDictionary()
+        self._long_word = cache(self._new_long_word)
         self._lock = Lock()
+
+    def _new_long_word(self, input: str, overt: str | None) -> _LongWord | None:
+        theory = self.theory
+        own = {n: range(len(theory.parameters[n].values)) for n in theory.parameters_of(input)}
+        if prod(map(len, own.values())) <= FORMS_ONE_BY_ONE:
+            return None
+        possible = own | dict({} if overt is None else theory.needs(input, overt))
+        ways = prod(map(len, possible.values()))
+        if ways <= FORMS_ONE_BY_ONE or not (lattice := theory.word_lattice(input)):
+            return None
+        first = self.options.first_value
+        values = [first[n] + value for n, some in possible.items() for value in some]
+        return _LongWord(lattice, np.array(values), np.cumsum([0, *map(len, possible.values())]))
+
+    def _lattices(self, targets: "Targets", draws: Draws, words: Ints) -> dict[int, WordLattice]:
+        """Those of some words that have too many underlying forms in these draws."""
+        if (long := self._long.get(targets)) is None:
+            pairs = zip_longest(targets.inputs, targets.overt) if self.options.lexical.any() else ()
+            found = enumerate(starmap(self._long_word, pairs))
+            long = self._long[targets] = {word: own for word, own in found if own}
+        many = {}
+        for word in long.keys() & words.tolist() if long else ():
+            lattice, values, starts = long[word]
+            drawn = draws.planes[:, values] & draws.drawn.reshape(len(draws.planes), 1, -1)
+            ways = np.add.reduceat(drawn.any(axis=(0, 2)), starts[:-1], dtype=float).prod()
+            if min(ways, draws.size) > FORMS_ONE_BY_ONE:
+                many[word] = lattice
+        return many
 
     def _ends_of(self, targets: "Targets") -> Ints:
         """(targets, 2): the first node and the overt form's number."""
@@ -84,8 +126,24 @@ class Evaluator:
     ) -> Bits:
         """(targets, words of draws): the draws that say each target. Only rows `words` are set."""
         matches = np.empty((len(targets.inputs), len(draws.drawn)), np.uint64)
+        with self._lock:
+            if lattices := self._lattices(targets, draws, words):
+                speakers, words = Speakers.of(self.options, draws), np.setdiff1d(words, [*lattices])
+            for word, lattice in lattices.items():
+                matches[word] = lattice.matches(speakers, seed ^ word, targets.overt[word])
         self._walk(targets, draws, words, seed, matches, threads=threads)
         return matches
+
+    def shares(self, targets: "Targets", draws: Draws, seed: int, threads: int = 1) -> Floats:
+        """The share of the draws that say each target. Long words make do with some of them."""
+        with self._lock:
+            long = np.array([*self._lattices(targets, draws, targets.everything)], np.int64)
+        short = np.setdiff1d(targets.everything, long) if len(long) else targets.everything
+        shares = draws.share(self.matches(targets, draws, short, seed, threads))
+        if len(long):
+            few = draws.thinned(LOOKING_SPEAKERS)
+            shares[long] = few.share(self.matches(targets, few, long, seed)[long])
+        return shares
 
     def guaranteed(self, targets: "Targets", held: Ints) -> NDArray[np.bool_]:
         """For each target, whether the options `held` alone meet every condition on a way to it."""
@@ -96,12 +154,14 @@ class Evaluator:
         said = self.matches(targets, draws, targets.everything, seed=0)
         return np.asarray((said == ALL).all(axis=1))
 
-    def _log(self, targets: "Targets", draws: Draws, seed: int) -> tuple[Compiled, Ints]:
-        """A row for each edge that some of the draws take for each target's input."""
-        length = 64 * len(targets.inputs) + 1
+    def _log(
+        self, targets: "Targets", draws: Draws, words: Ints, seed: int
+    ) -> tuple[Compiled, Ints]:
+        """A row for each edge that some of the draws take for each word's input."""
+        length = 64 * len(words) + 1
         while True:
             log = np.empty((length, 4), np.int64)
-            graph, length = self._walk(targets, draws, targets.everything, seed, log=log)
+            graph, length = self._walk(targets, draws, words, seed, log=log)
             if length <= len(log):
                 return graph, log[:length]
 
@@ -110,7 +170,7 @@ class Evaluator:
 
         Any grammar that has an option from each clause says the same.
         """
-        graph, log = self._log(targets, draws, seed)
+        graph, log = self._log(targets, draws, targets.everything, seed)
         edges = graph.edges.array[np.unique(log[:, walk.EDGE])]
         spans = np.unique(edges[:, [walk.FIRST, walk.END]], axis=0).tolist()
         literals = np.concatenate([graph.literals.array[first:end] for first, end in spans])
@@ -119,7 +179,12 @@ class Evaluator:
 
     def outcomes(self, inputs: Sequence[str], draws: Draws, seed: int) -> list[list[Outcome]]:
         """What the draws say for each input, the likeliest form first."""
-        graph, log = self._log(Targets(self.theory, inputs, ()), draws, seed)
+        targets = Targets(self.theory, inputs, ())
+        with self._lock:
+            if lattices := self._lattices(targets, draws, targets.everything):
+                speakers = Speakers.of(self.options, draws.thinned(MOST_SPEAKERS))
+            spoken = {word: own.outcomes(speakers, seed ^ word) for word, own in lattices.items()}
+        graph, log = self._log(targets, draws, np.setdiff1d(targets.everything, [*spoken]), seed)
         rows = log.tolist()
         successors = graph.edges.array[log[:, walk.EDGE], walk.SUCCESSOR].tolist()
         ways: list[dict[str, list[int]]] = [{} for _ in inputs]  # the last row of each
@@ -141,8 +206,11 @@ class Evaluator:
             return Outcome(form, sum(counts) / draws.size, likeliest)
 
         return [
-            sorted((outcome(*way) for way in said.items()), key=lambda o: (-o.probability, o.overt))
-            for said in ways
+            sorted(
+                spoken.get(word) or starmap(outcome, said.items()),
+                key=lambda o: (-o.probability, o.overt),
+            )
+            for word, said in enumerate(ways)
         ]
 
 
@@ -174,5 +242,5 @@ class Targets:
         return self.evaluator.matches(self, draws, words, kernel_seed(rng), threads)
 
     def shares(self, draws: Draws, rng: np.random.Generator, threads: int = 1) -> Floats:
-        """The share of the draws that say each target."""
-        return draws.share(self.matches(draws, rng, threads=threads))
+        """The share of the draws that say each target, roughly."""
+        return self.evaluator.shares(self, draws, kernel_seed(rng), threads)

@@ -96,3 +96,9 @@ class Draws(NamedTuple):
     def share(self, some: Bits) -> Floats:
         """For each row of `some`, the share of the draws that it holds."""
         return np.bitwise_count(some).sum(axis=1) / self.size
+
+    def thinned(self, fewest: int) -> "Draws":
+        """At least so many of the draws, if there are: the first few of every word."""
+        each = min(64, -(-64 * fewest // self.size))
+        drawn = self.drawn & np.uint64(2**each - 1)
+        return Draws(self.planes, drawn, int(np.bitwise_count(drawn).sum()))

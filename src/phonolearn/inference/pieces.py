@@ -13,14 +13,13 @@ import numpy as np
 from phonolearn.data.arrays import Growing, Ints
 from phonolearn.data.problems import error
 from phonolearn.inference.kernels import lattices
-from phonolearn.inference.kernels.lattices import SILENT, UNKNOWN, Blocks, Spelling
+from phonolearn.inference.kernels.lattices import LONGEST, SILENT, UNKNOWN, Blocks, Spelling
 from phonolearn.inference.theory import all_forbidden
 from phonolearn.phonology.forms import EDGE_FORM, Form, Segment, spell
 from phonolearn.phonology.transducer import Left, Right, Site, Transducer
 
 MOST_STATES = 5_000  # in one layer
 MOST_ARCS = 20_000_000  # in all the blocks
-LONGEST = 2 ** (lattices.FIELD - 1) - 3  # segments in an input, which grows from stratum to stratum
 
 T = TypeVar("T", bound=Hashable)
 _State: TypeAlias = tuple[int, int]  # of markedness, and the changes so far if those are limited

@@ -9,12 +9,15 @@ the graph may be infinite.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias, TypeVar
 
 from phonolearn.data.problems import InputError, error
 from phonolearn.data.text import slashed
 from phonolearn.inference.candidates import CandidateSet, State
 from phonolearn.phonology.forms import Morph
+
+if TYPE_CHECKING:
+    from phonolearn.inference.word_lattice import WordLattice
 
 MOST_STEPS = 500
 """The longest path from an input to an overt form; past it a derivation has run away."""
@@ -89,6 +92,14 @@ class Theory(ABC):
     def needs(self, input: str, overt: str) -> Mapping[int, Sequence[int]]:
         """For any parameters, the only values that can yield `overt`. This just saves time."""
         return {}
+
+    def heard_values(self, input: str, overt: str) -> Mapping[int, int]:
+        """For a word with many underlying forms, the one most like `overt`: a place to start."""
+        return {}
+
+    def word_lattice(self, input: str) -> "WordLattice | None":
+        """All the steps of a word with lexical features as one lattice, if they can be."""
+        return None
 
     def spell(self, input: str, overt: str) -> str:
         """An overt form as the user typed it, in the spelling that this theory's steps give."""

@@ -11,13 +11,14 @@ from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.sampler import Sampler
 from phonolearn.inference.evaluator import Targets
 from phonolearn.learners.base import Learner
-from phonolearn.learners.beliefs import starting_heights
+from phonolearn.learners.beliefs import heard_bias, starting_heights
 from phonolearn.learners.enumeration import ExactEStep
 from phonolearn.learners.expectation import EStep
 from phonolearn.learners.settings import Settings
 from phonolearn.theories.dataset import Dataset
 
 PHONOTACTIC_PASSES = 50
+BIASED_PASSES = 10  # after those; by then the data have settled what they can of long words
 STOP_ROUNDS = 100
 # A word that is right less often than this passes 100 draws about once in ten billion tries.
 HOPELESS = 0.8
@@ -45,6 +46,16 @@ class Edl(Learner):
         super().__init__(dataset, settings, rng, threads)
         bias = starting_heights(dataset, settings.bias)
         self.grammar = ChoiceGrammar.initial(dataset.theory, fixed=dataset.fixed, bias=bias)
+        self.heard_bias = heard_bias(dataset)
+        if self.heard_bias is not None:
+            self.grammar = self.grammar.scaled(self.heard_bias)
+
+    def unbiased(self, grammar: ChoiceGrammar) -> ChoiceGrammar:
+        """Take out the lexicon's head start, so that what the data leave open has even odds."""
+        return grammar if self.heard_bias is None else grammar.scaled(1 / self.heard_bias)
+
+    def final_grammar(self) -> ChoiceGrammar:
+        return self.unbiased(self.grammar)
 
     @classmethod
     def defaults(cls, dataset: Dataset, settings: Settings) -> dict[str, Any]:
@@ -81,9 +92,13 @@ class Edl(Learner):
         if iteration < (self.settings.phonotactic or 0):
             p = np.where(self.grammar.options.lexical, self.grammar.p, p)
         self.grammar = self.grammar.updated(p)
+        passes = BIASED_PASSES * (len(self.dataset.observations) if self.online else 1)
+        if iteration >= (self.settings.phonotactic or 0) + passes:
+            self.grammar, self.heard_bias = self.unbiased(self.grammar), None
 
     def has_learned(self, predicted: Floats) -> bool:
-        return bool(predicted.min() > HOPELESS) and self.makes_no_error(self.grammar)
+        hopeful = self.heard_bias is None and bool(predicted.min() > HOPELESS)
+        return hopeful and self.makes_no_error(self.grammar)
 
     def makes_no_error(self, grammar: ChoiceGrammar) -> bool:
         assert self.settings.stop_draws is not None
@@ -130,12 +145,14 @@ class OnlineEdl(Edl):
             if (rewards := e_step.expected(p, self.rng, word)) is not p:
                 self.move_to(p + rate * (rewards - p), iteration)
             if variable:
-                self._average += (self.grammar.p - self._average) * 2 / (iteration + 2)
+                self._average += (
+                    (self.unbiased(self.grammar).p - self._average) * 2 / (iteration + 2)
+                )
         return until
 
     def final_grammar(self) -> ChoiceGrammar:
         """On variable data each datum swings the grammar, so the result is its recent average."""
         if isinstance(self._average, float):
-            return self.grammar
+            return super().final_grammar()
         self.notes.append("The data vary, so this is the grammar's average over the run.")
         return self.grammar.closed(self.grammar.options, self._average)

@@ -7,6 +7,7 @@ maximises their likelihood instead. docs/learners.md gives the reasons for each 
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import count
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -49,8 +50,7 @@ class _Climb:
         self.move(step if plain else (step * self._stride).clip(-LONGEST_STEP, LONGEST_STEP))
 
     def move(self, step: Floats) -> None:
-        options, p = self.grammar.options, self.grammar.p * np.exp(step)
-        p /= np.bincount(options.choice, p)[options.choice]
+        options, p = self.grammar.options, self.grammar.scaled(np.exp(step)).p
         p = np.where(p > 0, np.maximum(p, self._floor), 0)  # so that no choice dies
         self.grammar = ChoiceGrammar(options, p / np.bincount(options.choice, p)[options.choice])
 
@@ -82,9 +82,9 @@ class EdlPlus(Edl):
     def e_step(self) -> PooledEStep:
         return self._pool(1)
 
-    def _pool(self, times: int) -> PooledEStep:
+    def _pool(self, times: float) -> PooledEStep:
         assert self.settings.samples is not None
-        samples = self.settings.samples * times
+        samples = ceil(self.settings.samples * times)
         return PooledEStep(self.dataset.theory, self.dataset.observations, samples, self.threads)
 
     @cached_property
@@ -102,7 +102,7 @@ class EdlPlus(Edl):
 
     def final_grammar(self) -> ChoiceGrammar:
         """Cut off in the middle of an attempt, it gives the best grammar that it has had."""
-        return self._best[1] if self._best else self.grammar
+        return self.unbiased(self._best[1] if self._best else self.grammar)
 
     @cached_property
     def _passes(self) -> Iterator[bool]:
@@ -112,7 +112,7 @@ class EdlPlus(Edl):
     def _script(self) -> Iterator[bool]:
         start = self.grammar
         # With many choices, a floor on each must still leave some draws without a slip.
-        floor = min(FLOOR, 4 / max(1, len(start.options.sizes)))
+        floor = min(FLOOR, 4 / max(1, start.free_parameters))
         climb = _Climb(start, FINAL_FLOOR, 1)
         if self.settings.phonotactic:
             yield from self._phonotactics(climb, self.settings.phonotactic)
@@ -127,14 +127,17 @@ class EdlPlus(Edl):
             climb.step(self._evidence(climb, self.e_step.frequencies, True).support, plain=True)
 
     def _phonotactics(self, climb: _Climb, passes: int) -> Iterator[bool]:
-        pool = self.e_step
-        # Each new underlying form needs a tableau, so where they are countless one sample serves.
-        seed = kernel_seed(self.rng) if pool.outnumbered else None
+        # Where underlying forms are countless each draw is dear: a small, fixed sample serves.
+        countless, plateau = self.e_step.outnumbered, _Plateau(0.02)
+        pool = self._pool(1 / 4) if countless else self.e_step
+        seed = kernel_seed(self.rng) if countless else None
         for _ in range(passes):
             evidence = pool.evidence(climb.grammar.p, pool.frequencies, self.rng, values_seed=seed)
             climb.step(np.where(pool.options.lexical, 1, evidence.support))
             self.grammar = climb.grammar
             yield False
+            if countless and plateau.reached(-self._scorer.smoothed(evidence.predicted)):
+                break
 
     def _evidence(
         self, climb: _Climb, weights: Floats, by_coin: bool = False, pool: PooledEStep | None = None
@@ -171,9 +174,9 @@ class EdlPlus(Edl):
             while True:
                 evidence = self._evidence(climb, np.exp(stubbornness), by_coin=attempt % 2 == 1)
                 if evidence.flawless.size:
-                    found = self.dataset, self.targets, base, climb.grammar.p, evidence.flawless
-                    if self.makes_no_error(grammar := hardened(*found, self.rng)):
-                        self.grammar, self._learned = grammar, True
+                    found = self.targets, self.unbiased(base), climb.grammar.p, evidence.flawless
+                    if self.makes_no_error(grammar := hardened(self.dataset, *found, self.rng)):
+                        self.grammar, self._learned, self.heard_bias = grammar, True, None
                         return
                 climb.step(evidence.support)
                 stubbornness = WEIGHT_KEPT * stubbornness + WEIGHT_GAINED * (1 - evidence.predicted)
@@ -204,6 +207,8 @@ class EdlPlus(Edl):
                 self._attempt(start, attempt, floor, 1), pool, attempt % 2 == 1, 2 * PLATEAU
             )
         climb, pool = _Climb(self.final_grammar(), FINAL_FLOOR, 1), self._pool(POLISH_POOL)
+        if self.heard_bias is not None:
+            self.heard_bias = self._best = None
         yield from climbing(climb, pool, True, 4 * PLATEAU)
         last = []
         for _ in range(PLAIN_PASSES):

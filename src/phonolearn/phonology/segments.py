@@ -1,11 +1,12 @@
 """A language's segments, with their classes and features."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any, TypeAlias
-from unicodedata import normalize
+from unicodedata import combining, normalize
 
-from phonolearn.data.problems import error, unknown
+from phonolearn.data.problems import InputError, error, unknown
 from phonolearn.data.text import difference, looks
 from phonolearn.phonology.description import Finder, entry, names, section, table
 from phonolearn.phonology.forms import BOUNDARY, LEIPZIG
@@ -16,6 +17,8 @@ _VALUE = re.compile(r"([+\-−]?[αβγ]|[+\-−])\s*([^\s,=]+)|([^\s,=]+)\s*=\s
 
 Values: TypeAlias = list[tuple[str, str]]
 """(feature, value) pairs."""
+Slots: TypeAlias = Sequence[Sequence[str]]
+"""The fillers of each slot of a morpheme."""
 
 
 def decomposed(text: str) -> str:
@@ -148,6 +151,22 @@ class Inventory:
                         remedy = f"It looks like '{twin}' in `segments`. {difference(other, twin)}"
                 raise error("unknown-segment", f"Unknown segment '{other}' in '{form}'.", remedy)
         return [segment for segment, _ in found]
+
+    def split_slots(self, morpheme: Slots) -> list[list[list[str]]] | None:
+        """Each filler's segments, or None if a segment could lie across two slots."""
+        if any(combining(segment[0]) for segment in self.segments):
+            return None
+        try:
+            split = [[self.split(filler) for filler in slot] for slot in morpheme]
+        except InputError:
+            return None
+        joined = {pair for segment in self.segments for pair in pairwise(segment)}
+        last: set[str] = set()
+        for slot in split:
+            if any((letter, own[0][0]) in joined for letter in last for own in slot if own):
+                return None
+            last = {own[-1][-1] for own in slot if own} | (set() if all(slot) else last)
+        return split
 
     def bare(self, form: str) -> str:
         """A form without the slashes or square brackets around it, and with + for its hyphens."""

@@ -7,19 +7,16 @@ columns that each hold what could stand there at any stage. That allows too much
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 from typing import TypeAlias
-from unicodedata import combining
 
-from phonolearn.data.problems import InputError
+import numpy as np
+
 from phonolearn.phonology.forms import ABSENT, BOUNDARY, EDGE
 from phonolearn.phonology.operations import Rule
 from phonolearn.phonology.patterns import Item
-from phonolearn.phonology.segments import Inventory, decomposed
+from phonolearn.phonology.segments import Slots, decomposed
 from phonolearn.theories.phonology import Phonology
-
-Slots: TypeAlias = Sequence[Sequence[str]]
-"""The fillers of each slot of a morpheme."""
 
 
 @dataclass
@@ -58,7 +55,7 @@ def possible_fillers(
         is_slot.append(counts)
 
     for n, morpheme in enumerate(morphemes, 1):
-        if (split := _split(phonology.inventory, morpheme)) is None:
+        if (split := phonology.inventory.split_slots(morpheme)) is None:
             return None
         for fillers in split:
             add(fillers, counts=True)
@@ -79,21 +76,29 @@ def possible_fillers(
     return [fillers for fillers, counts in zip(possible[::-1], is_slot, strict=True) if counts]
 
 
-def _split(inventory: Inventory, morpheme: Slots) -> list[list[list[str]]] | None:
-    """Each filler's segments, or None if a segment could lie across two slots."""
-    if any(combining(segment[0]) for segment in inventory.segments):
-        return None
-    try:
-        split = [[inventory.split(filler) for filler in slot] for slot in morpheme]
-    except InputError:
-        return None
-    joined = {pair for segment in inventory.segments for pair in pairwise(segment)}
-    last: set[str] = set()
-    for slot in split:
-        if any((letter, own[0][0]) in joined for letter in last for own in slot if own):
-            return None
-        last = {own[-1][-1] for own in slot if own} | (set() if all(slot) else last)
-    return split
+def nearest_fillers(slots: Slots, overt: str) -> list[int]:
+    """The fillers that spell `overt` with the fewest edits; of equally good ones, the first."""
+    heard = np.array([*map(ord, decomposed(overt))], np.int64)
+    places = np.arange(len(heard) + 1)
+    step = len(places)  # a cost is edits × step, plus where in `heard` the filler began
+    edits, choices = places * step, []
+    for slot in slots:
+        rows = []
+        for filler in slot:
+            row = edits - edits % step + places
+            for letter in decomposed(filler):
+                changed, row = row[:-1] + step * (heard != ord(letter)), row + step
+                row[1:] = np.minimum(row[1:], changed)
+                row = np.minimum.accumulate(row - places * step) + places * step
+            rows.append(row)
+        best = (np.array(rows) // step).argmin(axis=0)
+        edits = np.array(rows)[best, places]
+        choices.append((best, edits % step))
+    end, fillers = len(heard), []
+    for best, began in reversed(choices):
+        fillers.append(int(best[end]))
+        end = began[end]
+    return fillers[::-1]
 
 
 def _apply(rules: Sequence[Rule], columns: list[_Column]) -> None:

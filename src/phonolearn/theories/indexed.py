@@ -1,12 +1,15 @@
 """Copies of constraints that apply only to some morphemes or words, for any ranked theory."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from phonolearn.data.problems import error, unknown
 from phonolearn.inference.candidates import State
 from phonolearn.inference.theory import Choice, Step, Theory
 from phonolearn.theories.lexicon import morpheme_names
+
+if TYPE_CHECKING:
+    from phonolearn.inference.word_lattice import WordLattice
 
 
 class Index(NamedTuple):
@@ -45,10 +48,16 @@ class WithIndices(Theory):
         self._copied = [theory.constraints.index(index.constraint) for index in indices]
         self._members = [frozenset(index.members) for index in indices]
 
-    def start(self, input: str) -> State:
+    def _applies(self, input: str) -> tuple[bool, ...]:
         names = (input, *morpheme_names(input))
-        applies = tuple(not members.isdisjoint(names) for members in self._members)
-        return _marked(applies, self.theory.start(input))
+        return tuple(not members.isdisjoint(names) for members in self._members)
+
+    def start(self, input: str) -> State:
+        return _marked(self._applies(input), self.theory.start(input))
+
+    def word_lattice(self, input: str) -> "WordLattice | None":
+        lattice = self.theory.word_lattice(input)
+        return lattice and lattice.extended(self._copies(self._applies(input)))
 
     def step(self, state: _Marked) -> Step:
         step = self.theory.step(state.state)
@@ -67,6 +76,9 @@ class WithIndices(Theory):
 
     def needs(self, input: str, overt: str) -> Mapping[int, Sequence[int]]:
         return self.theory.needs(input, overt)
+
+    def heard_values(self, input: str, overt: str) -> Mapping[int, int]:
+        return self.theory.heard_values(input, overt)
 
     def spell(self, input: str, overt: str) -> str:
         return self.theory.spell(input, overt)

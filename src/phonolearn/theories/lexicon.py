@@ -6,14 +6,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, product
 from math import prod
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from phonolearn.data.problems import InputError, error, suggest
 from phonolearn.inference.candidates import State
 from phonolearn.inference.theory import Choice, Parameter, Step, Theory
 from phonolearn.phonology.forms import ABSENT, BOUNDARY, Morph
-from phonolearn.theories.audible import possible_fillers
+from phonolearn.theories.audible import nearest_fillers, possible_fillers
 from phonolearn.theories.phonology import Phonology
+
+if TYPE_CHECKING:
+    from phonolearn.inference.word_lattice import WordLattice
 
 FEW_FORMS = 16  # their tableaux are quicker to build than to rule out
 _SLOT = re.compile(r"\{([^{}]*)\}|([^{}]+)|(.)")
@@ -190,24 +193,51 @@ class WithLexicon(Theory):
     def parameters_of(self, input: str) -> Sequence[int]:
         return [*range(len(self.theory.parameters)), *self._features(morpheme_names(input))]
 
-    def needs(self, input: str, overt: str) -> Mapping[int, Sequence[int]]:
+    def _slots(self, input: str, fewest: int) -> tuple[list[Morpheme], list[int]]:
+        """A word's morphemes and each slot's feature, if it spells more than `fewest` forms.
+
+        Features that a morpheme brings twice are there twice.
+        """
         names = morpheme_names(input)
         ways = prod(len(self.parameters[n].values) for n in self._features(names))
-        if ways <= FEW_FORMS or not isinstance(self.theory, Phonology):
-            return {}
-        morphemes = [self._morpheme(name) for name in names]
-        if any(morpheme.table for morpheme in morphemes):
+        if ways <= fewest or any(self._morpheme(name).table for name in names):
+            return [], []
+        features = [n for name in names for n in self.features.get(name, ())]
+        return [*map(self._morpheme, names)], features
+
+    def needs(self, input: str, overt: str) -> Mapping[int, Sequence[int]]:
+        morphemes, features = self._slots(input, FEW_FORMS)
+        if not (features and isinstance(self.theory, Phonology)):
             return {}
         possible = possible_fillers(self.theory, [m.slots for m in morphemes], overt)
         if possible is None:
             return {}
         slots = [slot for morpheme in morphemes for slot in morpheme.slots]
         values = [own for own, slot in zip(possible, slots, strict=True) if len(slot) > 1]
-        features = [n for name in names for n in self.features.get(name, ())]
         needs: dict[int, list[int]] = {}
-        for feature, own in zip(features, values, strict=True):  # a morpheme may come twice
+        for feature, own in zip(features, values, strict=True):
             needs[feature] = [value for value in own if value in needs.get(feature, own)]
         return {n: own for n, own in needs.items() if len(own) < len(self.parameters[n].values)}
+
+    def heard_values(self, input: str, overt: str) -> Mapping[int, int]:
+        morphemes, features = self._slots(input, FEW_FORMS)
+        if not (features and isinstance(self.theory, Phonology)):
+            return {}
+        slots = [slot for morpheme in morphemes for slot in morpheme.slots]
+        nearest = zip(nearest_fillers(slots, overt), slots, strict=True)
+        return dict(zip(features, (value for value, slot in nearest if slot[1:]), strict=True))
+
+    def word_lattice(self, input: str) -> "WordLattice | None":
+        morphemes, features = self._slots(input, 1)
+        if not (features and isinstance(self.theory, Phonology)):
+            return None
+        names = morpheme_names(input)
+
+        def label(values: Sequence[int]) -> str:
+            distinct = dict(zip(features, values, strict=True))
+            return self._spelled(self._morphs(names, [*distinct.values()]))[0]
+
+        return self.theory.lattice_of([(m.name, m.slots) for m in morphemes], iter(features), label)
 
     def spell(self, input: str, overt: str) -> str:
         morphs = self._first_morphs(morpheme_names(input))

@@ -1,7 +1,7 @@
 """A theory defined by GEN and CON, as parallel OT, Harmonic Serialism or Stratal OT."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from functools import partial
 from itertools import compress
@@ -39,11 +39,12 @@ from phonolearn.phonology.forms import (
 )
 from phonolearn.phonology.operations import Rule, read_rule
 from phonolearn.phonology.patterns import Notation
-from phonolearn.phonology.segments import Inventory
+from phonolearn.phonology.segments import Inventory, Slots
 from phonolearn.phonology.transducer import Site, Transducer
 
 if TYPE_CHECKING:
     from phonolearn.inference.pieces import Pieces
+    from phonolearn.inference.word_lattice import WordLattice
 
 FRAMEWORKS = {"parallel": "parallel OT", "serial": "Harmonic Serialism", "stratal": "Stratal OT"}
 KEYS = (
@@ -279,6 +280,27 @@ class Phonology(Theory):
             lambda candidate: self._onward(state, candidate, spell(candidate)),
             partial(self._tableau, state, sites),
         )
+
+    def lattice_of(
+        self,
+        morphemes: Sequence[tuple[str, Slots]],
+        features: Iterator[int],
+        label: Callable[[Sequence[int]], str],
+    ) -> "WordLattice | None":
+        """For named morphemes, whose slots with several fillers take `features` in turn."""
+        from phonolearn.inference.word_lattice import Slot, WordLattice
+
+        names, slots = [name for name, _ in morphemes], []
+        strata = self._joining(names)
+        for n, (name, morpheme) in enumerate(morphemes):
+            if not self._regular or (split := self.inventory.split_slots(morpheme)) is None:
+                return None
+            if n:
+                slots.append(Slot([self._boundary], max(strata[n - 1 : n + 1])))
+            for fillers in split or [[[]]]:
+                forms = [unchanged(filler, self._numbers.get(name, 0)) for filler in fillers]
+                slots.append(Slot(forms, strata[n], next(features) if forms[1:] else None))
+        return WordLattice(BOUNDARY.join(names), *self.cached(Phonology._pieces), slots, label)
 
     def _pieces(self) -> tuple["Pieces", Ints]:
         """What its lattices are made of, and where each ranked constraint's marks are in them."""

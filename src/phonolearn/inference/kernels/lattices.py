@@ -29,6 +29,7 @@ SILENT = UNKNOWN = -1
 RIVAL, WINNER, TIED = range(3)  # what is known of a candidate that was found
 EDGE_SYMBOL = 0
 FIELD = 10  # bits for one constraint's marks; a path has fewer arcs than that can count
+LONGEST = 2 ** (FIELD - 1) - 3  # segments in an input, which grows from stratum to stratum
 AT_ONCE = 6  # constraints whose marks fit side by side in one integer
 MOST_TRIES = 10_000  # to draw one of some tied forms
 _FAR = 1 << 61
@@ -53,7 +54,7 @@ class Spelling(NamedTuple):
 class Slots(NamedTuple):
     """A word's underlying forms: a row of slots, each with the fillers that a draw chooses from."""
 
-    option: Ints  # (slots,) that of its first filler, or -1 if it has only one
+    option: Ints  # (slots,) that of its first filler, if it has several
     stratum: Ints  # (slots,) at which it joins the word
     fillers: Ints  # (slots + 1,) ranges in `starts`
     starts: Ints  # (fillers + 1,) ranges in `symbols`
@@ -291,46 +292,42 @@ def speak(
     seed: int,
     overt: Ints,
     matches: Bits,
-    said: Ints,
-) -> tuple[int, int, Ints]:
+    said: Any,
+) -> tuple[int, Ints]:
     """Produce a word under `draws[first:]`, each with its own underlying form and `orders`.
 
-    `matches` gets the draws that spell `overt`. Unless it is empty, `said` (draws, strata, length)
-    gets each stratum's output. At an input whose pieces are unknown, or an output too long for
-    `said`, it stops. Returns where and at which stratum it stopped, and that input if any.
+    `matches` gets the draws that spell `overt`. Unless it is empty, `said` (draws, 1 + strata,
+    length) gets each slot's value and then each stratum's output. It stops at an input whose pieces
+    are unknown, or an output too long for `said`. Returns where it stopped, and that input if any.
     """
     fillers, strata = np.empty(len(word.option), np.int64), orders.shape[1]
     for n in range(first, len(draws)):
         place, bit = draws[n] >> 6, ONE << np.uint64(draws[n] & 63)
         for slot in range(len(fillers)):
-            option, fillers[slot] = word.option[slot], word.fillers[slot]
-            while (
-                fillers[slot] + 1 < word.fillers[slot + 1]
-                and not planes[place // CHUNK, option, place % CHUNK] & bit
+            value, last = 0, word.fillers[slot + 1] - word.fillers[slot] - 1
+            while value < last and not (
+                planes[place // CHUNK, word.option[slot] + value, place % CHUNK] & bit
             ):
-                option, fillers[slot] = option + 1, fillers[slot] + 1
+                value += 1
+            fillers[slot] = word.fillers[slot] + value
+            if len(said):
+                said[n, 0, slot] = value
         symbols = fillers[:0]
         for stratum in range(strata):
             form = _input(word, fillers, stratum, symbols)
-            arcs = (
-                assembled(form, pieces)
-                if 2 * len(form) < 1 << FIELD
-                else np.empty((0, 4), np.int64)
-            )
-            if not len(arcs):
-                return n, stratum, form
-            spelling, state = (
-                spellings[int(stratum + 1 == strata)],
-                stream(seed, draws[n] * strata + stratum),
-            )
-            symbols = _drawn_form(optimal(arcs, orders[n, stratum], columns), spelling, state)
+            arcs = assembled(form, pieces)
+            if not len(arcs) or len(form) > LONGEST + 2:
+                return n, form
+            winners = optimal(arcs, orders[n, stratum], columns)
+            state = stream(seed, draws[n] * strata + stratum)
+            symbols = _drawn_form(winners, spellings[int(stratum + 1 == strata)], state)
             if len(said) and len(symbols) > said.shape[2]:
-                return n, stratum, form[:0]
+                return n, form[:0]
             for k in range(len(symbols) if len(said) else 0):
-                said[n, stratum, k] = symbols[k]
+                said[n, 1 + stratum, k] = symbols[k]
         if _same(_letters(symbols, spellings[1]), overt):
             matches[place] |= bit
-    return len(draws), 0, fillers[:0]
+    return len(draws), fillers[:0]
 
 
 # A candidate that was found is a row: its marks, an order under which it was, what is known of
