@@ -18,6 +18,7 @@ from phonolearn.theories.tableaux import Tableaux
 
 MOST_WORK = 60_000
 """For exploring a theory that makes its own tableaux; see `reach`."""
+TIES_NAMED = 20  # of forms that were generated and not heard
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,12 @@ def check(dataset: Dataset) -> Report:
         # A constraint may tell apart candidates of a lattice that were never looked at.
         idle *= all(tableau.size == size for tableau, size in sizes.items())
         where, candidates = Location(), sum(sizes.values())
-    problems += tie_problems(dataset, ties)
+    tied = tie_problems(dataset, ties)
+    notes = [] if isinstance(bare, Tableaux) else [p for p in tied if p.severity == "note"]
+    if unnamed := set(notes[TIES_NAMED:]):
+        message = f"There are {len(unnamed):,} more ties among forms that were not heard."
+        tied = [*(p for p in tied if p not in unnamed), Problem("tie", message, severity="note")]
+    problems += tied
     if not complete:
         message = "There are too many tableaux to count, or to search them all for ties."
         problems.append(Problem("unchecked", message, severity="note"))

@@ -12,6 +12,7 @@ from phonolearn.analysis.reach import Search
 from phonolearn.analysis.screening import fixed_problems
 from phonolearn.analysis.wording import NamedGrammar
 from phonolearn.data.problems import error, raise_errors
+from phonolearn.data.text import slashed
 from phonolearn.data.words import Observation
 from phonolearn.inference.candidates import State, Tableau
 from phonolearn.inference.derivations import CategoricalGrammar, Derivations
@@ -169,6 +170,9 @@ class _Grammars:
             search.explore()
             if search.exhausted:
                 raise too_large(f"{MOST_WORK:,} candidates and choices")
+            if any(tableau.cut for tableau in search.tableaux):
+                message = f"Too many forms tie for {slashed(input)} for them to be listed."
+                raise error("too-large", message, "Add a constraint, or use shorter words.")
             budget -= search.work
             tableaux |= search.tableaux
         return [[tableau for tableau in tableaux if tableau.stratum == s] for s in strata]

@@ -21,6 +21,8 @@ class Grammar(ABC):
     """Names the class in saved results; see `results.saving`."""
     weighted: ClassVar[bool] = False
     """Whether its numbers are weights that add up, so that it has no ranking to show."""
+    exact: ClassVar[bool] = False
+    """Whether `probabilities` are exact, even for forms too rare to be among the `outcomes`."""
 
     @property
     @abstractmethod

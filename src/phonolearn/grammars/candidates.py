@@ -1,19 +1,22 @@
 """The tableaux of some inputs, indexed for the grammars that score every candidate."""
 
-from collections.abc import Callable, Iterable
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property, lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from phonolearn.data.arrays import Floats, Ints
 from phonolearn.data.problems import error
+from phonolearn.data.text import slashed
 from phonolearn.data.words import Observation
-from phonolearn.inference.candidates import unbounded
+from phonolearn.inference.candidates import CandidateSet, Tableau, joined, unbounded
 from phonolearn.inference.theory import Theory
-from phonolearn.theories.tableaux import Tableaux
+from phonolearn.inference.weighted import WeightedLattice
+from phonolearn.theories.tableaux import Tableaux, parallel_steps
 
 MOST_KEPT = 8  # sets of inputs for one theory
+MOST_CONTENDERS = 5_000  # of one input
 
 
 class StackedTableaux:
@@ -29,13 +32,14 @@ class StackedTableaux:
 
     @classmethod
     def of(
-        cls, theory: Theory, inputs: Iterable[str], user: str = "This grammar"
+        cls, theory: Theory, inputs: Iterable[str], heard: Iterable[Observation] | None = None
     ) -> "StackedTableaux":
-        """Refuses, in the name of `user`, a theory that is not one tableau to an input."""
-        if (candidates := theory.cached(_by_inputs)(tuple(dict.fromkeys(inputs)))) is None:
-            message = f"{user} needs one tableau for each input, which {theory.title} lacks;"
-            raise error("wrong-theory", f"{message} the edl learners take any theory.")
-        return candidates
+        """With `heard`, only what a ranking could choose need be there, as a winner or a parse."""
+        inputs = tuple(dict.fromkeys(inputs))
+        listed = heard is None or all(
+            isinstance(s, Tableau) for s in candidate_sets(theory, inputs)
+        )
+        return theory.cached(_stacks)(inputs, None if listed else (*(o[:2] for o in heard or ()),))
 
     def numbers(self, forms: Iterable[Observation | tuple[str, str]]) -> Ints:
         """The number of each form, or -1 if no candidate has it."""
@@ -81,13 +85,46 @@ class StackedTableaux:
         return np.isin(self.twins[:, 0], self.twins[self.unbounded, 0])
 
 
-def _by_inputs(theory: Theory) -> Callable[[tuple[str, ...]], StackedTableaux | None]:
-    @lru_cache(MOST_KEPT)
-    def candidates(inputs: tuple[str, ...]) -> StackedTableaux | None:
-        tableaux = Tableaux.of(theory, inputs)
-        return None if tableaux is None else StackedTableaux(tableaux)
+def candidate_sets(
+    theory: Theory, inputs: Iterable[str], user: str = "This grammar"
+) -> list[CandidateSet]:
+    """Refuses, in the name of `user`, a theory that is not one tableau to an input."""
+    if (steps := theory.cached(_steps)(tuple(inputs))) is None:
+        message = f"{user} needs one tableau for each input, which {theory.title} lacks;"
+        raise error("wrong-theory", f"{message} the edl learners take any theory.")
+    return steps
 
-    return candidates
+
+def _steps(theory: Theory) -> Callable[[tuple[str, ...]], list[CandidateSet] | None]:
+    return lru_cache(MOST_KEPT)(partial(parallel_steps, theory))
+
+
+def _stacks(theory: Theory) -> Callable[..., StackedTableaux]:
+    @lru_cache(MOST_KEPT)
+    def stack(inputs: tuple[str, ...], heard: Sequence[tuple[str, str]] | None) -> StackedTableaux:
+        steps = dict(zip(inputs, candidate_sets(theory, inputs), strict=True))
+        if heard is None:
+            tableaux = [step.listed() for step in steps.values()]
+        else:
+            parts = {input: [_contenders(input, step)] for input, step in steps.items()}
+            for input, overt in heard:
+                parts[input].append(steps[input].matching(overt))
+            tableaux = [*map(joined, parts.values())]
+        return StackedTableaux(Tableaux.stacked(theory, inputs, tableaux))
+
+    return stack
+
+
+def _contenders(input: str, candidates: CandidateSet) -> Tableau:
+    if not (tableau := candidates.contenders(MOST_CONTENDERS)):
+        message = f"Too many candidates for {slashed(input)} can win for them to be listed."
+        raise error("too-large", message, "The edl learners need no list of them.")
+    return tableau
+
+
+def weighted_lattices(theory: Theory) -> Callable[[str], WeightedLattice | None]:
+    """For `theory.cached`, so that each word's parses are found once."""
+    return cache(partial(WeightedLattice.of, theory))
 
 
 def log_softmax(harmony: Floats, starts: Ints) -> tuple[Floats, Floats]:

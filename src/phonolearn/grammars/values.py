@@ -1,10 +1,10 @@
-"""Grammars with a number for each constraint: Stochastic OT, strata, Noisy HG and MaxEnt."""
+"""Grammars with a number for each constraint: Stochastic OT, strata and Noisy HG."""
 
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import error
 from phonolearn.data.words import Outcome
 from phonolearn.grammars.base import Grammar
-from phonolearn.grammars.candidates import StackedTableaux, log_softmax
+from phonolearn.grammars.candidates import StackedTableaux, candidate_sets
 from phonolearn.inference.evaluator import Evaluator, Targets
 from phonolearn.inference.kernels.draw import CHUNK
 from phonolearn.inference.kernels.error_driven import LEAST_NOISE, TRACE
@@ -49,13 +49,13 @@ class ValueGrammar(Grammar):
     def numbers(self) -> dict[str, float]:
         return dict(zip(self.names, self.values.tolist(), strict=True))
 
-    def _ordered(self, constraints: Sequence[str]) -> Floats:
+    def ordered(self, constraints: Sequence[str]) -> Floats:
         return np.array([*map(self.numbers.__getitem__, constraints)], float)
 
     def _noisy(self, constraints: Sequence[str], draws: int, rng: np.random.Generator) -> Floats:
         """(constraints, draws)"""
         noise = rng.standard_normal((len(constraints), draws))
-        return self._ordered(constraints)[:, None] + max(self.noise, LEAST_NOISE) * noise
+        return self.ordered(constraints)[:, None] + max(self.noise, LEAST_NOISE) * noise
 
     def _enough(self, inputs: Sequence[str], precise: bool) -> int:
         size = len(self.names) + 1
@@ -66,7 +66,7 @@ class ValueGrammar(Grammar):
         return {"values": self.numbers, "noise": self.noise, "negative": self.negative}
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "ValueGrammar":
+    def from_json(cls, saved: dict[str, Any]) -> Self:
         values, noise = np.array([*saved["values"].values()], float), float(saved["noise"])
         if not np.isfinite([*values, noise]).all():
             raise error("damaged", "The grammar's values are not all numbers.")
@@ -108,12 +108,12 @@ class StochasticOt(ValueGrammar):
         precise: bool = False,
         threads: int = 1,
     ) -> list[list[Outcome]]:
-        StackedTableaux.of(theory, inputs)  # refuses any theory but parallel OT
+        candidate_sets(theory, inputs)  # refuses any theory but parallel OT
         draws = self._draws(theory, self._enough(inputs, precise), rng)
         return theory.cached(Evaluator).outcomes(inputs, draws, kernel_seed(rng))
 
 
-class _ScoringGrammar(ValueGrammar):
+class ScoringGrammar(ValueGrammar):
     @abstractmethod
     def shares(self, candidates: StackedTableaux, draws: int, rng: np.random.Generator) -> Floats:
         """Each candidate's probability in its tableau."""
@@ -149,13 +149,13 @@ class _ScoringGrammar(ValueGrammar):
         return [outcomes[tableaux.index[input]] for input in inputs]
 
 
-class PooledStrata(_ScoringGrammar):
+class PooledStrata(ScoringGrammar):
     """Constraints of equal value add up their marks (Tesar & Smolensky 2000)."""
 
     kind = "pooled-strata"
 
     def shares(self, candidates: StackedTableaux, draws: int, rng: np.random.Generator) -> Floats:
-        values, starts = self._ordered(candidates.tableaux.constraints), candidates.starts[:-1]
+        values, starts = self.ordered(candidates.tableaux.constraints), candidates.starts[:-1]
         alive = np.ones(len(candidates.form), bool)
         for value in np.unique(values)[::-1]:
             marks = np.where(alive, candidates.violations @ (values == value), np.inf)
@@ -163,7 +163,7 @@ class PooledStrata(_ScoringGrammar):
         return alive / np.bincount(candidates.tableau, alive)[candidates.tableau]
 
 
-class NoisyHg(_ScoringGrammar):
+class NoisyHg(ScoringGrammar):
     """Each draw adds noise to the weights, and the least weighted sum of violations wins."""
 
     kind = "noisy-hg"
@@ -192,18 +192,3 @@ class NoisyHg(_ScoringGrammar):
         count_wins(excess, behind, starts, batched, distance[batches[:, -1]], wins)
         first, end = candidates.twins.T
         return np.bincount(first[rivals], wins, len(first))[first] / (end - first) / draws
-
-
-class MaxEntWeights(_ScoringGrammar):
-    """A candidate's probability is in proportion to exp(-Σ weight × violations), exactly."""
-
-    kind = "maxent"
-    weighted = True
-
-    @property
-    def free_parameters(self) -> int:
-        return len(self.names)
-
-    def shares(self, candidates: StackedTableaux, draws: int, rng: np.random.Generator) -> Floats:
-        harmony = candidates.violations @ -self._ordered(candidates.tableaux.constraints)
-        return np.exp(log_softmax(harmony, candidates.starts)[0])

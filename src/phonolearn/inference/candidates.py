@@ -16,6 +16,7 @@ State: TypeAlias = Hashable
 Relabelling: TypeAlias = Callable[[str, State], tuple[str, State]]
 
 MOST_IN_A_LATTICE = 62  # constraints, since a set of them is one machine word
+MOST_LISTED = 100_000  # candidates of one input
 SMALL_TABLEAU = 16
 FEW, AT_A_TIME = 32, 64  # candidates: few are compared all at once, and more in batches
 
@@ -71,6 +72,9 @@ def _bits(size: int, stratum: int) -> np.ndarray:
 
 class Tableau(CandidateSet):
     """Listed candidates. A set of the viable ones is an integer with a bit for each."""
+
+    cut = False
+    """Whether a tie in it is too large, so that some of its forms stand for all."""
 
     def __init__(
         self, stratum: int, violations: Floats, labels: Sequence[str], successors: Sequence[State]

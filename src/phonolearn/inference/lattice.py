@@ -1,5 +1,6 @@
 """A candidate set that is never listed: every candidate is a path through one small graph."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -31,6 +32,17 @@ def with_copies(columns: Ints, copies: Sequence[int]) -> Ints:
         message = f"Long words can be judged by up to {MOST_IN_A_LATTICE} constraints."
         raise error("too-large", message, "Use fewer.")
     return np.append(columns, np.append(columns, -1)[np.array(copies, np.int64)])
+
+
+def _forms(arcs: Ints) -> list[tuple[int, ...]]:
+    """Up to `MOST_TIED` of a lattice's different forms."""
+    if not len(arcs):
+        return []
+    endings = defaultdict[int, dict[tuple[int, ...], None]](dict, {0: {(): None}})
+    for source, target, symbol, _ in arcs.tolist():
+        head, room = (symbol,) * (symbol != lattices.SILENT), MOST_TIED - len(endings[target])
+        endings[target] |= {head + ending: None for ending in islice(endings[source], room)}
+    return sorted(endings[target])
 
 
 @dataclass(eq=False)
@@ -74,7 +86,7 @@ class Lattice(CandidateSet):
     def matching(self, overt: str) -> Tableau:
         if overt not in self._answers:
             arcs, order = self._arcs(), np.arange(len(self.columns))
-            parses = lattices.spelling_out(arcs, letters(overt), self.pieces.spellings[1])
+            parses = self._parses(arcs, overt)
             self._answers[overt] = (
                 self._with_rivals(arcs, parses, order, overt)
                 if len(parses)
@@ -101,32 +113,26 @@ class Lattice(CandidateSet):
 
     def _tableau(self, arcs: Ints, found: Ints, overt: str | None = None) -> Tableau:
         """A row for each rival that was found, and for each form that ties as a winner."""
-        size, rows, onward = len(self.columns), [], []
+        size, rows, cut = len(self.columns), [], False
+        onward: list[tuple[str, State]] = []
         for n, (known, *symbols) in enumerate(found[:, 2 * size :].tolist()):
+            forms = [symbols]
             if known == lattices.TIED:
-                own = self._tied(
-                    lattices.optimal(arcs, found[n, size : 2 * size], self.columns), overt
-                )
-            else:
-                own = [self.onward(self.pieces.form(symbols))]
+                tied = lattices.optimal(arcs, found[n, size : 2 * size], self.columns)
+                cut |= len(forms := _forms(tied)) >= MOST_TIED
+                if overt is not None and len(forms) >= MOST_TIED:
+                    forms += _forms(self._parses(tied, overt))
+            own = dict.fromkeys(self.onward(self.pieces.form(form)) for form in forms)
             rows += [n] * len(own)
             onward += own
-        return Tableau(self.stratum, found[rows, :size].astype(float), *zip(*onward, strict=True))
+        tableau = Tableau(
+            self.stratum, found[rows, :size].astype(float), *zip(*onward, strict=True)
+        )
+        tableau.cut = cut
+        return tableau
 
-    def _tied(self, arcs: Ints, overt: str | None) -> list[tuple[str, State]]:
-        """The different forms of a lattice, in an order that depends only on those forms."""
-        endings: list[dict[tuple[int, ...], None]] = [
-            {} for _ in range(arcs[-1, lattices.TARGET] + 1)
-        ]
-        endings[0][()] = None
-        for source, target, symbol, _ in arcs.tolist():
-            head, room = (symbol,) * (symbol != lattices.SILENT), MOST_TIED - len(endings[target])
-            endings[target] |= {head + ending: None for ending in islice(endings[source], room)}
-        forms = sorted(endings[-1])
-        if overt is not None and max(map(len, endings)) >= MOST_TIED:
-            parses = lattices.spelling_out(arcs, letters(overt), self.pieces.spellings[1])
-            return list(dict.fromkeys(self._tied(parses, None) + self._tied(arcs, None)))
-        return list(dict.fromkeys(self.onward(self.pieces.form(form)) for form in forms))
+    def _parses(self, arcs: Ints, overt: str) -> Ints:
+        return lattices.spelling_out(arcs, letters(overt), self.pieces.spellings[1])
 
     def extended(self, relabel: Relabelling, copies: Sequence[int] = ()) -> "Lattice":
         return replace(

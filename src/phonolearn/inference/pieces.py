@@ -15,14 +15,19 @@ from phonolearn.data.problems import error
 from phonolearn.inference.kernels import lattices
 from phonolearn.inference.kernels.lattices import LONGEST, SILENT, UNKNOWN, Blocks, Spelling
 from phonolearn.inference.theory import all_forbidden
-from phonolearn.phonology.forms import EDGE_FORM, Form, Segment, spell
+from phonolearn.phonology.forms import ABSENT, EDGE_FORM, Form, Segment, spell
 from phonolearn.phonology.transducer import Left, Right, Site, Transducer
 
 MOST_STATES = 5_000  # in one layer
 MOST_ARCS = 20_000_000  # in all the blocks
 
 T = TypeVar("T", bound=Hashable)
-_State: TypeAlias = tuple[int, int]  # of markedness, and the changes so far if those are limited
+_State: TypeAlias = tuple[int, int, int]
+"""Of markedness; the changes so far, if those are limited; and the insertions that were passed up.
+
+Inserting before a deleted segment gives the same candidate as inserting after it. So what was
+passed up may not be inserted until a segment has been kept, and each candidate is one path.
+"""
 
 
 class _Numbered(Generic[T]):
@@ -56,7 +61,8 @@ class Pieces:
         self._transducer = transducer
         self._symbols = _Numbered(dict.fromkeys([*EDGE_FORM, *symbols]))
         self._lefts = _Numbered[Left]([transducer.start])
-        self._layers = _Numbered[tuple[Right, tuple[_State, ...]]]([(transducer.end, ((0, 0),))])
+        self._layers = _Numbered[tuple[Right, tuple[_State, ...]]]([(transducer.end, ((0, 0, 0),))])
+        self._passed = _Numbered[frozenset[tuple[str, int]]]([frozenset()])
         self._numbers: dict[Hashable, int] = {}  # of the blocks
         self._blocks, self._arcs = Growing(4), Growing(4)
         count = len(self._symbols.items)
@@ -143,19 +149,23 @@ class Pieces:
         """Add the arcs of a site, from `states` whose nodes begin at `first`; give the next."""
         transducer, ways = self._transducer, []
         most = transducer.most_changes
+        offered = {(new.output, marks) for new, marks in site[1:] if new}
         for n, (segment, unfaithful) in enumerate(site):
-            symbol = (
-                self._symbols.numbers.get(segment._replace(input=segment.output), SILENT)
-                if segment
-                else SILENT
-            )
-            for source, (state, changes) in enumerate(states, first):
-                state, marks = transducer.markedness.step(state, segment) if segment else (state, 0)
+            output = segment and segment._replace(input=segment.output)
+            symbol = self._symbols.numbers.get(output, SILENT) if output else SILENT
+            for source, (state, changes, passed) in enumerate(states, first):
+                marks, own = 0, self._passed.items[passed]
+                if not segment:
+                    passed = self._passed.add(own | offered) * transducer.surface_only
+                elif segment.input == ABSENT and (segment.output, unfaithful) in own:
+                    continue
+                else:
+                    state, marks = transducer.markedness.step(state, segment)
+                    passed *= segment.output == ABSENT
                 changes += n > 0 and most is not None
                 if changes <= (most or 0) and not marks >> transducer.size - 1:
-                    ways.append(
-                        (source, (0, 0) if last else (state, changes), symbol, marks | unfaithful)
-                    )
+                    target = (0, 0, 0) if last else (state, changes, passed)
+                    ways.append((source, target, symbol, marks | unfaithful))
         following = sorted({state for _, state, _, _ in ways})
         nodes = {state: node for node, state in enumerate(following, first + len(states))}
         arcs += ((source, nodes[state], symbol, marks) for source, state, symbol, marks in ways)

@@ -98,7 +98,7 @@ class Theory(ABC):
         return {}
 
     def word_lattice(self, input: str) -> "WordLattice | None":
-        """All the steps of a word with lexical features as one lattice, if they can be."""
+        """All the steps of a word as one lattice, if they can be."""
         return None
 
     def spell(self, input: str, overt: str) -> str:

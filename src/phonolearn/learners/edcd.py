@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from phonolearn.data.arrays import Floats
-from phonolearn.grammars.candidates import StackedTableaux
+from phonolearn.grammars.candidates import candidate_sets
 from phonolearn.grammars.values import PooledStrata, StochasticOt, ValueGrammar
 from phonolearn.inference.evaluator import Targets
 from phonolearn.inference.kernels import error_driven as loop
@@ -27,7 +27,7 @@ class Edcd(ErrorDriven):
 
     @classmethod
     def defaults(cls, dataset: Dataset, settings: Settings) -> dict[str, Any]:
-        StackedTableaux.of(dataset.theory, dataset.totals, "edcd")
+        candidate_sets(dataset.theory, dataset.totals, "edcd")
         iterations = max(LEAST_DATA, DATA_PER_WORD * len(dataset.observations))
         return {"iterations": iterations, "ties": "permuted", "bias": None}
 

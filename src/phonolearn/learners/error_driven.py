@@ -39,7 +39,6 @@ class ErrorDriven(Learner):
         self, dataset: Dataset, settings: Settings, rng: np.random.Generator, threads: int = 1
     ) -> None:
         super().__init__(dataset, settings, rng, threads)
-        self.candidates = StackedTableaux.of(dataset.theory, dataset.totals)
         stops = settings.early_stop and dataset.categorical
         self.grammar, self.rule = self.begin(
             loop.UpdateRule(
@@ -50,6 +49,9 @@ class ErrorDriven(Learner):
                 noise=float(max(settings.noise or 0, loop.LEAST_NOISE)),
             )
         )
+        ranks = self.rule.model == loop.OT and self.rule.parsing != loop.RANDOM
+        heard = dataset.observations if ranks else None
+        self.candidates = StackedTableaux.of(dataset.theory, dataset.totals, heard)
         self._values = self.grammar.values.copy()
         loop.honour(self._values, self.rule.fixed, self.rule.gap, 0.0)
         self.grammar = replace(self.grammar, values=self._values.copy())

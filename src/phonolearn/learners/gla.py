@@ -7,8 +7,9 @@ import numpy as np
 
 from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import error
-from phonolearn.grammars.candidates import StackedTableaux
-from phonolearn.grammars.values import MaxEntWeights, NoisyHg, StochasticOt, ValueGrammar
+from phonolearn.grammars.candidates import candidate_sets
+from phonolearn.grammars.maxent import MaxEntWeights
+from phonolearn.grammars.values import NoisyHg, StochasticOt, ValueGrammar
 from phonolearn.inference.evaluator import Targets
 from phonolearn.inference.kernels import error_driven as loop
 from phonolearn.learners.base import ALWAYS
@@ -41,7 +42,7 @@ class Gla(ErrorDriven):
 
     @classmethod
     def defaults(cls, dataset: Dataset, settings: Settings) -> dict[str, Any]:
-        StackedTableaux.of(dataset.theory, dataset.totals, "gla")
+        candidate_sets(dataset.theory, dataset.totals, "gla")
         # At a constant rate, variable data would keep the values jittering to the end.
         falls = not dataset.categorical and settings.rate is None
         defaults: dict[str, Any] = {

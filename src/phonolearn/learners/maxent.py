@@ -5,66 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from phonolearn.data.arrays import Floats, Ints
+from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import error
-from phonolearn.grammars.candidates import StackedTableaux, log_softmax
-from phonolearn.grammars.scoring import Scorer
-from phonolearn.grammars.values import MaxEntWeights
+from phonolearn.grammars.candidates import StackedTableaux
+from phonolearn.grammars.maxent import MaxEntWeights
 from phonolearn.learners.base import Learner
+from phonolearn.learners.likelihood import OverTableaux, objective_for
 from phonolearn.learners.settings import Settings
 from phonolearn.learners.weights import bounded_note, fixed_pairs, starting_values
-from phonolearn.theories.dataset import Dataset, Prior
+from phonolearn.theories.dataset import Dataset
 
 INITIAL, RESTART_RANGE = 1.0, 10.0
 LEARNED = 0.9  # the probability that every word needs, as in Prickett's program
 FLAT = 1e-3  # a lower curvature is a standard error above 30
 INVOLVED = 0.01  # the share of a weight that must lie in flat directions for it to be named
-
-
-class Objective:
-    """−Σ frequency × ln P(overt | input) + Σ (weight − mu)² / 2 sigma²."""
-
-    def __init__(self, dataset: Dataset, sigma: float | None = None, mu: float = 0.0) -> None:
-        self.candidates = candidates = StackedTableaux.of(dataset.theory, dataset.totals)
-        self.parses, self.starts = candidates.parses(candidates.numbers(dataset.observations))
-        self.frequency = Scorer(dataset).frequency
-        self._heard = np.repeat(self.frequency, np.diff(self.starts))
-        self._total = np.array([*dataset.totals.values()], float)[candidates.tableau]
-        usual = Prior(mu, sigma or np.inf)
-        priors = [dataset.priors.get(name, usual) for name in dataset.theory.constraints]
-        self.mu = np.array([prior.mu for prior in priors], float)
-        self.precision = np.array([prior.sigma for prior in priors], float) ** -2
-
-    def _expect(self, weights: Floats) -> tuple[Floats, Floats, Floats]:
-        """ln P of each observation, P of each candidate, and P of each parse given its form."""
-        log_p = log_softmax(self.candidates.violations @ -weights, self.candidates.starts)[0]
-        given_form, of_form = log_softmax(log_p[self.parses], self.starts)
-        return of_form, np.exp(log_p), np.exp(given_form)
-
-    def __call__(self, weights: Floats) -> tuple[float, Floats]:
-        """The value and its gradient."""
-        of_form, said, parsed = self._expect(weights)
-        surplus = -self._total * said
-        surplus[self.parses] += self._heard * parsed
-        pull = self.precision * (weights - self.mu)
-        value = pull @ (weights - self.mu) / 2 - self.frequency @ of_form
-        return float(value), surplus @ self.candidates.violations + pull
-
-    def least_likely(self, weights: Floats) -> float:
-        return float(np.exp(self._expect(weights)[0].min()))
-
-    def curvature(self, weights: Floats) -> Floats:
-        """The second derivatives: the spread of violations in production less that in parsing."""
-
-        def spread(marks: Floats, p: Floats, starts: Ints, counts: Floats) -> Floats:
-            means = np.add.reduceat(marks * p[:, None], starts[:-1])
-            centred = marks - np.repeat(means, np.diff(starts), axis=0)
-            return centred.T * (counts * p) @ centred
-
-        (_, said, parsed), marks = self._expect(weights), self.candidates.violations
-        speaking = spread(marks, said, self.candidates.starts, self._total)
-        parsing = spread(marks[self.parses], parsed, self.starts, self._heard)
-        return speaking - parsing + np.diag(self.precision)
 
 
 class MaxEnt(Learner):
@@ -76,7 +30,7 @@ class MaxEnt(Learner):
         self, dataset: Dataset, settings: Settings, rng: np.random.Generator, threads: int = 1
     ) -> None:
         super().__init__(dataset, settings, rng, threads)
-        self.objective = Objective(dataset, settings.sigma, settings.mu or 0.0)
+        self.objective = objective_for(dataset)(dataset, settings.sigma, settings.mu or 0.0)
         self._fixed = fixed_pairs(dataset)
         self._first = starting_values(dataset, settings, INITIAL, negative=bool(settings.negative))
         self.grammar = self._with(self._first)
@@ -88,9 +42,11 @@ class MaxEnt(Learner):
 
     @classmethod
     def defaults(cls, dataset: Dataset, settings: Settings) -> dict[str, Any]:
-        candidates = StackedTableaux.of(dataset.theory, dataset.totals, "maxent")
         # Without hidden structure the likelihood has no local maximum to escape from.
-        hidden = len(candidates.forms) < len(candidates.form)
+        hidden = objective_for(dataset) is not OverTableaux
+        if not hidden:
+            candidates = StackedTableaux.of(dataset.theory, dataset.totals)
+            hidden = len(candidates.forms) < len(candidates.form)
         defaults: dict[str, Any] = {"iterations": 10_000, "negative": False}
         defaults |= {"restarts": 5 * hidden, "bias": None}
         if settings.bias != "file":
@@ -107,7 +63,8 @@ class MaxEnt(Learner):
 
     def _with(self, weights: Floats) -> MaxEntWeights:
         names = self.dataset.theory.constraints
-        return MaxEntWeights(names, weights + 0.0, negative=bool(self.settings.negative))
+        negative, listed = bool(self.settings.negative), isinstance(self.objective, OverTableaux)
+        return MaxEntWeights(names, weights + 0.0, negative=negative, listed=listed)
 
     def _descend(self, start: Floats, most: int) -> list[Floats]:
         """The weights after each step."""
@@ -167,7 +124,8 @@ class MaxEnt(Learner):
     def succeeded(self, accuracies: Floats) -> bool:
         categorical = self.dataset.categorical
         learned = bool(accuracies.min() > LEARNED) if categorical else super().succeeded(accuracies)
-        if categorical and not (learned or self.settings.negative):
+        bounds = categorical and not (learned or self.settings.negative)
+        if bounds and isinstance(self.objective, OverTableaux):
             self.notes += bounded_note(self.dataset, self.objective.candidates)
         return learned
 

@@ -154,7 +154,7 @@ class Inventory:
 
     def split_slots(self, morpheme: Slots) -> list[list[list[str]]] | None:
         """Each filler's segments, or None if a segment could lie across two slots."""
-        if any(combining(segment[0]) for segment in self.segments):
+        if morpheme[1:] and any(combining(segment[0]) for segment in self.segments):
             return None
         try:
             split = [[self.split(filler) for filler in slot] for slot in morpheme]

@@ -59,6 +59,8 @@ class Transducer:
         self.most_changes, self._chain, self.size = most_changes, chain, len(constraints)
         self.markedness = Automaton(backwards=True)
         self._lefts, self._rights = Automaton(backwards=False), Automaton(backwards=True)
+        self.surface_only = True
+        """Whether markedness is blind to the input and to morphemes."""
         self._contexts = 0
         self._rules = [(rule, self._context(rule.context)) for rule in rules]
         self._faithfulness: list[tuple[int, Rule, int, frozenset[int] | None]] = []
@@ -66,6 +68,7 @@ class Transducer:
             if isinstance(constraint, Markedness):
                 for pattern in constraint.patterns:
                     self.markedness.add(pattern, 1 << k, anchored=True)
+                    self.surface_only &= not any(x.underlying or x.morphemes for x in pattern)
                 continue
             for rule in constraint.rules:
                 needed = self._context(rule.context) | self._context(constraint.context)

@@ -11,6 +11,7 @@ from phonolearn.data.problems import Location, error
 from phonolearn.data.words import Outcome
 from phonolearn.grammars.base import Grammar
 from phonolearn.grammars.scoring import Scorer
+from phonolearn.inference.evaluator import Targets
 from phonolearn.inference.theory import Theory
 from phonolearn.theories.dataset import Dataset
 
@@ -108,6 +109,13 @@ def evaluate(
     outcomes = grammar.outcomes(
         dataset.theory, dataset.inputs, rng, precise=precise, threads=threads
     )
+    if grammar.exact:
+        said = dict(zip(dataset.inputs, outcomes, strict=True))
+        known = {(input, outcome.overt) for input, own in said.items() for outcome in own}
+        if rare := [o for o in dataset.observations if o[:2] not in known]:
+            shares = grammar.probabilities(Targets.of(dataset.theory, rare), rng).tolist()
+            for (input, overt, *_), share in zip(rare, shares, strict=True):
+                said[input].append(Outcome(overt, share, ()))
     return Evaluation.of(dataset, outcomes)
 
 

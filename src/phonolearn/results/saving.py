@@ -27,7 +27,7 @@ _GRAMMARS = {
     "stochastic-ot": "values:StochasticOt",
     "pooled-strata": "values:PooledStrata",
     "noisy-hg": "values:NoisyHg",
-    "maxent": "values:MaxEntWeights",
+    "maxent": "maxent:MaxEntWeights",
 }
 
 

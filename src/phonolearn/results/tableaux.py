@@ -8,7 +8,8 @@ import numpy as np
 
 from phonolearn.data.arrays import Floats
 from phonolearn.data.text import bracketed, slashed
-from phonolearn.grammars.values import PooledStrata, ValueGrammar
+from phonolearn.grammars.maxent import MaxEntWeights
+from phonolearn.grammars.values import QUICK_DRAWS, PooledStrata, ScoringGrammar, ValueGrammar
 from phonolearn.inference.candidates import CandidateSet, State, Tableau, joined
 from phonolearn.inference.derivations import layers
 from phonolearn.inference.theory import MOST_STEPS, Choice, Theory, runaway
@@ -98,7 +99,7 @@ class _Judge:
                 self.weights = grammar.values if grammar.negative else grammar.values.clip(0)
             if isinstance(grammar, PooledStrata):
                 self.pools = grammar.values[:, None] == grammar.values
-        self.ranks = not isinstance(run.grammar, ValueGrammar)
+        self.grammar = run.grammar
         self.in_theory = [self.theory.constraints.index(name) for name in self.names]
 
     def derive(self, input: str, heard: list[str]) -> PrintedDerivation:
@@ -117,16 +118,21 @@ class _Judge:
                 name, values, _ = self.theory.parameters[step.parameter]
                 taken = int(np.argmax([self.numbers.get(f"{name} = {v}", 0) for v in values]))
             else:
-                size, step = step.size, self._telling(step, heard)
+                size, step = step.size, self._telling(input, step, heard)
                 form, step = _with_underlying(form, step)
                 taken, tableau = self._tableau(form, step, heard, size)
                 tableaux.append(tableau)
             form, successor = step.labels[taken] or form, step.successors[taken]
         raise runaway(input)
 
-    def _telling(self, candidates: CandidateSet, heard: list[str]) -> Tableau:
+    def _telling(self, input: str, candidates: CandidateSet, heard: list[str]) -> Tableau:
         """The winner, the forms that were heard, and the closest rivals of each."""
-        if not self.ranks:
+        if isinstance(grammar := self.grammar, MaxEntWeights):
+            for lattice in grammar.lattices(self.theory, [input]).values():
+                weights = grammar.ordered(self.theory.constraints)
+                forms = [x for x in heard if lattice.expectation(weights, x)[0] > -np.inf]
+                return joined(lattice.sample(weights, QUICK_DRAWS, 0, x) for x in (None, *forms))
+        if isinstance(grammar, ScoringGrammar):
             return candidates.listed()
         ranking = [self.in_theory[k] for k in self.orders[candidates.stratum]]
         return joined([candidates.best(ranking), candidates.deciding(ranking, heard)])

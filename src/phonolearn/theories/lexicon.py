@@ -228,8 +228,8 @@ class WithLexicon(Theory):
         return dict(zip(features, (value for value, slot in nearest if slot[1:]), strict=True))
 
     def word_lattice(self, input: str) -> "WordLattice | None":
-        morphemes, features = self._slots(input, 1)
-        if not (features and isinstance(self.theory, Phonology)):
+        morphemes, features = self._slots(input, 0)
+        if not (morphemes and isinstance(self.theory, Phonology)):
             return None
         names = morpheme_names(input)
 

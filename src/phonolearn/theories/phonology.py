@@ -12,7 +12,13 @@ import numpy as np
 
 from phonolearn.data.arrays import Floats, Ints
 from phonolearn.data.problems import Problem, error, unknown
-from phonolearn.inference.candidates import MOST_IN_A_LATTICE, CandidateSet, State, Tableau
+from phonolearn.inference.candidates import (
+    MOST_IN_A_LATTICE,
+    MOST_LISTED,
+    CandidateSet,
+    State,
+    Tableau,
+)
 from phonolearn.inference.theory import Theory, all_forbidden
 from phonolearn.phonology import description as check
 from phonolearn.phonology.constraints import (
@@ -53,7 +59,6 @@ KEYS = (
 )
 MOST_STRATA = 20
 LONGEST_FORM = 200
-MOST_CANDIDATES = 100_000  # that are listed
 FEW_CANDIDATES = 64  # are quicker to list than to search
 
 
@@ -226,9 +231,16 @@ class Phonology(Theory):
         """The morphemes that indexed constraints and `affixes` speak of."""
         return (*self._numbers, *self._joins_at)
 
-    def start(self, input: str) -> State:
+    def _morphs(self, input: str) -> list[Morph]:
         forms = [form.strip() for form in self.inventory.bare(input).split(BOUNDARY)]
-        return self.start_from([Morph(form, form) for form in forms])
+        return [Morph(form, form) for form in forms]
+
+    def start(self, input: str) -> State:
+        return self.start_from(self._morphs(input))
+
+    def word_lattice(self, input: str) -> "WordLattice | None":
+        morphemes = [(name, [[form]]) for name, form in self._morphs(input)]
+        return self.lattice_of(morphemes, iter(()), lambda _: "")
 
     def _form(self, morph: Morph) -> Form:
         return unchanged(self.inventory.split(morph.underlying), self._numbers.get(morph.name, 0))
@@ -348,9 +360,11 @@ class Phonology(Theory):
     def _candidates(self, state: _Stage, sites: Sequence[Site]) -> tuple[list[Form], Ints]:
         if self._listed:
             return self._listed_for(state)
-        if self._transducer.count(sites) > MOST_CANDIDATES:
-            message = f"{self._name(state)} has more than {MOST_CANDIDATES:,} candidates."
+        if self._transducer.count(sites) > MOST_LISTED:
+            message = f"{self._name(state)} has more than {MOST_LISTED:,} candidates."
             remedy = "Give the operations contexts, or set `max_changes`."
+            if self._regular:
+                remedy += " The default learner, maxent and solve need no list of them."
             raise error("too-large", message, remedy)
         return self._transducer.candidates(sites)
 

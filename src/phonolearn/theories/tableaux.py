@@ -89,15 +89,13 @@ class Tableaux(Theory):
     @classmethod
     def of(cls, theory: Theory, inputs: Sequence[str]) -> "Tableaux | None":
         """A theory's tableaux for `inputs`, or None if it is not plain parallel OT."""
-        if theory.parameters or len(theory.strata) != 1:
-            return None
-        tableaux = []
-        for input in inputs:
-            state = theory.start(input)
-            step = None if isinstance(state, str) else theory.step(state)
-            if not (isinstance(step, CandidateSet) and step.final):
-                return None
-            tableaux.append(step.listed())
+        steps = parallel_steps(theory, inputs)
+        return None if steps is None else cls.stacked(theory, inputs, [s.listed() for s in steps])
+
+    @classmethod
+    def stacked(
+        cls, theory: Theory, inputs: Sequence[str], tableaux: Sequence[Tableau]
+    ) -> "Tableaux":
         empty = np.empty((0, len(theory.constraints)))
         return cls(
             names=tuple(inputs),
@@ -130,3 +128,17 @@ class Tableaux(Theory):
             violations=np.array(saved["violations"], dtype=np.float64).reshape(shape),
             constraints=tuple(saved["constraints"]),
         )
+
+
+def parallel_steps(theory: Theory, inputs: Sequence[str]) -> list[CandidateSet] | None:
+    """The one candidate set of each input, or None if the theory is not plain parallel OT."""
+    if theory.parameters or len(theory.strata) != 1:
+        return None
+    steps = []
+    for input in inputs:
+        state = theory.start(input)
+        step = None if isinstance(state, str) else theory.step(state)
+        if not (isinstance(step, CandidateSet) and step.final):
+            return None
+        steps.append(step)
+    return steps

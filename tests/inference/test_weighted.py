@@ -1,0 +1,94 @@
+"""Partition functions, expectations and samples against plain enumeration."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from random_phonologies import random_description, random_word
+
+from phonolearn.data.problems import InputError
+from phonolearn.inference.weighted import WeightedLattice
+from phonolearn.phonology.forms import ABSENT, spell
+from phonolearn.theories.phonology import Phonology
+
+
+def enumerated(theory, word):
+    """The form and marks of each candidate. Those with the same correspondence are one."""
+    transducer = theory._transducer
+    sites = transducer.sites(theory.start(word).form)
+    if transducer.count(sites) > 600:
+        return None
+    found = {}
+    for form, marks in zip(*transducer.candidates(sites), strict=True):
+        places = np.cumsum([own.input != ABSENT for own in form]).tolist()
+        heard = [
+            (own.output, place * (own.input != ABSENT))
+            for own, place in zip(form, places, strict=True)
+            if own.output != ABSENT or not transducer.surface_only
+        ]
+        if not marks[-1]:
+            found[*heard, *marks] = spell(form), marks[:-1]
+    return [*found.values()]
+
+
+def summed(candidates, weights):
+    marks = np.array([own for _, own in candidates])
+    terms = np.exp(marks @ -weights)
+    return pytest.approx([np.log(terms.sum()), *(terms @ marks / terms.sum())], abs=1e-9)
+
+
+@pytest.mark.parametrize("batch", range(8))
+def test_partition_functions_and_expectations(batch):
+    compared = 0
+    for seed in range(250):
+        rng = np.random.default_rng([batch, seed])
+        theory, word = Phonology(random_description(rng, "parallel", 7)), random_word(rng, 3)
+        if not (candidates := enumerated(theory, word)):
+            continue
+        lattice, weights = WeightedLattice.of(theory, word), rng.normal(1, 2, 7)
+        assert np.hstack(lattice.expectation(weights)).tolist() == summed(candidates, weights)
+        overt = candidates[rng.integers(len(candidates))][0]
+        parses = [own for own in candidates if own[0] == overt]
+        assert np.hstack(lattice.expectation(weights, overt)).tolist() == summed(parses, weights)
+        assert lattice.expectation(weights, "none")[0] == -np.inf
+        least = min(marks @ weights for _, marks in candidates)
+        best = lattice.sample(weights, 0, seed).violations[0]
+        assert best @ weights == pytest.approx(least)
+        compared += 1
+    assert compared > 170
+
+
+FREE = {
+    "segments": "t a i",
+    "operations": {"deletion": "[] -> ∅", "insertion": "∅ -> i"},
+    "constraints": {"*t#": "t #", "Max": {"max": "[]"}, "Dep": {"dep": "[]"}},
+}
+
+
+def test_an_insertion_on_either_side_of_a_deletion_is_one_candidate():
+    lattice = WeightedLattice.of(Phonology(FREE), "t")
+    # t, it, ti, iti; and without t: nothing, i, ii.
+    assert np.exp(lattice.expectation(np.zeros(3))[0]) == pytest.approx(7)
+
+
+def test_samples_follow_the_probabilities():
+    from phonolearn.inference.kernels.sums import sample
+
+    theory, weights, draws = Phonology(FREE), np.array([1.0, 0.5, 0.8]), 20_000
+    lattice, word = WeightedLattice.of(theory, "tat"), theory.word_lattice("tat")
+    rows = sample(lattice._arcs(None), weights, word.columns, draws, 1)
+    counts = Counter(spell(word.pieces.form(row)) for row in rows[:, 3:].tolist())
+    for count, p in zip(counts.values(), lattice.probabilities(weights, counts), strict=True):
+        assert abs(count - draws * p) < 4.5 * np.sqrt(draws * p) + 2
+
+
+def test_large_weights_and_long_words_do_not_overflow():
+    lattice = WeightedLattice.of(Phonology(FREE), "ta" * 99 + "t")
+    assert lattice.probabilities(np.array([900.0, 800.0, 700.0]), ["ta" * 99 + "ti"]) == [1]
+    assert np.isfinite(lattice.expectation(np.full(3, -50.0))[0])
+
+
+def test_a_word_with_only_forbidden_candidates_is_named():
+    theory = Phonology(FREE | {"operations": {"insertion": "∅ -> i"}, "forbidden": "a"})
+    with pytest.raises(InputError, match=r"Every candidate for .*tat"):
+        WeightedLattice.of(theory, "tat").expectation(np.ones(3))
