@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from math import prod
 
 import numpy as np
 
-from phonolearn.data.arrays import Floats
+from phonolearn.data.arrays import Floats, Ints
 from phonolearn.data.problems import error
 from phonolearn.data.rankings import parse_ranking, ranked_pairs
 from phonolearn.inference.options import Options
@@ -49,20 +50,25 @@ def starting_heights(dataset: Dataset, bias: str | None) -> dict[str, float]:
     return {name: float(n) for n, level in enumerate(reversed(levels)) for name in level}
 
 
+def long_words(dataset: Dataset) -> list[Ints]:
+    """The choices of each word that has too many underlying forms to come out right by chance."""
+    theory, options = dataset.theory, dataset.theory.cached(Options.of)
+    inputs = dataset.totals if options.lexical.any() else ()
+    choices = (options.pairs + np.array(theory.parameters_of(x), np.int64) for x in inputs)
+    return [own for own in choices if prod(options.sizes[own].tolist()) > FORMS_AT_EVEN_ODDS]
+
+
 def heard_bias(dataset: Dataset) -> Floats | None:
     """For each option, how many times its even odds a lexicon starts with; None if always 1.
 
-    At even odds a word with many lexical features would never come out right. So its features
-    start near what is heard, and every draw is then wrong in only a few of them.
+    The features of long words start near what is heard, so a draw is wrong in only a few of them.
     """
     theory, options = dataset.theory, dataset.theory.cached(Options.of)
-    doubt = np.ones(len(options.sizes))
-    for input in dataset.totals if options.lexical.any() else ():
-        own = options.pairs + np.array(theory.parameters_of(input), np.int64)
-        if np.log2(sizes := options.sizes[own]).sum() > np.log2(FORMS_AT_EVEN_ODDS):
-            doubt[own] = np.minimum(doubt[own], SLIPS / (1 - 1 / sizes).sum())
-    if doubt.min(initial=1) == 1:
+    if not (words := long_words(dataset)):
         return None
+    doubt = np.ones(len(options.sizes))
+    for own in words:
+        doubt[own] = np.minimum(doubt[own], SLIPS / (1 - 1 / options.sizes[own]).sum())
     heard = np.zeros(options.count)
     for input, overt, *_ in dataset.observations:
         for feature, value in theory.heard_values(input, overt).items():

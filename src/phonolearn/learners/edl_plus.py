@@ -7,7 +7,6 @@ maximises their likelihood instead. docs/learners.md gives the reasons for each 
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import count
-from math import ceil
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from phonolearn.data.arrays import Floats
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.scoring import Scorer
 from phonolearn.inference.kernels.primitives import kernel_seed
+from phonolearn.learners.beliefs import long_words
 from phonolearn.learners.edl import Edl
 from phonolearn.learners.hardening import hardened
 from phonolearn.learners.pooled import Evidence, PooledEStep
@@ -31,6 +31,7 @@ FEWEST_PASSES, MOST_PASSES = 200, 1_500  # of the search; between them, as many 
 SEARCH_WORK = 200_000_000  # options × words × passes
 FIT_STARTS, POLISH_PASSES, PLAIN_PASSES = 8, 150, 10
 POLISH_POOL = 16  # times the usual number of draws
+THRIFTY_PASSES, THRIFTY_STARTS, THRIFTY_POOL = 150, 2, 2  # the same, where draws are dear
 
 
 class _Climb:
@@ -68,6 +69,11 @@ class _Plateau:
         return self._flat >= passes
 
 
+def _dear(dataset: Dataset) -> bool:
+    """Whether so many words are long that each draw costs a hundred times the usual."""
+    return 4 * len(long_words(dataset)) > len(dataset.totals)
+
+
 class EdlPlus(Edl):
     most_iterations = 3_000
     _learned = False
@@ -75,17 +81,21 @@ class EdlPlus(Edl):
 
     @classmethod
     def defaults(cls, dataset: Dataset, settings: Settings) -> dict[str, Any]:
-        defaults = super().defaults(dataset, settings) | {"samples": 8}
+        defaults = super().defaults(dataset, settings) | {"samples": 2 if _dear(dataset) else 8}
         return {name: value for name, value in defaults.items() if name != "exact"}
 
     @cached_property
     def e_step(self) -> PooledEStep:
         return self._pool(1)
 
-    def _pool(self, times: float) -> PooledEStep:
+    def _pool(self, times: int) -> PooledEStep:
         assert self.settings.samples is not None
-        samples = ceil(self.settings.samples * times)
+        samples = self.settings.samples * times
         return PooledEStep(self.dataset.theory, self.dataset.observations, samples, self.threads)
+
+    @cached_property
+    def _thrifty(self) -> bool:
+        return _dear(self.dataset)
 
     @cached_property
     def _scorer(self) -> Scorer:
@@ -127,16 +137,15 @@ class EdlPlus(Edl):
             climb.step(self._evidence(climb, self.e_step.frequencies, True).support, plain=True)
 
     def _phonotactics(self, climb: _Climb, passes: int) -> Iterator[bool]:
-        # Where underlying forms are countless each draw is dear: a small, fixed sample serves.
-        countless, plateau = self.e_step.outnumbered, _Plateau(0.02)
-        pool = self._pool(1 / 4) if countless else self.e_step
-        seed = kernel_seed(self.rng) if countless else None
+        pool, plateau = self.e_step, _Plateau(0.02)
+        # Each new underlying form needs a tableau, so where they are countless one sample serves.
+        seed = kernel_seed(self.rng) if pool.outnumbered else None
         for _ in range(passes):
             evidence = pool.evidence(climb.grammar.p, pool.frequencies, self.rng, values_seed=seed)
             climb.step(np.where(pool.options.lexical, 1, evidence.support))
             self.grammar = climb.grammar
             yield False
-            if countless and plateau.reached(-self._scorer.smoothed(evidence.predicted)):
+            if self._thrifty and plateau.reached(-self._scorer.smoothed(evidence.predicted)):
                 break
 
     def _evidence(
@@ -160,10 +169,9 @@ class EdlPlus(Edl):
     def _search(self, start: ChoiceGrammar, floor: float) -> Iterator[bool]:
         assert self.settings.iterations is not None
         words = len(self.dataset.observations)
-        affordable = SEARCH_WORK // (words * (2 * start.options.pairs + 100))
-        passes = min(
-            max(FEWEST_PASSES, affordable), MOST_PASSES, self.settings.iterations * 2 // 3 + 1
-        )
+        affordable = max(FEWEST_PASSES, SEARCH_WORK // (words * (2 * start.options.pairs + 100)))
+        most = THRIFTY_PASSES if self._thrifty else MOST_PASSES
+        passes = min(affordable, most, self.settings.iterations * 2 // 3 + 1)
         # What phonotactics made sure of is kept, unless no lexicon seems to go with it.
         sure = np.bincount(start.options.choice, start.p > PHONOTACTICS_SURE) > 0
         strict = start.updated(np.where(sure[start.options.choice], start.p.round(), start.p))
@@ -201,12 +209,13 @@ class EdlPlus(Edl):
                 if plateau.reached(perfect - scorer.smoothed(evidence.predicted), patience):
                     break
 
-        pool = self._pool(2)
-        for attempt in range(FIT_STARTS):
+        pool = self._pool(1 if self._thrifty else 2)
+        for attempt in range(THRIFTY_STARTS if self._thrifty else FIT_STARTS):
             yield from climbing(
                 self._attempt(start, attempt, floor, 1), pool, attempt % 2 == 1, 2 * PLATEAU
             )
-        climb, pool = _Climb(self.final_grammar(), FINAL_FLOOR, 1), self._pool(POLISH_POOL)
+        climb = _Climb(self.final_grammar(), FINAL_FLOOR, 1)
+        pool = self._pool(THRIFTY_POOL if self._thrifty else POLISH_POOL)
         if self.heard_bias is not None:
             self.heard_bias = self._best = None
         yield from climbing(climb, pool, True, 4 * PLATEAU)
