@@ -98,9 +98,9 @@ def test_results_saved_by_released_versions_open_whole(file):
             run.pop("unsaid", None)
     assert again["runs"] == saved["runs"]
     assert again["dataset"] == saved["dataset"]
-    assert np.isclose(
-        phonolearn.predict(result, result.dataset).accuracy, result.best.accuracy, atol=0.02
-    )
+    now = {p[:2]: p.predicted for p in phonolearn.predict(result, result.dataset).predictions}
+    for then in result.best.training.predictions:  # two samples, each of 10,000 draws or more
+        assert now.get(then[:2], 0) == pytest.approx(then.predicted, abs=4 * np.sqrt(0.5 / 10_000))
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,7 @@ def test_tied_forms_are_equally_likely_however_many_paths_spell_them(one_by_one,
     theory = WithLexicon(Phonology(gen), [Morpheme.described("m", ["ttt{p,k}"])])
     grammar = ChoiceGrammar.initial(theory, fixed=[("*CCCC", "Max")])
     (said,) = grammar.outcomes(theory, ["m"], np.random.default_rng(1))
-    error = 4 * np.sqrt(0.25 / 10_000)
+    error = 4 * np.sqrt(0.25 / 2_500)
     expected = {"ttt": 0.5, "ttp": 0.25, "ttk": 0.25}
     assert {o.overt: o.probability for o in said} == pytest.approx(expected, abs=error)
 

@@ -10,7 +10,7 @@ from phonolearn.analysis.reach import Search
 from phonolearn.analysis.screening import screen
 from phonolearn.analysis.ties import listed_ties, tie_problems, ties_in
 from phonolearn.data.problems import InputError, Location, Problem
-from phonolearn.inference.candidates import Tableau
+from phonolearn.inference.candidates import MOST_LISTED, CandidateSet, Tableau
 from phonolearn.inference.derivations import Derivations
 from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.lexicon import WithLexicon
@@ -26,7 +26,7 @@ class Report:
     constraints: tuple[str, ...]
     inputs: int
     candidates: int | None
-    """None where the theory makes more tableaux than are explored."""
+    """None where the theory makes too many to count."""
     tokens: float
     problems: tuple[Problem, ...]
     """Errors, then warnings, then notes."""
@@ -49,13 +49,14 @@ def check(dataset: Dataset) -> Report:
         ties, idle, candidates = bare.cached(listed_ties), bulk.idle(bare), len(bare.overt)
         where, complete = Location(bare.file), True
     else:
-        met, sizes, complete = _explore(dataset, problems)
+        met, wholes, complete = _explore(dataset, problems)
         ties = [tie for tableau, input in met.items() for tie in ties_in(tableau, input)]
-        spread = sum((np.ptp(t.violations, axis=0) for t in met), np.zeros(len(theory.constraints)))
-        idle = [name for name, marks in zip(theory.constraints, spread, strict=True) if not marks]
-        # A constraint may tell apart candidates of a lattice that were never looked at.
-        idle *= all(tableau.size == size for tableau, size in sizes.items())
-        where, candidates = Location(), sum(sizes.values())
+        where, idle, candidates = Location(), [], None
+        if complete and sum(s.size for s in wholes if not isinstance(s, Tableau)) <= MOST_LISTED:
+            marks = [whole.listed().violations for whole in wholes]
+            spread = sum((np.ptp(own, axis=0) for own in marks), np.zeros(len(theory.constraints)))
+            idle = [name for name, own in zip(theory.constraints, spread, strict=True) if not own]
+            candidates = sum(map(len, marks))
     tied = tie_problems(dataset, ties)
     notes = [] if isinstance(bare, Tableaux) else [p for p in tied if p.severity == "note"]
     if unnamed := set(notes[TIES_NAMED:]):
@@ -76,20 +77,19 @@ def check(dataset: Dataset) -> Report:
         problems.append(Problem("no-data", message, remedy, severity="note"))
     severities = ("error", "warning", "note")
     found = sorted(dict.fromkeys(problems), key=lambda problem: severities.index(problem.severity))
-    counted = candidates if complete else None
-    return Report(theory.constraints, len(dataset.inputs), counted, dataset.tokens, tuple(found))
+    return Report(theory.constraints, len(dataset.inputs), candidates, dataset.tokens, tuple(found))
 
 
 def _explore(
     dataset: Dataset, problems: list[Problem]
-) -> tuple[dict[Tableau, str], dict[Tableau, int], bool]:
-    """The tableaux that some grammar reaches, their sizes, and whether those are all.
+) -> tuple[dict[Tableau, str], dict[CandidateSet, None], bool]:
+    """The tableaux that some grammar reaches, the sets they are from, and whether those are all.
 
     Adds to `problems`."""
     theory, budget, complete = dataset.theory, MOST_WORK, True
     faulty = {problem.input for problem in problems if problem.severity == "error"}
     met: dict[Tableau, str] = {}
-    sizes: dict[Tableau, int] = {}
+    wholes: dict[CandidateSet, None] = {}
     for input in dataset.inputs if theory.strata else dataset.unheard:
         if input in faulty:
             continue
@@ -103,5 +103,5 @@ def _explore(
         complete &= not search.exhausted
         budget -= search.work
         met |= {tableau: input for tableau in search.tableaux if tableau not in met}
-        sizes |= search.sizes
-    return met, sizes, complete
+        wholes |= search.wholes
+    return met, wholes, complete

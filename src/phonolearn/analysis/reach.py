@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from phonolearn.inference.candidates import State, Tableau
+from phonolearn.inference.candidates import CandidateSet, State, Tableau
 from phonolearn.inference.demotion import Erc, inconsistent
 from phonolearn.inference.derivations import Derivations, layers
 from phonolearn.inference.theory import MOST_STEPS, Choice, Theory, runaway
@@ -29,8 +29,8 @@ class Search:
         self.work, self.exhausted = 0, False
         self.tableaux: dict[Tableau, str] = {}
         """Those met so far, each with the label of the choice that led to it."""
-        self.sizes: dict[Tableau, int] = {}
-        """How many candidates each of them stands for."""
+        self.wholes: dict[CandidateSet, None] = {}
+        """The candidate sets that they are parts of."""
         self.parallel = not derivations.theory.cached(_serial)
         """Whether every tableau met so far gives overt forms at once."""
         self.outputs: dict[str, None] = {}
@@ -111,7 +111,7 @@ class Search:
                 return
             self.work += WORK_OF_A_TABLEAU + len(tableau.viable)
             self.tableaux.setdefault(tableau, label)
-            self.sizes[tableau] = whole.size
+            self.wholes[whole] = None
             self.parallel &= tableau.final
             for parse in (c for c in tableau.viable if tableau.successors[c] == goal):
                 if not inconsistent(needed | tableau.conditions(parse)):

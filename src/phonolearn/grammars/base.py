@@ -63,7 +63,7 @@ class Grammar(ABC):
         precise: bool = False,
         threads: int = 1,
     ) -> list[list[Outcome]]:
-        """Each input's forms, likeliest first, from at least 10,000 draws; more if `precise`.
+        """Each input's forms, likeliest first, from thousands of draws; more if `precise`.
 
         The theory's constraints are matched to the grammar's by name.
         """

@@ -82,7 +82,7 @@ class MaxEntWeights(ScoringGrammar):
         return [said[input] for input in inputs]
 
     def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {"listed": self.listed}
+        return super().to_json() | ({} if self.listed else {"listed": False})
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "MaxEntWeights":

@@ -25,7 +25,7 @@ from phonolearn.inference.word_lattice import Speakers, WordLattice
 
 # A word whose draws have more underlying forms than this goes through its `WordLattice`.
 FORMS_ONE_BY_ONE = 128
-MOST_SPEAKERS, LOOKING_SPEAKERS = 10_000, 256  # draws for such a word's outcomes, and its share
+MOST_SPEAKERS, LOOKING_SPEAKERS = 2_500, 256  # draws for such a word's outcomes, and its share
 KEPT_NODES = 2_000_000  # so that words with countless underlying forms cannot fill the memory
 _NO_LOG = np.empty((0, 4), np.int64)
 _NO_MATCHES = np.empty((0, 0), np.uint64)

@@ -11,9 +11,10 @@ from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.sampler import Sampler
 from phonolearn.inference.evaluator import Targets
 from phonolearn.learners.base import Learner
-from phonolearn.learners.beliefs import heard_bias, starting_heights
+from phonolearn.learners.beliefs import heard_bias, long_words, starting_heights
 from phonolearn.learners.enumeration import ExactEStep
 from phonolearn.learners.expectation import EStep
+from phonolearn.learners.hardening import released
 from phonolearn.learners.settings import Settings
 from phonolearn.theories.dataset import Dataset
 
@@ -98,7 +99,12 @@ class Edl(Learner):
 
     def has_learned(self, predicted: Floats) -> bool:
         hopeful = self.heard_bias is None and bool(predicted.min() > HOPELESS)
-        return hopeful and self.makes_no_error(self.grammar)
+        if not (hopeful and self.makes_no_error(self.grammar)):
+            return False
+        if long_words(self.dataset):  # their few matches make the values that do not matter drift
+            even = ChoiceGrammar.initial(self.dataset.theory)
+            self.grammar = released(self.dataset, self.grammar, even, self.rng)
+        return True
 
     def makes_no_error(self, grammar: ChoiceGrammar) -> bool:
         assert self.settings.stop_draws is not None

@@ -81,7 +81,8 @@ class EdlPlus(Edl):
 
     @classmethod
     def defaults(cls, dataset: Dataset, settings: Settings) -> dict[str, Any]:
-        defaults = super().defaults(dataset, settings) | {"samples": 2 if _dear(dataset) else 8}
+        defaults = super().defaults(dataset, settings) | {"samples": 8}
+        defaults |= {"samples": 2, "stop_draws": 2_000} if _dear(dataset) else {}
         return {name: value for name, value in defaults.items() if name != "exact"}
 
     @cached_property

@@ -35,7 +35,7 @@ def hardened(
     grammar = _with(start, options[np.bincount(clauses)[clauses] == 1], chosen)
     while len(unmet := options[np.bincount(clauses, grammar.p[options] == 1)[clauses] == 0]):
         grammar = _with(grammar, np.bincount(unmet, p[unmet]).argmax(axis=0, keepdims=True), chosen)
-    return _released(dataset, grammar, start, rng) if dataset.theory.parameters else grammar
+    return released(dataset, grammar, start, rng) if dataset.theory.parameters else grammar
 
 
 def _likeliest(draws: Draws, p: Floats) -> tuple[Chosen, Draws]:
@@ -53,17 +53,21 @@ def _with(grammar: ChoiceGrammar, options: NDArray[np.intp], chosen: Chosen) -> 
     return grammar.updated(np.where(np.isin(choice, choice[options]), chosen, grammar.p))
 
 
-def _released(
+def released(
     dataset: Dataset, grammar: ChoiceGrammar, start: ChoiceGrammar, rng: np.random.Generator
 ) -> ChoiceGrammar:
-    """Unset the parameters and lexical features on which no word depends."""
+    """Give back their chance to the values that do as well as the chosen ones in every word."""
     e_step, options = EStep(dataset.theory, dataset.observations, _SAMPLES), grammar.options
     rewards = e_step.rewards(start.p, e_step.sample(grammar.p, rng))
-    free = np.bincount(options.choice, ~np.isclose(rewards, start.p, rtol=1e-9, atol=0)) == 0
+    gain = np.divide(rewards, start.p, out=np.zeros_like(rewards), where=start.p > 0)
+    best = np.maximum.reduceat(gain, options.starts[:-1])[options.choice]
+    as_good = start.p * (np.isclose(gain, best, rtol=1e-9, atol=0) | (grammar.p == 1))
+    shared = as_good / np.bincount(options.choice, as_good)[options.choice]
+    free = np.bincount(options.choice, as_good > 0) > 1
     free[: options.pairs] = False
     sampler, targets = Sampler(options, _SAMPLES), e_step.targets
     while True:
-        p = np.where(free[options.choice], start.p, grammar.p)
+        p = np.where(free[options.choice], shared, grammar.p)
         draws = sampler.draw(p, rng)
         matches = targets.matches(draws, rng)
         # Choices that do not matter one at a time may matter together: set one again per word.

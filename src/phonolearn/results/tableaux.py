@@ -19,6 +19,8 @@ from phonolearn.results.result import Result, Run
 from phonolearn.theories.function import FunctionTheory
 
 MOST_WORDS, MOST_CANDIDATES, MOST_COLUMNS, MOST_STARS = 20, 8, 14, 5
+_QUICK_TO_LIST = 2_000  # candidates
+_FLATTER = 8.0  # the largest weight with which rivals are drawn, so that some turn up
 _THEN = " → "
 
 
@@ -118,9 +120,10 @@ class _Judge:
                 name, values, _ = self.theory.parameters[step.parameter]
                 taken = int(np.argmax([self.numbers.get(f"{name} = {v}", 0) for v in values]))
             else:
-                size, step = step.size, self._telling(input, step, heard)
+                whole = isinstance(step, Tableau) or step.size <= _QUICK_TO_LIST
+                step = self._telling(input, step, heard)
                 form, step = _with_underlying(form, step)
-                taken, tableau = self._tableau(form, step, heard, size)
+                taken, tableau = self._tableau(form, step, heard, whole)
                 tableaux.append(tableau)
             form, successor = step.labels[taken] or form, step.successors[taken]
         raise runaway(input)
@@ -131,14 +134,15 @@ class _Judge:
             for lattice in grammar.lattices(self.theory, [input]).values():
                 weights = grammar.ordered(self.theory.constraints)
                 forms = [x for x in heard if lattice.expectation(weights, x)[0] > -np.inf]
+                weights *= _FLATTER / max(_FLATTER, abs(weights).max())
                 return joined(lattice.sample(weights, QUICK_DRAWS, 0, x) for x in (None, *forms))
-        if isinstance(grammar, ScoringGrammar):
+        if isinstance(grammar, ScoringGrammar) or candidates.size <= _QUICK_TO_LIST:
             return candidates.listed()
         ranking = [self.in_theory[k] for k in self.orders[candidates.stratum]]
         return joined([candidates.best(ranking), candidates.deciding(ranking, heard)])
 
     def _tableau(
-        self, form: str, candidates: Tableau, heard: list[str], size: int
+        self, form: str, candidates: Tableau, heard: list[str], whole: bool
     ) -> tuple[int, PrintedTableau]:
         order = self.orders[candidates.stratum]
         marks = candidates.violations[:, self.in_theory][:, order]
@@ -182,8 +186,10 @@ class _Judge:
             )
             for c in shown
         ]
-        counts = {"candidates": (len(shown), size), "constraints": (len(kept), len(order))}
-        omitted = ", ".join(f"{a} of {b:,} {what}" for what, (a, b) in counts.items() if a < b)
+        counts = {"candidates": (len(shown), len(marks)), "constraints": (len(kept), len(order))}
+        notes = {what: f"{a} of {b:,} {what}" for what, (a, b) in counts.items() if a < b}
+        notes |= {} if whole else {"candidates": "the winner and its closest rivals"}
+        omitted = ", ".join(notes[what] for what in counts if what in notes)
         columns = self._columns(candidates.stratum, [order[k] for k in kept])
         return winner, PrintedTableau(
             form, self.theory.strata[candidates.stratum], columns, rows, omitted

@@ -3,6 +3,8 @@
 from math import inf, isfinite, prod
 from typing import NamedTuple
 
+import numpy as np
+
 from phonolearn.data.text import mapping
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.inference.derivations import layers
@@ -13,6 +15,7 @@ from phonolearn.theories.lexicon import WithLexicon
 
 WRONG = 0.9  # a word with a lower accuracy is listed as wrong
 WORTH_MENTION = 0.005
+_TIE_BREAK = 1e-12
 
 
 class Entry(NamedTuple):
@@ -86,20 +89,27 @@ def lexicon(result: Result, run: Run) -> list[Entry]:
     theory = next((t for t in layers(result.theory_of(run)) if isinstance(t, WithLexicon)), None)
     if theory is None or not isinstance(run.grammar, ChoiceGrammar):
         return []
-    values, entries = run.grammar.values, []
+    values, entries = [*map(run.grammar.values.__getitem__, theory.parameters)], []
+    for input, overt, *_ in result.dataset.observations:
+        # Of equally likely values, show one that is heard.
+        if any(
+            np.isclose(values[n], values[n].max()).sum() > 1 for n in theory.parameters_of(input)
+        ):
+            for n, value in theory.heard_values(input, overt).items():
+                values[n] = values[n] + _TIE_BREAK * (np.arange(len(values[n])) == value)
     for name, morpheme in theory.morphemes.items():
-        features = {
-            theory.parameters[n]: values[theory.parameters[n]] for n in theory.features[name]
-        }
+        features = {theory.parameters[n]: values[n] for n in theory.features[name]}
         undecided = [
             " or ".join(
-                f"{value} {share:.0%}" for value, share in zip(feature.values, p, strict=True)
+                f"{value} {share:.0%}"
+                for value, share in zip(feature.values, p, strict=True)
+                if share >= WORTH_MENTION or len(p) == 2
             )
             for feature, p in features.items()
             if p.max() < WRONG
         ]
         likeliest = morpheme.underlying([int(p.argmax()) for p in features.values()])
-        probability = prod(float(p.max()) for p in features.values())
+        probability = prod(round(float(p.max()), 9) for p in features.values())
         entries.append(Entry(name, likeliest, probability, "; ".join(undecided)))
     return entries
 

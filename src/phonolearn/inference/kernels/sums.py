@@ -75,7 +75,7 @@ def sample(arcs: Ints, weights: Floats, columns: Ints, draws: int, seed: int) ->
     for draw in range(draws):
         node, length = len(latest) - 1, len(columns)
         for layer in range(layers):
-            arc, left = latest[node] - 1, uniform(stream(seed, draw * layers + layer))
+            arc, left = latest[node] - 1, uniform(stream(seed, 1 + draw * layers + layer))
             while left >= shares[arc] and before[arc]:
                 arc, left = before[arc] - 1, left - shares[arc]
             for k in range(len(columns)):
