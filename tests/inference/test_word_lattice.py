@@ -50,6 +50,7 @@ def said_by_each(theory, word, draws):
 @pytest.mark.parametrize("batch", range(2))
 def test_each_draw_says_a_winner(batch, one_by_one, monkeypatch):
     monkeypatch.setattr(evaluator, "FORMS_ONE_BY_ONE", one_by_one)
+    monkeypatch.setattr(evaluator, "SMALL_TABLEAUX_KEPT", 0)
     compared = 0
     for seed in range(100 * batch, 100 * batch + 100):
         theory, word, rng = random_theory(seed), WORDS[seed % 5], np.random.default_rng(seed)
@@ -79,6 +80,7 @@ def test_each_draw_says_a_winner(batch, one_by_one, monkeypatch):
 @pytest.mark.parametrize("one_by_one", [0, 1_000])
 def test_tied_forms_are_equally_likely_however_many_paths_spell_them(one_by_one, monkeypatch):
     monkeypatch.setattr(evaluator, "FORMS_ONE_BY_ONE", one_by_one)
+    monkeypatch.setattr(evaluator, "SMALL_TABLEAUX_KEPT", 0)
     monkeypatch.setattr(phonology, "FEW_CANDIDATES", 0)
     constraints = {"*CCCC": "[] [] [] []", "Max": {"max": "[]"}}
     gen = {"segments": "p t k", "operations": {"deletion": "[] -> ∅"}, "constraints": constraints}

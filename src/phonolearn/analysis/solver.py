@@ -89,11 +89,11 @@ class Solver:
         self._proposer = Proposer(self.theory, self.fixed, likely)
         # An error in a word with many underlying forms rules out only one of them, and is dear.
         # So such words come last, and values that are heard come first.
-        self._features = dict.fromkeys(self.heard, 0)
+        self._features: dict[str, int] = {}
         usual = defaultdict[int, set[int]](set)
-        for input, overt, *_ in dataset.observations:
-            self._features[input] = len(values := self.theory.heard_values(input, overt))
-            for parameter, value in values.items():
+        for input, overt, *_ in dataset.observations if self.theory.parameters else ():
+            for parameter, value in (values := self.theory.heard_values(input, overt)).items():
+                self._features[input] = len(values)
                 usual[parameter].add(value)
         for parameter, own in usual.items():
             self._proposer.prefer(parameter, own)
@@ -106,7 +106,8 @@ class Solver:
         `also` is a further condition, with one higher constraint, and `supposing` a further
         source of nogoods.
         """
-        sources, in_order = {*inputs, supposing}, sorted(inputs, key=self._features.__getitem__)
+        sources, features = {*inputs, supposing}, self._features.get
+        in_order = sorted(inputs, key=lambda x: features(x, 0)) if self._features else inputs
         while isinstance(
             proposal := self._proposer.propose(sources, also, self.budget), CategoricalGrammar
         ):
@@ -118,8 +119,8 @@ class Solver:
                 self.budget.spend(1 + len(trail))
                 if said != self.heard[input]:
                     self._learn(input, said, trail)
-                    self.budget.spend(WORK_OF_A_FEATURE * self._features[input])
-                    most = ERRORS_WITH_LONG_WORDS if self._features[input] else ERRORS_PER_ROUND
+                    self.budget.spend(WORK_OF_A_FEATURE * features(input, 0))
+                    most = ERRORS_WITH_LONG_WORDS if features(input) else ERRORS_PER_ROUND
                     if len(self._errors) - known >= most:
                         break
             if len(self._errors) == known:

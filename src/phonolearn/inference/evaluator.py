@@ -25,6 +25,7 @@ from phonolearn.inference.word_lattice import Speakers, WordLattice
 
 # A word whose draws have more underlying forms than this goes through its `WordLattice`.
 FORMS_ONE_BY_ONE = 128
+SMALL_TABLEAUX_KEPT = 4_096  # or than its share of these, which soon repay their building
 MOST_SPEAKERS, LOOKING_SPEAKERS = 2_500, 256  # draws for such a word's outcomes, and its share
 KEPT_NODES = 2_000_000  # so that words with countless underlying forms cannot fill the memory
 _NO_LOG = np.empty((0, 4), np.int64)
@@ -48,7 +49,7 @@ class Evaluator:
         self._ends: WeakKeyDictionary[Targets, Ints] = WeakKeyDictionary()
         self._long: WeakKeyDictionary[Targets, dict[int, _LongWord]] = WeakKeyDictionary()
         self._long_word = cache(self._new_long_word)
-        self._lock = Lock()
+        self._lock, self._has_lexicon = Lock(), bool(self.options.lexical.any())
 
     def _new_long_word(self, input: str, overt: str | None) -> _LongWord | None:
         theory = self.theory
@@ -61,21 +62,27 @@ class Evaluator:
             return None
         first = self.options.first_value
         values = [first[n] + value for n, some in possible.items() for value in some]
-        return _LongWord(lattice, np.array(values), np.cumsum([0, *map(len, possible.values())]))
+        starts = np.cumsum([0, *map(len, possible.values())])[:-1]
+        return _LongWord(lattice, np.array(values), starts)
 
-    def _lattices(self, targets: "Targets", draws: Draws, words: Ints) -> dict[int, WordLattice]:
-        """Those of some words that have too many underlying forms in these draws."""
+    def _lattices(
+        self, targets: "Targets", draws: Draws, words: Ints
+    ) -> dict[int, tuple[WordLattice, Bits]]:
+        """Those of some words that have too many underlying forms, with the draws that may do."""
+        if not self._has_lexicon:
+            return {}
         if (long := self._long.get(targets)) is None:
-            pairs = zip_longest(targets.inputs, targets.overt) if self.options.lexical.any() else ()
-            found = enumerate(starmap(self._long_word, pairs))
-            long = self._long[targets] = {word: own for word, own in found if own}
+            found = starmap(self._long_word, zip_longest(targets.inputs, targets.overt))
+            long = self._long[targets] = {word: own for word, own in enumerate(found) if own}
         many = {}
         for word in long.keys() & words.tolist() if long else ():
             lattice, values, starts = long[word]
-            drawn = draws.planes[:, values] & draws.drawn.reshape(len(draws.planes), 1, -1)
-            ways = np.add.reduceat(drawn.any(axis=(0, 2)), starts[:-1], dtype=float).prod()
-            if min(ways, draws.size) > FORMS_ONE_BY_ONE:
-                many[word] = lattice
+            having = draws.planes[:, values] & draws.drawn.reshape(len(draws.planes), 1, -1)
+            ways = np.add.reduceat(having.any(axis=(0, 2)), starts, dtype=float).prod()
+            most = max(FORMS_ONE_BY_ONE, SMALL_TABLEAUX_KEPT * lattice.small // len(long))
+            if ways > most and draws.size > FORMS_ONE_BY_ONE:
+                fitting = np.bitwise_and.reduce(np.bitwise_or.reduceat(having, starts, 1), 1)
+                many[word] = lattice, fitting.ravel()
         return many
 
     def _ends_of(self, targets: "Targets") -> Ints:
@@ -112,9 +119,10 @@ class Evaluator:
             everything, cost = words, _OPERATIONS_PER_WORD * len(drawn)
             while True:
                 logged = share(some, len(words), cost, threads)[0]
-                for word in np.flatnonzero(status == walk.RUNAWAY).tolist():
-                    raise runaway(targets.inputs[word])
-                if np.count_nonzero(status) and graph.grow(draws):
+                unfinished = np.count_nonzero(status)
+                if unfinished and status.max() == walk.RUNAWAY:
+                    raise runaway(targets.inputs[int(status.argmax())])
+                if unfinished and graph.grow(draws):
                     words = np.flatnonzero(status)
                 elif len(log) and words is not everything:  # the log is of one whole walk
                     words = everything
@@ -129,8 +137,9 @@ class Evaluator:
         with self._lock:
             if lattices := self._lattices(targets, draws, words):
                 speakers, words = Speakers.of(self.options, draws), np.setdiff1d(words, [*lattices])
-            for word, lattice in lattices.items():
-                matches[word] = lattice.matches(speakers, seed ^ word, targets.overt[word])
+            for word, (lattice, fitting) in lattices.items():
+                own = speakers.among(fitting)
+                matches[word] = lattice.matches(own, seed ^ word, targets.overt[word])
         self._walk(targets, draws, words, seed, matches, threads=threads)
         return matches
 
@@ -183,7 +192,7 @@ class Evaluator:
         with self._lock:
             if lattices := self._lattices(targets, draws, targets.everything):
                 speakers = Speakers.of(self.options, draws.thinned(MOST_SPEAKERS))
-            spoken = {word: own.outcomes(speakers, seed ^ word) for word, own in lattices.items()}
+            spoken = {n: own.outcomes(speakers, seed ^ n) for n, (own, _) in lattices.items()}
         graph, log = self._log(targets, draws, np.setdiff1d(targets.everything, [*spoken]), seed)
         rows = log.tolist()
         successors = graph.edges.array[log[:, walk.EDGE], walk.SUCCESSOR].tolist()

@@ -44,6 +44,10 @@ class Speakers(NamedTuple):
         numbers = np.flatnonzero(np.unpackbits(draws.drawn.view(np.uint8), bitorder="little"))
         return cls(options, draws, numbers, options.rankings(draws, numbers))
 
+    def among(self, some: Bits) -> "Speakers":
+        kept = np.unpackbits(some.view(np.uint8), bitorder="little").view(bool)[self.numbers]
+        return self._replace(numbers=self.numbers[kept], rankings=self.rankings[kept])
+
 
 @dataclass(frozen=True, eq=False)
 class WordLattice:
@@ -55,6 +59,8 @@ class WordLattice:
     slots: Sequence[Slot]
     label: Callable[[Sequence[int]], str]
     """The underlying form that the features of `slots` give with these values."""
+    small: bool
+    """Whether each underlying form has so few candidates that they would be listed."""
 
     def extended(self, copies: Sequence[int]) -> "WordLattice":
         return replace(self, columns=with_copies(self.columns, copies))

@@ -166,6 +166,10 @@ class Phonology(Theory):
                 indices[morpheme] += (name,)
         numbers = {key: n for n, key in enumerate(dict.fromkeys(indices.values()), 1)}
         self._numbers = {morpheme: numbers[key] for morpheme, key in indices.items()}
+        self._segments = [
+            {own.input: own for own in unchanged(self.inventory.segments, n)}
+            for n in range(len(numbers) + 1)
+        ]
         # Marks that depend on the input but not on a change could keep a derivation going for ever.
         meaningless = "two_level" if self.framework == "serial" else "serial_markedness"
         self._orderings, self._expressions = {}, {}
@@ -243,7 +247,8 @@ class Phonology(Theory):
         return self.lattice_of(morphemes, iter(()), lambda _: "")
 
     def _form(self, morph: Morph) -> Form:
-        return unchanged(self.inventory.split(morph.underlying), self._numbers.get(morph.name, 0))
+        own = self._segments[self._numbers.get(morph.name, 0)]
+        return tuple(map(own.__getitem__, self.inventory.split(morph.underlying)))
 
     def _joining(self, names: Sequence[str]) -> list[int]:
         """The stratum at which each morpheme of a word joins it: the outer ones peel off first."""
@@ -312,14 +317,16 @@ class Phonology(Theory):
             for fillers in split or [[[]]]:
                 forms = [unchanged(filler, self._numbers.get(name, 0)) for filler in fillers]
                 slots.append(Slot(forms, strata[n], next(features) if forms[1:] else None))
-        return WordLattice(BOUNDARY.join(names), *self.cached(Phonology._pieces), slots, label)
+        example = sum((slot.fillers[-1] for slot in slots), EDGE_FORM) + EDGE_FORM
+        small = self._transducer.count(self._transducer.sites(example)) <= FEW_CANDIDATES
+        pieces, columns = self.cached(Phonology._pieces)
+        return WordLattice(BOUNDARY.join(names), pieces, columns, slots, label, small)
 
     def _pieces(self) -> tuple["Pieces", Ints]:
         """What its lattices are made of, and where each ranked constraint's marks are in them."""
         from phonolearn.inference.pieces import Pieces
 
-        morphemes = range(max(self._numbers.values(), default=0) + 1)
-        symbols = [s for n in morphemes for s in unchanged(self.inventory.segments, n)]
+        symbols = [segment for own in self._segments for segment in own.values()]
         columns = np.array([*map(self._counted.index, self.constraints)], np.int64)
         return Pieces(self._transducer, [*BOUNDARY_FORM, *symbols]), columns
 
