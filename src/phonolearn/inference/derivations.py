@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from phonolearn.inference.candidates import State, Tableau
 from phonolearn.inference.theory import MOST_STEPS, Choice, Step, Theory, runaway
@@ -37,17 +37,17 @@ class Derivations:
 
         `branches` gives each way on from a step, with the grammars that take it.
         """
-        said: dict[str, int] = {}
+        said: dict[Any, int] = {}
+        if isinstance(start, str):
+            return {start: grammars}
         states = {start: grammars}
-        for _ in range(MOST_STEPS + 1):
-            following: dict[State, int] = {}
+        for _ in range(MOST_STEPS):
+            following: dict[Any, int] = {}
             for state, here in states.items():
-                if isinstance(state, str):
-                    said[state] = said.get(state, 0) | here
-                    continue
                 for successor, taking in branches(self.step(state)):
-                    if taking & here:
-                        following[successor] = following.get(successor, 0) | taking & here
+                    if taking := taking & here:
+                        there = said if isinstance(successor, str) else following
+                        there[successor] = there.get(successor, 0) | taking
             if not (states := following):
                 return said
         raise runaway(input)
@@ -61,16 +61,18 @@ class Derivations:
         """
         trail: Trail = []
 
-        def branches(step: Step) -> Iterator[tuple[State, int]]:
+        def branches(step: Step) -> list[tuple[State, int]]:
             own: Tableau | Choice
             if isinstance(step, Choice):
                 own, taken = step, [grammar.values.get(step.parameter, 0)]
             else:
                 ranking = grammar.rankings[step.stratum]
                 taken = (own := step.deciding(ranking, heard)).winners(ranking)
+            onward = []
             for branch in taken:
                 trail.append((own, branch))
-                yield own.successors[branch], 1
+                onward.append((own.successors[branch], 1))
+            return onward
 
         return set(self.flow(input, start, 1, branches)), trail
 

@@ -166,7 +166,11 @@ class Pieces:
                 if changes <= (most or 0) and not marks >> transducer.size - 1:
                     target = (0, 0, 0) if last else (state, changes, passed)
                     ways.append((source, target, symbol, marks | unfaithful))
-        following = sorted({state for _, state, _, _ in ways})
+        # In an order that does not depend on which words came first, or results would.
+        following = sorted(
+            {state for _, state, _, _ in ways},
+            key=lambda state: (state[:2], sorted(self._passed.items[state[2]])),
+        )
         nodes = {state: node for node, state in enumerate(following, first + len(states))}
         arcs += ((source, nodes[state], symbol, marks) for source, state, symbol, marks in ways)
         return tuple(following)

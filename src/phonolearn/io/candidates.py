@@ -198,7 +198,7 @@ class CandidateList:
             (frequency, item_class, foil), line = self.heard[heard[0]], self.lines[heard[0]]
             others = [row for row in heard if self.heard[row][0] != frequency]
             # If so, they were typed as rivals, before their structure was hidden.
-            apart = len({typed[row] for row in heard}) == len(heard)
+            apart = len(heard) == 1 or len({typed[row] for row in heard}) == len(heard)
             if heard[1:] and not others:
                 self._equal[len(self.contents.observations)] = len(heard), apart
             elif others and apart:

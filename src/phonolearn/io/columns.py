@@ -42,9 +42,10 @@ class Columns:
         source.refuse_spoilt(headings.line, used={*headings.roles.values(), *headings.constraints})
         if headings.constraints and (headings.worked or has_labels(source)):
             rows = candidate_rows(rows, headings.roles, width, contents)
-        rows = self._within(rows)
         while chunk := list(islice(rows, ROWS_AT_ONCE)):
             lines, cells = zip(*chunk, strict=True)
+            if max(map(len, cells)) > len(headings.cells):
+                cells = tuple(map(self._within, lines, cells))
             refuse_large(len(self.lines) + len(lines), len(headings.constraints), source.at())
             columns = list(zip_longest(*cells, fillvalue=""))
             columns += [("",) * len(lines)] * (len(headings.cells) + 1 - len(columns))
@@ -82,16 +83,13 @@ class Columns:
                     continue
             yield line, cells
 
-    def _within(self, rows: Iterator[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
-        width, contents, clean = len(self._headings.cells), self._contents, self._source.clean
-        for line, cells in rows:
-            if len(cells) > width:
-                if extra := next(filter(None, map(clean, cells[width:])), ""):
-                    message = f"'{extra}' stands beyond the last heading."
-                    remedy = "Add a heading, or put quotes around a cell that holds the separator."
-                    contents.report("extra-cell", message, remedy, line)
-                cells = cells[:width]
-            yield line, cells
+    def _within(self, line: int, cells: list[str]) -> list[str]:
+        width = len(self._headings.cells)
+        if extra := next(filter(None, map(self._source.clean, cells[width:])), ""):
+            message = f"'{extra}' stands beyond the last heading."
+            remedy = "Add a heading, or put quotes around a cell that holds the separator."
+            self._contents.report("extra-cell", message, remedy, line)
+        return cells[:width]
 
     def _read_words(self, lines: Sequence[int], columns: Sequence[Sequence[str]]) -> None:
         def column(role: str) -> list[str]:
@@ -141,12 +139,14 @@ class Columns:
         """The rows with a winner's mark beside a form, which is taken off it."""
         marked = []
         for role in ("input", "overt", "hidden"):
-            cells = forms[role]
-            for row, cell in enumerate(cells) if ANY_MARK.search("".join(cells)) else ():
+            cells, joined = forms[role], "".join(forms[role])
+            if joined.isascii() and ">" not in joined:  # far quicker than either search
+                continue
+            for row, cell in enumerate(cells) if ANY_MARK.search(joined) else ():
                 if (bare := unmarked(cell)) != cell and (bare or role != "overt"):
                     cells[row] = bare
                     marked.append(row)
-            for row, cell in enumerate(cells) if OTHER_SIGN.search("".join(cells)) else ():
+            for row, cell in enumerate(cells) if OTHER_SIGN.search(joined) else ():
                 if sign := OTHER_SIGN.search(cell):
                     message = f"The sign {sign[0]} was taken as part of the form '{cell}'."
                     remedy = "Mark the form that is heard with ☞, and remove other signs."

@@ -46,10 +46,12 @@ class Edl(Learner):
     ) -> None:
         super().__init__(dataset, settings, rng, threads)
         bias = starting_heights(dataset, settings.bias)
-        self.grammar = ChoiceGrammar.initial(dataset.theory, fixed=dataset.fixed, bias=bias)
         self.heard_bias = heard_bias(dataset)
-        if self.heard_bias is not None:
-            self.grammar = self.grammar.scaled(self.heard_bias)
+        even = ChoiceGrammar.initial(dataset.theory, fixed=dataset.fixed, bias=bias)
+        self.grammar = self.biased(even)
+
+    def biased(self, grammar: ChoiceGrammar) -> ChoiceGrammar:
+        return grammar if self.heard_bias is None else grammar.scaled(self.heard_bias)
 
     def unbiased(self, grammar: ChoiceGrammar) -> ChoiceGrammar:
         """Take out the lexicon's head start, so that what the data leave open has even odds."""

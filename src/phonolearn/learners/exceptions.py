@@ -96,9 +96,10 @@ class WithExceptions(Learner):
                 self._members[constraint] = members
                 theory = WithIndices(self._theory, self._indices())
                 self.dataset = replace(self.dataset, theory=theory)
+                grammar = self._softened(self._inner.unbiased(grammar).carried_to(theory))
                 self._inner = self._new_learner(replace(self.settings, phonotactic=0))
                 self._began, self._best_accuracy = iteration, -np.inf
-                self._inner.grammar = self._softened(grammar.carried_to(theory))
+                self._inner.grammar = self._inner.biased(grammar)
                 return
 
     def _softened(self, grammar: ChoiceGrammar) -> ChoiceGrammar:
