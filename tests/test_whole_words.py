@@ -176,3 +176,15 @@ def test_limits_name_the_word(words, monkeypatch):
     monkeypatch.setattr(pieces, "MOST_STATES", 2)
     with pytest.raises(InputError, match=f"too much to keep track of in /{NOVEL}/"):
         phonolearn.learn(*files([(NOVEL, SAID)]))
+    assert phonolearn.learn(*files([("aid", "aʔit")]), seed=1).best.success  # by listing
+
+
+@pytest.mark.parametrize("learner", ["edl-plus", "maxent"])
+def test_a_run_does_not_depend_on_the_words_that_the_theory_has_met(words, learner):
+    def learned(dataset):
+        run = phonolearn.learn(dataset, learner=learner, seed=3, jobs=1, iterations=5).best
+        return run.grammar.to_json(), run.training
+
+    used = phonolearn.read(*words)
+    phonolearn.predict(phonolearn.learn(used, seed=1, iterations=0), inputs=["aubʔ", NOVEL])
+    assert learned(used) == learned(phonolearn.read(*words))

@@ -3,14 +3,17 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property, wraps
 from itertools import islice
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from phonolearn.data.arrays import Ints
-from phonolearn.data.problems import error
+from phonolearn.data.problems import InputError, error
 from phonolearn.inference.candidates import (
     MOST_IN_A_LATTICE,
+    MOST_LISTED,
     CandidateSet,
     Relabelling,
     State,
@@ -23,6 +26,7 @@ from phonolearn.phonology.forms import Form
 MOST_TIED = 1_000  # forms; of a larger tie, so many stand for all
 MOST_RIVALS = 2_000  # that it takes to tell when one form wins
 MOST_WORK = 2_000_000  # sets of constraints that are tried, in one search
+_Question = TypeVar("_Question", bound=Callable[..., Any])
 _NO_ARCS = np.empty((0, 4), np.int64)
 
 
@@ -43,6 +47,22 @@ def _forms(arcs: Ints) -> list[tuple[int, ...]]:
         head, room = (symbol,) * (symbol != lattices.SILENT), MOST_TIED - len(endings[target])
         endings[target] |= {head + ending: None for ending in islice(endings[source], room)}
     return sorted(endings[target])
+
+
+def _or_listed(question: _Question) -> _Question:
+    """Where a lattice is past its limits, a list may still be within its own."""
+
+    @wraps(question)
+    def ask(lattice: "Lattice", about: Any) -> Any:
+        if "_whole" not in vars(lattice):
+            try:
+                return question(lattice, about)
+            except InputError:
+                if lattice.size > MOST_LISTED:
+                    raise
+        return lattice._whole
+
+    return cast(_Question, ask)
 
 
 @dataclass(eq=False)
@@ -71,9 +91,14 @@ class Lattice(CandidateSet):
     def listed(self) -> Tableau:
         return self.listing()
 
+    @cached_property
+    def _whole(self) -> Tableau:
+        return self.listed()
+
     def _arcs(self) -> Ints:
         return self.pieces.lattice(self.symbols, self.name)
 
+    @_or_listed
     def contenders(self, most: int) -> Tableau | None:
         if None not in self._answers:
             arcs, order = self._arcs(), np.arange(len(self.columns))
@@ -83,6 +108,7 @@ class Lattice(CandidateSet):
             self._answers[None] = self._tableau(arcs, found)
         return self._answers[None]
 
+    @_or_listed
     def matching(self, overt: str) -> Tableau:
         if overt not in self._answers:
             arcs, order = self._arcs(), np.arange(len(self.columns))
@@ -94,6 +120,7 @@ class Lattice(CandidateSet):
             )
         return self._answers[overt]
 
+    @_or_listed
     def best(self, ranking: Sequence[int]) -> Tableau:
         arcs, order = self._arcs(), np.array(ranking, np.int64)
         winners = lattices.optimal(arcs, order, self.columns)
