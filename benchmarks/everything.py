@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 from analysis import random_problem
 from lexicon import DESCRIPTION, large_language
+from whole_words import HARMONY, SYLLABLES, harmony, long_words
 
 import phonolearn
 from phonolearn.replications.parameters import stress_system
@@ -49,9 +50,9 @@ def write_inputs(folder):
 
     def large(name, theory, heading, words):
         (folder / name).mkdir()
-        (folder / name / "theory.toml").write_text(theory)
+        (folder / name / "theory.toml").write_text(theory, "utf-8")
         (folder / name / "words.csv").write_text(
-            "\n".join([heading, *(",".join(w[:2]) for w in words)])
+            "\n".join([heading, *(",".join(w[:2]) for w in words)]), "utf-8"
         )
         return folder / name
 
@@ -97,6 +98,11 @@ def write_inputs(folder):
     ):
         theory = f'framework = "{framework}"\n{THEORY}'
         inputs[framework] = small, large(framework, theory, "input,overt", voiced)
+    for name, theory, texts in (
+        ("whole words", SYLLABLES, [long_words(rng, count, 10, 30) for count in (10, 2_000)]),
+        ("harmony", HARMONY, [harmony(rng, count) for count in (8, 100)]),
+    ):
+        inputs[name] = [large(f"{name}{n}", theory, text, []) for n, text in enumerate(texts)]
     return inputs
 
 
@@ -175,7 +181,7 @@ def features(inputs, saved):
     for learner in ("edl-plus", "edl-batch", "edl-online", "gla", "edcd", "maxent", "random"):
         yield learner, learning("tableaux", learner)
     yield "npl", learning("parameters", "npl")
-    for kind in ("feet", "lexicon", "serial", "stratal", "parameters"):
+    for kind in ("feet", "lexicon", "serial", "stratal", "parameters", "whole words", "harmony"):
         yield kind, learning(kind)
     yield "solve", analysing("solve")
     yield "typology", analysing("typology", "few constraints")

@@ -4,15 +4,18 @@ import numpy as np
 import pytest
 from random_phonologies import random_description
 
+from phonolearn.analysis.solve import solve
 from phonolearn.data.problems import InputError
+from phonolearn.data.words import Observation
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.sampler import Sampler
 from phonolearn.inference import evaluator
 from phonolearn.inference.derivations import CategoricalGrammar, Derivations
 from phonolearn.inference.evaluator import Evaluator, Targets
 from phonolearn.inference.options import Options
-from phonolearn.theories import phonology
+from phonolearn.theories import lexicon, phonology
 from phonolearn.theories.audible import nearest_fillers
+from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.indexed import Index, WithIndices
 from phonolearn.theories.lexicon import Morpheme, WithLexicon
 from phonolearn.theories.phonology import Phonology
@@ -90,6 +93,27 @@ def test_tied_forms_are_equally_likely_however_many_paths_spell_them(one_by_one,
     error = 4 * np.sqrt(0.25 / 2_500)
     expected = {"ttt": 0.5, "ttp": 0.25, "ttk": 0.25}
     assert {o.overt: o.probability for o in said} == pytest.approx(expected, abs=error)
+
+
+def test_solve_answers_as_it_does_without_lattices_or_hunches(monkeypatch):
+    answers = []
+    for seed in range(120):
+        theory, rng, heard = random_theory(seed), np.random.default_rng(seed), []
+        draws = Sampler(theory.cached(Options.of), 1).draw(ChoiceGrammar.initial(theory).p, rng)
+        try:
+            monkeypatch.setattr(phonology, "FEW_CANDIDATES", 300)
+            monkeypatch.setattr(lexicon, "FEW_FORMS", 1_000)
+            for word in WORDS[:3]:  # from one grammar, or else from two
+                forms = said_by_each(theory, word, draws)[rng.random() < 0.3]
+                heard += [Observation(word, form) for form in sorted(forms)]
+            plain = solve(Dataset(theory, tuple(heard))).consistent
+        except InputError:
+            continue
+        monkeypatch.setattr(phonology, "FEW_CANDIDATES", 0)
+        monkeypatch.setattr(lexicon, "FEW_FORMS", 0)
+        assert solve(Dataset(random_theory(seed), tuple(heard))).consistent == plain
+        answers.append(plain)
+    assert min(answers.count(True), answers.count(False)) > 15
 
 
 def test_nearest_fillers():

@@ -28,7 +28,7 @@ def can_win(tableaux: Tableaux, candidates: Ints) -> Iterator[bool]:
 
 
 def _demote(tableaux: Tableaux, candidates: Ints) -> np.ndarray:
-    """`demotion.unmet` for each candidate, with a row for each of its rivals."""
+    """`demotion.inconsistent` for each candidate, with a row for each of its rivals."""
     own = tableau_of(tableaux, candidates)
     sizes = tableaux.starts[own + 1] - tableaux.starts[own]
     owner = np.repeat(np.arange(len(candidates)), sizes)

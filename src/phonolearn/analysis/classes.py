@@ -42,7 +42,7 @@ def too_large(what: str) -> InputError:
 def _automaton(
     tableaux: Sequence[Tableau], size: int
 ) -> tuple[Numbers, list[int], dict[int, list[State]]]:
-    """The moves (constraints, states), each tableau's first state, and the final ones' leads."""
+    """The moves (constraints, states), each tableau's first state, and the final ones' forms."""
     moves: list[list[int]] = []
     firsts, successors = [], {}
     for tableau in tableaux:

@@ -44,8 +44,12 @@ class Search:
         if parameters := self.derivations.theory.parameters:
             best, improved = self._nearness(overt, values), True
             if best < 1 and (heard := self.derivations.theory.heard_values(self.input, overt)):
+                before = {n: values[n] for n in heard if values.get(n, heard[n]) != heard[n]}
                 values |= heard
                 best = self._nearness(overt, values)
+                for n, value in before.items() if best == 1 else ():  # what earlier words needed
+                    values[n] = value
+                    values[n] = value if overt in self.walk(overt, values) else heard[n]
             while improved and best < 1:
                 improved = False
                 for parameter in self.derivations.theory.parameters_of(self.input):

@@ -32,16 +32,17 @@ class Satisfiability:
         self._above: list[list[list[int]]] = []
         self._fixed = sorted(fixed)
         self._untaught: list[Nogood] = []
-        self._hunches: list[int] = []  # assumed until they are to blame
+        self._hunches: list[list[int]] = []  # assumed until they are to blame
 
-    def prefer(self, parameter: int, values: Collection[int]) -> None:
-        """Try no other value of a parameter for as long as that may do."""
+    def prefer(self, values: Mapping[int, Collection[int]]) -> None:
+        """Try no other values of some parameters while these may do. Later wishes yield first."""
         self._catch_up()  # the rankings' variables come first
-        self._hunches.append(hunch := next(self._new))
-        self._sat.add_clause([hunch, -hunch])
-        for value in range(len(self._theory.parameters[parameter].values)):
-            if value not in values:
-                self._sat.add_clause([-hunch, *self._differs(parameter, value)])
+        self._hunches.append(hunches := [next(self._new) for _ in values])
+        for hunch, (parameter, own) in zip(hunches, values.items(), strict=True):
+            self._sat.add_clause([hunch, -hunch])
+            for value in range(len(self._theory.parameters[parameter].values)):
+                if value not in own:
+                    self._sat.add_clause([-hunch, *self._differs(parameter, value)])
 
     def _order(self) -> list[list[int]]:
         """Literals for 'a outranks b' in one stratum, made to form a total order."""
@@ -113,13 +114,15 @@ class Satisfiability:
             budget.spend(20 + self._size**2 // 4 + self._sat.nof_vars() // 10)
             self._sat.conf_budget(CONFLICTS_AT_A_TIME)
             # Otherwise PySAT takes Ctrl-C from Python, and holds up every other thread.
-            satisfiable = self._sat.solve_limited(assumed + self._hunches, expect_interrupt=True)
+            satisfiable = self._sat.solve_limited(
+                sum(self._hunches, assumed), expect_interrupt=True
+            )
             if satisfiable:
                 return self._grammar(np.array(self._sat.get_model()) > 0)
             if satisfiable is not None:
                 blamed = set(self._sat.get_core() or ())
-                if not blamed.isdisjoint(self._hunches):
-                    self._hunches = [hunch for hunch in self._hunches if hunch not in blamed]
+                if wrong := [own for own in self._hunches if not blamed.isdisjoint(own)]:
+                    wrong[-1][:] = [hunch for hunch in wrong[-1] if hunch not in blamed]
                     continue
                 return {source for source, switch in self._switches.items() if switch in blamed}
             budget.spend(CONFLICTS_AT_A_TIME * (10 + self._size**2 // 100))

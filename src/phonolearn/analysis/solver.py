@@ -46,10 +46,10 @@ class Proposer:
         if len(theory.constraints) <= MOST_CONSTRAINTS:
             self._searches.append(Satisfiability(theory, fixed, likely))
 
-    def prefer(self, parameter: int, values: Collection[int]) -> None:
+    def prefer(self, values: Mapping[int, Collection[int]]) -> None:
         for search in self._searches:
             if isinstance(search, Satisfiability):
-                search.prefer(parameter, values)
+                search.prefer(values)
 
     def add(self, nogood: Nogood) -> None:
         for search in self._searches:
@@ -95,8 +95,10 @@ class Solver:
             for parameter, value in (values := self.theory.heard_values(input, overt)).items():
                 self._features[input] = len(values)
                 usual[parameter].add(value)
-        for parameter, own in usual.items():
-            self._proposer.prefer(parameter, own)
+        if usual:
+            first = {n: {likely.get(n, 0)} for n in usual}
+            self._proposer.prefer({n: own | first[n] for n, own in usual.items()})
+            self._proposer.prefer(first)
 
     def find(
         self, inputs: Collection[str], also: Erc | None = None, supposing: Hashable = None

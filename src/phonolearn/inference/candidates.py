@@ -152,7 +152,7 @@ class Tableau(CandidateSet):
 
     @cached_property
     def parses(self) -> dict[State, list[int]]:
-        """The candidates that go to each lead."""
+        """The candidates that go to each successor."""
         parses: dict[State, list[int]] = {}
         for candidate, successor in enumerate(self.successors):
             parses.setdefault(successor, []).append(candidate)
