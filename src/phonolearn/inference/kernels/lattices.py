@@ -25,12 +25,12 @@ from phonolearn.inference.kernels.primitives import (
 
 SOURCE, TARGET, OUTPUT, MARKS = range(4)  # an arc; its output is a symbol, or SILENT
 FIRST, END, ADVANCE, LAYER = range(4)  # a block: its arcs, its next nodes, and their layer
+OFFSET = ADVANCE
 SILENT = UNKNOWN = -1
 RIVAL, WINNER, TIED = range(3)  # what is known of a candidate that was found
 EDGE_SYMBOL = 0
-FIELD = 10  # bits for one constraint's marks; a path has fewer arcs than that can count
-LONGEST = 2 ** (FIELD - 1) - 3  # segments in an input, which grows from stratum to stratum
-AT_ONCE = 6  # constraints whose marks fit side by side in one integer
+COST_BITS = 60
+LONGEST = 500  # segments in an input, which grows from stratum to stratum
 MOST_TRIES = 10_000  # to draw one of some tied forms
 _FAR = 1 << 61
 
@@ -61,34 +61,53 @@ class Slots(NamedTuple):
     symbols: Ints
 
 
+@inner
+def _spans(form: Ints, pieces: Blocks) -> Ints:
+    """The blocks of an input's lattice; there are none if some piece is not known yet.
+
+    A span is a range of arcs, with a number to add to their nodes.
+    """
+    spans, left, layer, offset = np.empty((len(form), 3), np.int64), 0, 0, 0
+    for n in range(len(form)):
+        spans[-1 - n, FIRST] = left = pieces.left[left, form[n]]
+        if left == UNKNOWN:
+            return spans[:0]
+    for n in range(len(form)):
+        block = pieces.block[layer, spans[n, FIRST]]
+        if block == UNKNOWN:
+            return spans[:0]
+        spans[n, FIRST], spans[n, END] = pieces.blocks[block, FIRST], pieces.blocks[block, END]
+        spans[n, OFFSET], layer = offset, pieces.blocks[block, LAYER]
+        offset += pieces.blocks[block, ADVANCE]
+    return spans
+
+
+@inner
+def _whole(arcs: Ints) -> Ints:
+    spans = np.empty((1, 3), np.int64)
+    spans[0, FIRST], spans[0, END], spans[0, OFFSET] = 0, len(arcs), 0
+    return spans
+
+
 @kernel
 def assembled(form: Ints, pieces: Blocks) -> Ints:
     """The lattice of an input's symbols; it is empty if some piece is not known yet."""
-    chosen, left, layer, size = np.empty(len(form), np.int64), 0, 0, 0
-    for n in range(len(form)):
-        chosen[n] = left = pieces.left[left, form[n]]
-        if left == UNKNOWN:
-            return np.empty((0, 4), np.int64)
-    for n in range(len(form) - 1, -1, -1):
-        chosen[n] = block = pieces.block[layer, chosen[n]]
-        if block == UNKNOWN:
-            return np.empty((0, 4), np.int64)
-        layer = pieces.blocks[block, LAYER]
-        size += pieces.blocks[block, END] - pieces.blocks[block, FIRST]
-    arcs, size, offset = np.empty((size, 4), np.int64), 0, 0
-    for n in range(len(form) - 1, -1, -1):
-        for arc in range(pieces.blocks[chosen[n], FIRST], pieces.blocks[chosen[n], END]):
-            _put(
-                arcs,
-                size,
-                pieces.arcs,
-                arc,
-                pieces.arcs[arc, SOURCE] + offset,
-                pieces.arcs[arc, TARGET] + offset,
-            )
-            size += 1
-        offset += pieces.blocks[chosen[n], ADVANCE]
+    spans, at = _spans(form, pieces), 0
+    arcs = np.empty((_size(spans), 4), np.int64)
+    for n in range(len(spans)):
+        for arc in range(spans[n, FIRST], spans[n, END]):
+            source, target = pieces.arcs[arc, SOURCE], pieces.arcs[arc, TARGET]
+            _put(arcs, at, pieces.arcs, arc, source + spans[n, OFFSET], target + spans[n, OFFSET])
+            at += 1
     return arcs
+
+
+@inner
+def _size(spans: Ints) -> int:
+    size = 0
+    for n in range(len(spans)):
+        size += spans[n, END] - spans[n, FIRST]
+    return size
 
 
 @inner
@@ -106,30 +125,33 @@ def _filled(size: int, value: int) -> Ints:
 
 
 @inner
-def _cheapest(arcs: Ints, costs: Ints) -> Ints:
+def _cheapest(arcs: Ints, spans: Ints, costs: Ints) -> Ints:
     """The arcs of the cheapest paths. `costs` has a row of 64 for every six bits of the marks."""
-    nodes = arcs[-1, TARGET] + 1
-    best, through = _filled(nodes, _FAR), np.empty(len(arcs), np.int64)
+    nodes, size = arcs[spans[-1, END] - 1, TARGET] + spans[-1, OFFSET] + 1, _size(spans)
+    best, through, at = _filled(nodes, _FAR), np.empty(size, np.int64), 0
     best[0] = 0
-    for arc in range(len(arcs)):
-        cost, target = best[np.uint64(arcs[arc, SOURCE])], np.uint64(arcs[arc, TARGET])
-        for row in range(len(costs) >> 6):
-            cost += costs[np.uint64(64 * row + (arcs[arc, MARKS] >> 6 * row & 63))]
-        through[arc], best[target] = cost, min(cost, best[target])
-    number, kept = _filled(nodes, 0), len(arcs)
+    for n in range(len(spans)):
+        for arc in range(np.uint64(spans[n, FIRST]), np.uint64(spans[n, END])):
+            cost = best[np.uint64(arcs[arc, SOURCE] + spans[n, OFFSET])]
+            for row in range(len(costs) >> 6):
+                cost += costs[np.uint64(64 * row + (arcs[arc, MARKS] >> 6 * row & 63))]
+            target = np.uint64(arcs[arc, TARGET] + spans[n, OFFSET])
+            through[np.uint64(at)], best[target], at = cost, min(cost, best[target]), at + 1
+    number, kept = _filled(nodes, 0), size
     number[-1] = 1
-    for arc in range(len(arcs) - 1, -1, -1):
-        target = np.uint64(arcs[arc, TARGET])
-        if number[target] and through[arc] == best[target]:
-            number[arcs[arc, SOURCE]] = 1
-            kept -= 1
-            through[kept] = arc  # the places from here on are done with
+    for n in range(len(spans) - 1, -1, -1):
+        for arc in range(spans[n, END] - 1, spans[n, FIRST] - 1, -1):
+            target, at = np.uint64(arcs[np.uint64(arc), TARGET] + spans[n, OFFSET]), at - 1
+            if number[target] and through[at] == best[target]:
+                number[arcs[arc, SOURCE] + spans[n, OFFSET]], kept = 1, kept - 1
+                through[kept] = n << 32 | arc  # the places from here on are done with
     for node in range(1, nodes):
         number[node] += number[node - 1]
-    cheapest = np.empty((len(arcs) - kept, 4), np.int64)
+    cheapest = np.empty((size - kept, 4), np.int64)
     for n in range(len(cheapest)):
-        arc = through[kept + n]
-        _put(cheapest, n, arcs, arc, number[arcs[arc, SOURCE]] - 1, number[arcs[arc, TARGET]] - 1)
+        offset, arc = spans[through[kept + n] >> 32, OFFSET], through[kept + n] & 2**32 - 1
+        source, target = number[arcs[arc, SOURCE] + offset], number[arcs[arc, TARGET] + offset]
+        _put(cheapest, n, arcs, arc, source - 1, target - 1)
     return cheapest
 
 
@@ -139,26 +161,35 @@ def _branches(arcs: Ints) -> bool:
     return len(arcs) > arcs[-1, TARGET]
 
 
-@kernel
-def optimal(arcs: Ints, order: Ints, columns: Ints) -> Ints:
-    """EVAL: the arcs of the candidates that win under a ranking (Viterbi, some marks at a time)."""
-    rows = 1
+@inner
+def _optimal(arcs: Ints, spans: Ints, longest: int, order: Ints, columns: Ints) -> Ints:
+    """Viterbi, with as many constraints' marks side by side as paths so long leave room for."""
+    rows, field = 1, 1
     for column in columns:
         rows = max(rows, column // 6 + 1)
-    for top in range(0, len(order), AT_ONCE):
-        costs = _filled(64 * rows, 0)
-        for place in range(top, min(top + AT_ONCE, len(order))):
-            own, shift = columns[order[place]], FIELD * (top + AT_ONCE - 1 - place)
+    while longest >> field:
+        field += 1
+    for top in range(0, len(order), COST_BITS // field):
+        costs, shift = _filled(64 * rows, 0), COST_BITS
+        for place in range(top, min(top + COST_BITS // field, len(order))):
+            own, shift = columns[order[place]], shift - field
             if own >= 0:
                 costs[own // 6 * 64 + (1 << own % 6)] += 1 << shift
         for row in range(0, len(costs), 64):
             for bit in range(1, 6):
                 for below in range(1, 1 << bit):
                     costs[row + (1 << bit) + below] = costs[row + (1 << bit)] + costs[row + below]
-        arcs = _cheapest(arcs, costs)
+        arcs = _cheapest(arcs, spans, costs)
         if not _branches(arcs):
             break
+        spans = _whole(arcs)
     return arcs
+
+
+@kernel
+def optimal(arcs: Ints, order: Ints, columns: Ints) -> Ints:
+    """EVAL: the arcs of the candidates that win under a ranking."""
+    return _optimal(arcs, _whole(arcs), arcs[-1, TARGET], order, columns)
 
 
 @kernel
@@ -190,7 +221,7 @@ def spelling_out(arcs: Ints, word: Ints, spelling: Spelling) -> Ints:
     spelled = np.empty((len(found) * (latest[last] >= 0), 4), np.int64)
     for n in range(len(spelled)):
         _put(spelled, n, arcs, *found[n])
-    return _cheapest(spelled, _filled(0, 0)) if len(spelled) else spelled
+    return _cheapest(spelled, _whole(spelled), _filled(0, 0)) if len(spelled) else spelled
 
 
 @inner
@@ -206,6 +237,8 @@ def _ways(arcs: Ints) -> Floats:
 @inner
 def _path(arcs: Ints, state: Any) -> Ints:
     """The arcs of one path, from left to right. Each path is equally likely."""
+    if not _branches(arcs):
+        return np.arange(len(arcs) - 1, -1, -1)
     ways, path, length = _ways(arcs), np.empty(len(arcs), np.int64), 0
     node = arcs[-1, TARGET]
     left = ways[node]
@@ -315,10 +348,10 @@ def speak(
         symbols = fillers[:0]
         for stratum in range(strata):
             form = _input(word, fillers, stratum, symbols)
-            arcs = assembled(form, pieces)
-            if not len(arcs) or len(form) > LONGEST + 2:
+            spans = _spans(form, pieces)
+            if not len(spans) or len(form) > LONGEST + 2:
                 return n, form
-            winners = optimal(arcs, orders[n, stratum], columns)
+            winners = _optimal(pieces.arcs, spans, 2 * len(form), orders[n, stratum], columns)
             state = stream(seed, draws[n] * strata + stratum)
             symbols = _drawn_form(winners, spellings[int(stratum + 1 == strata)], state)
             if len(said) and len(symbols) > said.shape[2]:
