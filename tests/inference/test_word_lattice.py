@@ -9,7 +9,7 @@ from phonolearn.data.problems import InputError
 from phonolearn.data.words import Observation
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.sampler import Sampler
-from phonolearn.inference import evaluator
+from phonolearn.inference import routing
 from phonolearn.inference.derivations import CategoricalGrammar, Derivations
 from phonolearn.inference.evaluator import Evaluator, Targets
 from phonolearn.inference.options import Options
@@ -52,8 +52,8 @@ def said_by_each(theory, word, draws):
 @pytest.mark.parametrize("one_by_one", [0, 1_000])
 @pytest.mark.parametrize("batch", range(2))
 def test_each_draw_says_a_winner(batch, one_by_one, monkeypatch):
-    monkeypatch.setattr(evaluator, "FORMS_ONE_BY_ONE", one_by_one)
-    monkeypatch.setattr(evaluator, "SMALL_TABLEAUX_KEPT", 0)
+    monkeypatch.setattr(routing, "FORMS_ONE_BY_ONE", one_by_one)
+    monkeypatch.setattr(routing, "SMALL_TABLEAUX_KEPT", 0)
     compared = 0
     for seed in range(100 * batch, 100 * batch + 100):
         theory, word, rng = random_theory(seed), WORDS[seed % 5], np.random.default_rng(seed)
@@ -82,8 +82,8 @@ def test_each_draw_says_a_winner(batch, one_by_one, monkeypatch):
 
 @pytest.mark.parametrize("one_by_one", [0, 1_000])
 def test_tied_forms_are_equally_likely_however_many_paths_spell_them(one_by_one, monkeypatch):
-    monkeypatch.setattr(evaluator, "FORMS_ONE_BY_ONE", one_by_one)
-    monkeypatch.setattr(evaluator, "SMALL_TABLEAUX_KEPT", 0)
+    monkeypatch.setattr(routing, "FORMS_ONE_BY_ONE", one_by_one)
+    monkeypatch.setattr(routing, "SMALL_TABLEAUX_KEPT", 0)
     monkeypatch.setattr(phonology, "FEW_CANDIDATES", 0)
     constraints = {"*CCCC": "[] [] [] []", "Max": {"max": "[]"}}
     gen = {"segments": "p t k", "operations": {"deletion": "[] -> ∅"}, "constraints": constraints}

@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import starmap, zip_longest
-from math import prod
 from threading import Lock
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -20,23 +18,15 @@ from phonolearn.inference.kernels.draw import CHUNK
 from phonolearn.inference.kernels.primitives import ALL, kernel_seed
 from phonolearn.inference.kernels.threads import share
 from phonolearn.inference.options import Draws, Options
+from phonolearn.inference.routing import Router, Word, routed
 from phonolearn.inference.theory import Theory, runaway
 from phonolearn.inference.word_lattice import Speakers, WordLattice
 
-# A word whose draws have more underlying forms than this goes through its `WordLattice`.
-FORMS_ONE_BY_ONE = 128
-SMALL_TABLEAUX_KEPT = 4_096  # or than its share of these, which soon repay their building
-MOST_SPEAKERS, LOOKING_SPEAKERS = 2_500, 256  # draws for such a word's outcomes, and its share
+MOST_SPEAKERS, LOOKING_SPEAKERS = 2_500, 256  # draws in a `WordLattice`: for outcomes, and shares
 KEPT_NODES = 2_000_000  # so that words with countless underlying forms cannot fill the memory
 _NO_LOG = np.empty((0, 4), np.int64)
 _NO_MATCHES = np.empty((0, 0), np.uint64)
 _OPERATIONS_PER_WORD = 30  # a rough cost of one word under 64 draws
-
-
-class _LongWord(NamedTuple):
-    lattice: WordLattice
-    values: Ints  # the options that could yield the target
-    starts: Ints  # of each feature, in `values`
 
 
 class Evaluator:
@@ -47,43 +37,20 @@ class Evaluator:
         self.options = theory.cached(Options.of)
         self._graph = Compiled(theory)
         self._ends: WeakKeyDictionary[Targets, Ints] = WeakKeyDictionary()
-        self._long: WeakKeyDictionary[Targets, dict[int, _LongWord]] = WeakKeyDictionary()
-        self._long_word = cache(self._new_long_word)
-        self._lock, self._has_lexicon = Lock(), bool(self.options.lexical.any())
-
-    def _new_long_word(self, input: str, overt: str | None) -> _LongWord | None:
-        theory = self.theory
-        own = {n: range(len(theory.parameters[n].values)) for n in theory.parameters_of(input)}
-        if prod(map(len, own.values())) <= FORMS_ONE_BY_ONE:
-            return None
-        possible = own | dict({} if overt is None else theory.needs(input, overt))
-        ways = prod(map(len, possible.values()))
-        if ways <= FORMS_ONE_BY_ONE or not (lattice := theory.word_lattice(input)):
-            return None
-        first = self.options.first_value
-        values = [first[n] + value for n, some in possible.items() for value in some]
-        starts = np.cumsum([0, *map(len, possible.values())])[:-1]
-        return _LongWord(lattice, np.array(values), starts)
+        self._router = Router(theory) if self.options.lexical.any() else None
+        self._in_question: WeakKeyDictionary[Targets, dict[int, Word]] = WeakKeyDictionary()
+        self._lock = Lock()
 
     def _lattices(
         self, targets: "Targets", draws: Draws, words: Ints
     ) -> dict[int, tuple[WordLattice, Bits]]:
-        """Those of some words that have too many underlying forms, with the draws that may do."""
-        if not self._has_lexicon:
+        if not self._router:
             return {}
-        if (long := self._long.get(targets)) is None:
-            found = starmap(self._long_word, zip_longest(targets.inputs, targets.overt))
-            long = self._long[targets] = {word: own for word, own in enumerate(found) if own}
-        many = {}
-        for word in long.keys() & words.tolist() if long else ():
-            lattice, values, starts = long[word]
-            having = draws.planes[:, values] & draws.drawn.reshape(len(draws.planes), 1, -1)
-            ways = np.add.reduceat(having.any(axis=(0, 2)), starts, dtype=float).prod()
-            most = max(FORMS_ONE_BY_ONE, SMALL_TABLEAUX_KEPT * lattice.small // len(long))
-            if ways > most and draws.size > FORMS_ONE_BY_ONE:
-                fitting = np.bitwise_and.reduce(np.bitwise_or.reduceat(having, starts, 1), 1)
-                many[word] = lattice, fitting.ravel()
-        return many
+        if (own := self._in_question.get(targets)) is None:
+            own = self._in_question[targets] = self._router.in_question(
+                targets.inputs, targets.overt
+            )
+        return routed(own, draws, words)
 
     def _ends_of(self, targets: "Targets") -> Ints:
         """(targets, 2): the first node and the overt form's number."""
@@ -144,14 +111,14 @@ class Evaluator:
         return matches
 
     def shares(self, targets: "Targets", draws: Draws, seed: int, threads: int = 1) -> Floats:
-        """The share of the draws that say each target. Long words make do with some of them."""
+        """The share of the draws that say each target. A `WordLattice` makes do with some."""
         with self._lock:
-            long = np.array([*self._lattices(targets, draws, targets.everything)], np.int64)
-        short = np.setdiff1d(targets.everything, long) if len(long) else targets.everything
-        shares = draws.share(self.matches(targets, draws, short, seed, threads))
-        if len(long):
+            dear = np.array([*self._lattices(targets, draws, targets.everything)], np.int64)
+        rest = np.setdiff1d(targets.everything, dear) if len(dear) else targets.everything
+        shares = draws.share(self.matches(targets, draws, rest, seed, threads))
+        if len(dear):
             few = draws.thinned(LOOKING_SPEAKERS)
-            shares[long] = few.share(self.matches(targets, few, long, seed)[long])
+            shares[dear] = few.share(self.matches(targets, few, dear, seed)[dear])
         return shares
 
     def guaranteed(self, targets: "Targets", held: Ints) -> NDArray[np.bool_]:
