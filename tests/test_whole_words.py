@@ -173,7 +173,9 @@ def test_limits_name_the_word(words, monkeypatch):
         phonolearn.learn(*words, learner="gla", model="hg")
     with pytest.raises(InputError, match=r"/tatata\w+\.\.\./ has more than 200 segments"):
         phonolearn.learn(*files([("ta" * 101, "ta")]))
-    monkeypatch.setattr(pieces, "MOST_STATES", 2)
+    problems = phonolearn.check(*files([("ta" * n, "ta") for n in range(101, 121)])).problems
+    assert [problem.kind for problem in problems].count("too-large") == 5
+    monkeypatch.setattr(pieces, "MOST_IN_A_BLOCK", 2)
     with pytest.raises(InputError, match=f"too much to keep track of in /{NOVEL}/"):
         phonolearn.learn(*files([(NOVEL, SAID)]))
     assert phonolearn.learn(*files([("aid", "aʔit")]), seed=1).best.success  # by listing

@@ -90,6 +90,8 @@ def _explore(
     faulty = {problem.input for problem in problems if problem.severity == "error"}
     met: dict[Tableau, str] = {}
     wholes: dict[CandidateSet, None] = {}
+    if any(problem.kind == "too-large" for problem in problems):
+        return met, wholes, False
     for input in dataset.inputs if theory.strata else dataset.unheard:
         if input in faulty:
             continue

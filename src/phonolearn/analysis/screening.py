@@ -30,6 +30,7 @@ MOST_FRUITLESS_WORK = 300_000
 WORK_OF_A_SHORT_SEARCH = 300
 PARSES_EXPLAINED = 3
 MISSING_TABLEAUX_NAMED = 16  # for each word
+LARGE_NAMED = 5  # words, each of which may take seconds to refuse
 MANY_FORMS = 500
 PARSES_TRIED_IN_BULK = 4
 
@@ -57,7 +58,7 @@ def survey(dataset: Dataset) -> tuple[list[Problem], dict[int, int]]:
         reached |= _winnable(theory, (o for o in dataset.observations if o[:2] not in reached))
     values: dict[int, int] = {}
     covered: set[str] = set()
-    fruitless = unchecked = 0
+    fruitless = unchecked = too_large = 0
     for observation in dataset.observations:
         input, overt = observation.input, observation.overt
         if (input, overt) in reached:
@@ -82,6 +83,10 @@ def survey(dataset: Dataset) -> tuple[list[Problem], dict[int, int]]:
                     theory.cached(_ties_met).update(dict.fromkeys(ties_in(tableau, input)))
         except InputError as fault:
             problems += [_about(observation, problem) for problem in fault.problems]
+            if (too_large := too_large + (fault.problems[0].kind == "too-large")) == LARGE_NAMED:
+                message = "The later words were not looked at, since so many are too large."
+                problems.append(Problem("unchecked", message, severity="note"))
+                break
     if unchecked:
         message = f"For {unchecked:,} of the forms, the search for a grammar reached its limit."
         problems.append(Problem("unchecked", message, "They stay in the data.", severity="note"))

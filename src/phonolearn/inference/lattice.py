@@ -25,7 +25,7 @@ from phonolearn.phonology.forms import Form
 
 MOST_TIED = 1_000  # forms; of a larger tie, so many stand for all
 MOST_RIVALS = 2_000  # that it takes to tell when one form wins
-MOST_WORK = 2_000_000  # sets of constraints that are tried, in one search
+MOST_WORK = 2_000_000  # in one search: sets of constraints tried, and arcs read, 500 to one
 _Question = TypeVar("_Question", bound=Callable[..., Any])
 _NO_ARCS = np.empty((0, 4), np.int64)
 

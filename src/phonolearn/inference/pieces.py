@@ -18,8 +18,7 @@ from phonolearn.inference.theory import all_forbidden
 from phonolearn.phonology.forms import ABSENT, EDGE_FORM, Form, Segment, spell
 from phonolearn.phonology.transducer import Left, Right, Site, Transducer
 
-MOST_STATES = 5_000  # in one layer
-MOST_ARCS = 20_000_000  # in all the blocks
+MOST_IN_A_BLOCK, MOST_ARCS = 100_000, 10_000_000  # arcs: at one place, and in all
 
 T = TypeVar("T", bound=Hashable)
 _State: TypeAlias = tuple[int, int, int]
@@ -123,15 +122,14 @@ class Pieces:
             arcs: list[tuple[int, int, int, int]] = []
             first = 0
             for site in (own, gap) if gap[1:] else (own,):
+                if len(states) * len(site) > MOST_IN_A_BLOCK or self._arcs.length > MOST_ARCS:
+                    message = f"The constraints have too much to keep track of in {name}."
+                    remedy = "Use fewer or shorter patterns, or fewer operations."
+                    raise error("too-large", message, remedy)
                 following = self._across(site, states, first, arcs, last=left.previous is None)
                 first, states = first + len(states), following
             if not states:
                 raise all_forbidden(name)
-            if len(states) > MOST_STATES or self._arcs.length > MOST_ARCS:
-                message = f"The constraints have too much to keep track of in {name}."
-                raise error(
-                    "too-large", message, "Use fewer or shorter patterns, or fewer operations."
-                )
             start = self._arcs.extend(arcs)
             row = start, start + len(arcs), first, self._layers.add((further, states))
             self._numbers[key] = self._blocks.extend([row])

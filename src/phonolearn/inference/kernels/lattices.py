@@ -456,7 +456,7 @@ def _certify(arcs: Ints, columns: Ints, found: list[Ints], n: int, work: int, mo
             elif _demote(ercs, everything, placed, order) != everything:
                 return work
             else:
-                rival = _winner(arcs, order, columns, RIVAL)
+                rival, work = _winner(arcs, order, columns, RIVAL), work - len(arcs) // 500
                 if _same(rival[:size], own[:size]):
                     next += 1
                 else:
