@@ -83,7 +83,8 @@ def survey(dataset: Dataset) -> tuple[list[Problem], dict[int, int]]:
                     theory.cached(_ties_met).update(dict.fromkeys(ties_in(tableau, input)))
         except InputError as fault:
             problems += [_about(observation, problem) for problem in fault.problems]
-            if (too_large := too_large + (fault.problems[0].kind == "too-large")) == LARGE_NAMED:
+            too_large += any(problem.kind == "too-large" for problem in fault.problems)
+            if too_large == LARGE_NAMED:
                 message = "The later words were not looked at, since so many are too large."
                 problems.append(Problem("unchecked", message, severity="note"))
                 break
