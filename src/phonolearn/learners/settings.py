@@ -65,7 +65,7 @@ class Settings:
     fix
         Rankings that hold whatever the data say, such as 'Max-stem >> Max'. May be repeated.
     phonotactic
-        For this many iterations the lexicon stays at even odds, and only the grammar moves.
+        For this many iterations the lexicon stays as it began, and only the grammar moves.
     exceptions
         When learning stalls, index a copy of a constraint to the morphemes that disagree.
     parsing
