@@ -11,12 +11,12 @@ from phonolearn.data.problems import error
 from phonolearn.data.text import slashed
 from phonolearn.data.words import Observation
 from phonolearn.inference.candidates import CandidateSet, Tableau, joined, unbounded
+from phonolearn.inference.kernels.conditions import MOST_CONTENDERS
 from phonolearn.inference.theory import Theory
 from phonolearn.inference.weighted import WeightedLattice
 from phonolearn.theories.tableaux import Tableaux, parallel_steps
 
 MOST_KEPT = 8  # sets of inputs for one theory
-MOST_CONTENDERS = 5_000  # of one input
 
 
 class StackedTableaux:

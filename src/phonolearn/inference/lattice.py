@@ -19,8 +19,8 @@ from phonolearn.inference.candidates import (
     State,
     Tableau,
 )
-from phonolearn.inference.kernels import lattices
-from phonolearn.inference.pieces import Pieces, letters
+from phonolearn.inference.kernels import lattices, rivals
+from phonolearn.inference.pieces import Pieces
 from phonolearn.phonology.forms import Form
 
 MOST_TIED = 1_000  # forms; of a larger tie, so many stand for all
@@ -102,7 +102,7 @@ class Lattice(CandidateSet):
     def contenders(self, most: int) -> Tableau | None:
         if None not in self._answers:
             arcs, order = self._arcs(), np.arange(len(self.columns))
-            found = lattices.search(_NO_ARCS, arcs, order, self.columns, True, MOST_WORK, most)
+            found = rivals.search(_NO_ARCS, arcs, order, self.columns, True, MOST_WORK, most)
             if not len(found):
                 return None
             self._answers[None] = self._tableau(arcs, found)
@@ -112,7 +112,7 @@ class Lattice(CandidateSet):
     def matching(self, overt: str) -> Tableau:
         if overt not in self._answers:
             arcs, order = self._arcs(), np.arange(len(self.columns))
-            parses = self._parses(arcs, overt)
+            parses = self.pieces.parses(arcs, overt)
             self._answers[overt] = (
                 self._with_rivals(arcs, parses, order, overt)
                 if len(parses)
@@ -132,7 +132,7 @@ class Lattice(CandidateSet):
         self, arcs: Ints, among: Ints, order: Ints, overt: str | None = None
     ) -> Tableau:
         every = overt is not None
-        found = lattices.search(arcs, among, order, self.columns, every, MOST_WORK, MOST_RIVALS)
+        found = rivals.search(arcs, among, order, self.columns, every, MOST_WORK, MOST_RIVALS)
         if not len(found):
             message = f"{self.name} has too many rivals for its winner to be worked out."
             raise error("too-large", message, "Use fewer constraints or operations.")
@@ -144,11 +144,11 @@ class Lattice(CandidateSet):
         onward: list[tuple[str, State]] = []
         for n, (known, *symbols) in enumerate(found[:, 2 * size :].tolist()):
             forms = [symbols]
-            if known == lattices.TIED:
+            if known == rivals.TIED:
                 tied = lattices.optimal(arcs, found[n, size : 2 * size], self.columns)
                 cut |= len(forms := _forms(tied)) >= MOST_TIED
                 if overt is not None and len(forms) >= MOST_TIED:
-                    forms += _forms(self._parses(tied, overt))
+                    forms += _forms(self.pieces.parses(tied, overt))
             own = dict.fromkeys(self.onward(self.pieces.form(form)) for form in forms)
             rows += [n] * len(own)
             onward += own
@@ -157,9 +157,6 @@ class Lattice(CandidateSet):
         )
         tableau.cut = cut
         return tableau
-
-    def _parses(self, arcs: Ints, overt: str) -> Ints:
-        return lattices.spelling_out(arcs, letters(overt), self.pieces.spellings[1])
 
     def extended(self, relabel: Relabelling, copies: Sequence[int] = ()) -> "Lattice":
         return replace(

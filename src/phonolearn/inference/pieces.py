@@ -80,6 +80,13 @@ class Pieces:
     def form(self, symbols: Iterable[int]) -> Form:
         return tuple([self._symbols.items[symbol] for symbol in symbols if symbol != SILENT])
 
+    def spell(self, symbols: Iterable[int]) -> str:
+        return spell(self.form(symbols))
+
+    def parses(self, arcs: Ints, overt: str) -> Ints:
+        """The part of a lattice that spells an overt form."""
+        return lattices.spelling_out(arcs, letters(overt), self.spellings[1])
+
     def lattice(self, symbols: Ints, name: str) -> Ints:
         """The arcs for an input, which errors call `name`."""
         if len(symbols) > LONGEST + 2:

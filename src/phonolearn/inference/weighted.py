@@ -11,11 +11,10 @@ import numpy as np
 
 from phonolearn.data.arrays import Floats, Ints
 from phonolearn.inference.candidates import Tableau
-from phonolearn.inference.kernels import lattices, sums
-from phonolearn.inference.pieces import letters
+from phonolearn.inference.kernels import sums
 from phonolearn.inference.theory import Theory
 from phonolearn.inference.word_lattice import WordLattice
-from phonolearn.phonology.forms import EDGE_FORM, spell
+from phonolearn.phonology.forms import EDGE_FORM
 
 MOST_SHOWN = 20  # candidates of a sample
 _SHARP = 1e9  # times the weights, which leaves a chance only to the best candidates
@@ -40,8 +39,7 @@ class WeightedLattice:
         if overt is None:
             return pieces.lattice(self._symbols, self._word.name)
         if overt not in self._parses:
-            whole = self._arcs(None)
-            self._parses[overt] = lattices.spelling_out(whole, letters(overt), pieces.spellings[1])
+            self._parses[overt] = pieces.parses(self._arcs(None), overt)
         return self._parses[overt]
 
     def expectation(self, weights: Floats, overt: str | None = None) -> tuple[float, Floats]:
@@ -61,6 +59,6 @@ class WeightedLattice:
         drawn = Counter(map(np.ndarray.tobytes, sums.sample(arcs, weights, columns, draws, seed)))
         rows = [np.frombuffer(row, np.int64) for row, _ in drawn.most_common(MOST_SHOWN)]
         marks, symbols = np.hsplit(np.vstack([best, *rows]), [len(weights)])
-        forms = [spell(self._word.pieces.form(own)) for own in symbols.tolist()]
+        forms = [self._word.pieces.spell(own) for own in symbols.tolist()]
         labels = [self._word.label(())] * len(forms)
         return Tableau(0, marks.astype(float), labels, forms).distinct()

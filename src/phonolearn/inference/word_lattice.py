@@ -15,11 +15,11 @@ from numpy.typing import NDArray
 
 from phonolearn.data.arrays import Bits, Ints
 from phonolearn.data.words import Outcome
-from phonolearn.inference.kernels import lattices
+from phonolearn.inference.kernels import lattices, speaking
 from phonolearn.inference.lattice import with_copies
 from phonolearn.inference.options import Draws, Options
 from phonolearn.inference.pieces import Pieces, letters
-from phonolearn.phonology.forms import ABSENT, Form, spell
+from phonolearn.phonology.forms import ABSENT, Form
 
 _Said: TypeAlias = NDArray[np.int16]
 _NOT_KEPT = np.empty((0, 0, 0), np.int16)
@@ -66,9 +66,9 @@ class WordLattice:
         return replace(self, columns=with_copies(self.columns, copies))
 
     @cached_property
-    def _arrays(self) -> lattices.Slots:
+    def _arrays(self) -> speaking.Slots:
         fillers = [filler for slot in self.slots for filler in slot.fillers]
-        return lattices.Slots(
+        return speaking.Slots(
             np.array([slot.feature or 0 for slot in self.slots], np.int64),
             np.array([slot.stratum for slot in self.slots], np.int64),
             np.cumsum([0, *(len(slot.fillers) for slot in self.slots)]),
@@ -83,7 +83,7 @@ class WordLattice:
         done, heard = 0, letters(overt)
         while done < len(numbers):
             theory = slots, self.pieces.arrays, self.columns, self.pieces.spellings
-            done, new = lattices.speak(
+            done, new = speaking.speak(
                 *theory, draws.planes, numbers, rankings, done, seed, heard, matches, said
             )
             if len(new):
@@ -111,7 +111,7 @@ class WordLattice:
         spelled: dict[bytes, str] = {}
         for way, count in ways.most_common():
             if (last := way[-said[0, 0].nbytes :]) not in spelled:
-                spelled[last] = self._spell(np.frombuffer(last, np.int16))
+                spelled[last] = self.pieces.spell(np.frombuffer(last, np.int16).tolist())
             counts[spelled[last]] += count
             likeliest.setdefault(spelled[last], way)
         hidden = (np.frombuffer(way, np.int16).reshape(-1, width) for way in likeliest.values())
@@ -120,10 +120,8 @@ class WordLattice:
             for (overt, count), way in zip(counts.items(), hidden, strict=True)
         ]
 
-    def _spell(self, symbols: _Said) -> str:
-        return spell(self.pieces.form(symbols.tolist()))
-
     def _hidden(self, said: _Said) -> tuple[str, ...]:
         chosen = zip(said[0].tolist(), self.slots, strict=False)
         underlying = self.label([value for value, slot in chosen if slot.feature is not None])
-        return underlying, *(self._spell(form) or ABSENT for form in said[1:] if len(said) > 2)
+        outputs = said[1:].tolist() if len(said) > 2 else []
+        return underlying, *(self.pieces.spell(form) or ABSENT for form in outputs)

@@ -19,13 +19,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Lanes: TypeAlias = Any
 """Inside a kernel: several 64-bit words in vector registers. Each bit is a lane, one draw."""
 
-_FINGERPRINT = zlib.crc32(Path(__file__).read_bytes())
+_CALLEES = Path(__file__), Path(__file__).with_name("lattices.py")
+_FINGERPRINT = zlib.crc32(b"".join(file.read_bytes() for file in _CALLEES))
 _WORD = ir.IntType(64)
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, and keep the machine code on disk if anywhere is writable."""
-    # numba's cache overlooks edits to callees in another file, so this file is in its key.
+    # numba's cache overlooks edits to callees in another file, so those files are in its key.
     function.__qualname__ += f"_{_FINGERPRINT:x}"
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     compiled = numba.njit(**options)(function)
