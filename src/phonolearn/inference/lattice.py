@@ -35,7 +35,7 @@ def with_copies(columns: Ints, copies: Sequence[int]) -> Ints:
     if len(columns) + len(copies) > MOST_IN_A_LATTICE:
         message = f"Long words can be judged by up to {MOST_IN_A_LATTICE} constraints."
         raise error("too-large", message, "Use fewer.")
-    return np.append(columns, np.append(columns, -1)[np.array(copies, np.int64)])
+    return np.append(columns, np.append(columns, 0)[np.array(copies, np.int64)])
 
 
 def _forms(arcs: Ints) -> list[tuple[int, ...]]:
@@ -77,7 +77,7 @@ class Lattice(CandidateSet):
     pieces: Pieces
     symbols: Ints
     columns: Ints
-    """The transducer's number for each ranked constraint; -1 for one that has no marks here."""
+    """The bits of an arc's marks that each ranked constraint reads; 0 if it has none here."""
     onward: Callable[[Form], tuple[str, State]]
     """A candidate's label and successor."""
     listing: Callable[[], Tableau]

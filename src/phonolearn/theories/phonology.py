@@ -327,7 +327,7 @@ class Phonology(Theory):
         from phonolearn.inference.pieces import Pieces
 
         symbols = [segment for own in self._segments for segment in own.values()]
-        columns = np.array([*map(self._counted.index, self.constraints)], np.int64)
+        columns = 1 << np.array([*map(self._counted.index, self.constraints)], np.int64)
         return Pieces(self._transducer, [*BOUNDARY_FORM, *symbols]), columns
 
     def _tableau(self, state: _Stage, sites: Sequence[Site]) -> Tableau:

@@ -1,9 +1,9 @@
 """Lattices of candidates: putting one together, and finding its best paths and parses.
 
 A lattice is an array of arcs. It reads a word from right to left, from node 0 to its highest node,
-and every arc into a node comes before any arc out of it. An arc has at most one mark from each
-constraint, so its marks are a bit for each. `columns` gives the bit that each ranked constraint
-reads, or -1 for none. An order lists those constraints from the highest down.
+and every arc into a node comes before any arc out of it. An arc's marks stand side by side in one
+word, most in a single bit. `columns` gives the bits that each ranked constraint reads as a number,
+or 0 for none. An order lists those constraints from the highest down.
 """
 
 from typing import Any, NamedTuple
@@ -13,8 +13,10 @@ import numpy as np
 from phonolearn.data.arrays import Floats, Ints
 from phonolearn.inference.kernels.primitives import (
     GAMMA,
+    count_set,
     inner,
     kernel,
+    lowest_set,
     uniform,
 )
 
@@ -144,19 +146,39 @@ def branches(arcs: Ints) -> bool:
 
 
 @inner
+def marks_of(marks: int, column: int) -> int:
+    """One constraint's part of an arc's marks."""
+    return (marks & column) >> (lowest_set(np.uint64(column)) & 63)
+
+
+@inner
+def groups_of(columns: Ints) -> int:
+    """How many groups of six bits the constraints read."""
+    rows = 1
+    for column in columns:
+        while column >> 6 * rows and rows <= 10:
+            rows += 1
+    return rows
+
+
+@inner
 def viterbi(arcs: Ints, spans: Ints, longest: int, order: Ints, columns: Ints) -> Ints:
     """Viterbi, with as many constraints' marks side by side as paths so long leave room for."""
-    rows, field = 1, 1
-    for column in columns:
-        rows = max(rows, column // 6 + 1)
+    rows, field, place = groups_of(columns), 1, 0
     while longest >> field:
         field += 1
-    for top in range(0, len(order), COST_BITS // field):
+    while place < len(order):
         costs, shift = filled(64 * rows, 0), COST_BITS
-        for place in range(top, min(top + COST_BITS // field, len(order))):
-            own, shift = columns[order[place]], shift - field
-            if own >= 0:
-                costs[own // 6 * 64 + (1 << own % 6)] += 1 << shift
+        while place < len(order):
+            own = columns[order[place]]
+            width = count_set(own)
+            shift -= field + (width if width > 1 else 0)
+            if shift < 0:
+                break
+            for n in range(width):
+                bit = lowest_set(np.uint64(own)) + n
+                costs[bit // 6 * 64 + (1 << bit % 6)] += 1 << shift + n
+            place += 1
         for row in range(0, len(costs), 64):
             for bit in range(1, 6):
                 for below in range(1, 1 << bit):

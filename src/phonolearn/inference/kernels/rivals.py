@@ -13,6 +13,7 @@ from phonolearn.inference.kernels.lattices import (
     branches,
     drawn_path,
     filled,
+    marks_of,
     optimal,
     same_items,
     symbols_of,
@@ -31,8 +32,8 @@ def _winner(arcs: Ints, order: Ints, columns: Ints, known: int) -> Ints:
     row = filled(2 * size + 1 + len(symbols), 0)
     for k in range(size):
         row[size + k] = order[k]
-        for arc in path if columns[k] >= 0 else path[:0]:
-            row[k] += arcs[arc, MARKS] >> columns[k] & 1
+        for arc in path:
+            row[k] += marks_of(arcs[arc, MARKS], columns[k])
     row[2 * size] = TIED if known == WINNER and branches(arcs) else known
     for n in range(len(symbols)):
         row[2 * size + 1 + n] = symbols[n]

@@ -6,18 +6,27 @@
 import numpy as np
 
 from phonolearn.data.arrays import Floats, Ints
-from phonolearn.inference.kernels.lattices import MARKS, OUTPUT, SILENT, SOURCE, TARGET
+from phonolearn.inference.kernels.lattices import (
+    MARKS,
+    OUTPUT,
+    SILENT,
+    SOURCE,
+    TARGET,
+    groups_of,
+    marks_of,
+)
 from phonolearn.inference.kernels.primitives import inner, kernel, stream, uniform
 
 
 @inner
 def _forward(arcs: Ints, weights: Floats, columns: Ints) -> tuple[float, Floats, int]:
     """ln of the sum, each arc's share of the sum at its target, and the marks' groups of six."""
-    rows = max(columns.max(), 0) // 6 + 1
+    rows = groups_of(columns)
     costs = np.zeros(64 * rows)
     for k in range(len(columns)):
-        for marks in range(64 if columns[k] >= 0 else 0):
-            costs[columns[k] // 6 * 64 + marks] += weights[k] * (marks >> columns[k] % 6 & 1)
+        for row in range(rows):
+            for marks in range(64 if columns[k] >> 6 * row & 63 else 0):
+                costs[64 * row + marks] += weights[k] * marks_of(marks << 6 * row, columns[k])
     nodes = arcs[-1, TARGET] + 1
     logs, totals, shares = np.zeros(nodes), np.zeros(nodes), np.empty(len(arcs))
     first, reached = 0, 1  # the layer's first arc, and the first node that it leads to
@@ -56,8 +65,9 @@ def expectation(arcs: Ints, weights: Floats, columns: Ints) -> tuple[float, Floa
             marked[64 * row + (arcs[arc, MARKS] >> 6 * row & 63)] += share
     means = np.zeros(len(columns))
     for k in range(len(columns)):
-        for marks in range(64 if columns[k] >= 0 else 0):
-            means[k] += marked[columns[k] // 6 * 64 + marks] * (marks >> columns[k] % 6 & 1)
+        for row in range(rows):
+            for marks in range(64 if columns[k] >> 6 * row & 63 else 0):
+                means[k] += marked[64 * row + marks] * marks_of(marks << 6 * row, columns[k])
     return total, means
 
 
@@ -79,7 +89,7 @@ def sample(arcs: Ints, weights: Floats, columns: Ints, draws: int, seed: int) ->
             while left >= shares[arc] and before[arc]:
                 arc, left = before[arc] - 1, left - shares[arc]
             for k in range(len(columns)):
-                rows[draw, k] += columns[k] >= 0 and arcs[arc, MARKS] >> columns[k] & 1
+                rows[draw, k] += marks_of(arcs[arc, MARKS], columns[k])
             rows[draw, length], node = arcs[arc, OUTPUT], arcs[arc, SOURCE]
             length += arcs[arc, OUTPUT] != SILENT
         for place in range(length, rows.shape[1]):
