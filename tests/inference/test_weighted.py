@@ -8,23 +8,24 @@ from random_phonologies import random_description, random_word
 
 from phonolearn.data.problems import InputError
 from phonolearn.inference.weighted import WeightedLattice
-from phonolearn.phonology.forms import ABSENT, spell
+from phonolearn.phonology.forms import ABSENT
 from phonolearn.theories.phonology import Phonology
 
 
 def enumerated(theory, word):
     """The form and marks of each candidate. Those with the same correspondence are one."""
-    transducer = theory._transducer
+    transducer, spell = theory.system.transducer, theory.spelling.spell
+    surface_only = not (transducer.marker.sees_input or transducer.marker.sees_morphemes)
     sites = transducer.sites(theory.start(word).form)
-    if transducer.count(sites) > 600:
+    if transducer.ways(sites) > 600:
         return None
     found = {}
-    for form, marks in zip(*transducer.candidates(sites), strict=True):
+    for form, marks in zip(*theory.system.lister.candidates(sites)[:2], strict=True):
         places = np.cumsum([own.input != ABSENT for own in form]).tolist()
         heard = [
             (own.output, place * (own.input != ABSENT))
             for own, place in zip(form, places, strict=True)
-            if own.output != ABSENT or not transducer.surface_only
+            if own.output != ABSENT or not surface_only
         ]
         if not marks[-1]:
             found[*heard, *marks] = spell(form), marks[:-1]
@@ -77,7 +78,7 @@ def test_samples_follow_the_probabilities():
     theory, weights, draws = Phonology(FREE), np.array([1.0, 0.5, 0.8]), 20_000
     lattice, word = WeightedLattice.of(theory, "tat"), theory.word_lattice("tat")
     rows = sample(lattice._arcs(None), weights, word.columns, draws, 1)
-    counts = Counter(spell(word.pieces.form(row)) for row in rows[:, 3:].tolist())
+    counts = Counter(theory.spelling.spell(word.pieces.form(row)) for row in rows[:, 3:].tolist())
     for count, p in zip(counts.values(), lattice.probabilities(weights, counts), strict=True):
         assert abs(count - draws * p) < 4.5 * np.sqrt(draws * p) + 2
 

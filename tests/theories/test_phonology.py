@@ -263,7 +263,7 @@ def test_every_derivation_ends():
         ({"constraints": {"X": {"copy": "Y"}}}, "earlier constraint 'Y'"),
         ({"constraints": {}}, "no constraints"),
         ({"operations": {"x": "t d"}}, "one arrow"),
-        ({"operations": {"x": "t a -> d"}}, "one segment"),
+        ({"operations": {"x": "t a t -> d"}}, "one segment"),
         ({"operations": {"x": "t -> d / V"}}, "needs one _"),
         ({"operations": {"x": "{p,t,k} -> {b,d}"}}, "paired off"),
         ({"operations": {"x": "t -> [αvoice]"}}, "variable"),
@@ -290,6 +290,6 @@ def test_an_unknown_segment_and_a_runaway_candidate_set_name_the_input():
 
 
 def test_a_regular_expression_cannot_hang(monkeypatch):
-    monkeypatch.setattr("phonolearn.phonology.constraints.MOST_SECONDS", 0.05)
+    monkeypatch.setattr("phonolearn.phonology.expressions.MOST_SECONDS", 0.05)
     with pytest.raises(InputError, match="'X' takes too long"):
         tableau(theory({"X": {"regex": r"(a|aa|a(a))+\2[^a_]"}}), "a" * 80)

@@ -1,6 +1,7 @@
 """The kinds of array that are passed around."""
 
-from typing import Any, TypeAlias
+from collections.abc import Hashable, Iterable
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 Bits: TypeAlias = NDArray[np.uint64]
+T = TypeVar("T", bound=Hashable)
 
 
 class Growing:
@@ -25,3 +27,26 @@ class Growing:
         if len(rows):
             self.array[first : self.length] = rows
         return first
+
+
+def with_room(table: Ints, rows: int, columns: int, filler: int) -> Ints:
+    """The table, padded generously if it is smaller than this."""
+    if rows <= table.shape[0] and columns <= table.shape[1]:
+        return table
+    pairs = zip((rows, columns), table.shape, strict=True)
+    more = [(0, needed * (needed > size)) for needed, size in pairs]
+    return np.pad(table, more, constant_values=filler)
+
+
+class Numbered(Generic[T]):
+    """Things that are numbered in the order in which they were first met."""
+
+    def __init__(self, items: Iterable[T] = ()) -> None:
+        self.items = list(items)
+        self.numbers = {item: n for n, item in enumerate(self.items)}
+
+    def add(self, item: T) -> int:
+        if item not in self.numbers:
+            self.numbers[item] = len(self.items)
+            self.items.append(item)
+        return self.numbers[item]

@@ -76,9 +76,10 @@ class MaxEntWeights(ScoringGrammar):
         said = dict(zip(rest, super().outcomes(theory, rest, rng) if rest else (), strict=True))
         for input, lattice in lattices.items():
             drawn = lattice.sample(weights, QUICK_DRAWS, kernel_seed(rng))
-            forms, hidden = [*map(str, drawn.parses)], (*filter(None, drawn.labels[:1]),)
-            shares = zip(forms, lattice.probabilities(weights, forms), strict=True)
-            said[input] = [Outcome(*own, hidden) for own in sorted(shares, key=lambda x: -x[1])]
+            forms = [*map(str, drawn.parses)]
+            hidden = [(*filter(None, [drawn.labels[own[0]]]),) for own in drawn.parses.values()]
+            own = map(Outcome, forms, lattice.probabilities(weights, forms), hidden)
+            said[input] = sorted(own, key=lambda outcome: -outcome.probability)
         return [said[input] for input in inputs]
 
     def to_json(self) -> dict[str, Any]:

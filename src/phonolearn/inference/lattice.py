@@ -38,15 +38,16 @@ def with_copies(columns: Ints, copies: Sequence[int]) -> Ints:
     return np.append(columns, np.append(columns, 0)[np.array(copies, np.int64)])
 
 
-def _forms(arcs: Ints) -> list[tuple[int, ...]]:
-    """Up to `MOST_TIED` of a lattice's different forms."""
+def _forms(arcs: Ints, same: Ints) -> list[tuple[int, ...]]:
+    """One path for each of up to `MOST_TIED` forms. Symbols that sound alike are the `same`."""
     if not len(arcs):
         return []
-    endings = defaultdict[int, dict[tuple[int, ...], None]](dict, {0: {(): None}})
+    endings = defaultdict[int, dict[tuple[int, ...], tuple[int, ...]]](dict, {0: {(): ()}})
     for source, target, symbol, _ in arcs.tolist():
-        head, room = (symbol,) * (symbol != lattices.SILENT), MOST_TIED - len(endings[target])
-        endings[target] |= {head + ending: None for ending in islice(endings[source], room)}
-    return sorted(endings[target])
+        head, sound = ((), ()) if symbol == lattices.SILENT else ((symbol,), (same.item(symbol),))
+        for ending, path in islice(endings[source].items(), MOST_TIED - len(endings[target])):
+            endings[target].setdefault(sound + ending, head + path)
+    return list(endings[target].values())
 
 
 def _or_listed(question: _Question) -> _Question:
@@ -71,7 +72,7 @@ class Lattice(CandidateSet):
 
     stratum: int
     final: bool
-    paths: int
+    count: Callable[[], int]
     name: str
     """The input, as messages call it."""
     pieces: Pieces
@@ -83,10 +84,10 @@ class Lattice(CandidateSet):
     listing: Callable[[], Tableau]
     _answers: dict[str | bytes | None, Tableau] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def size(self) -> int:
-        """Two ways to one form count as two."""
-        return self.paths
+        """Two ways to one form count as two. Where they are too many to list, it may be fewer."""
+        return self.count()
 
     def listed(self) -> Tableau:
         return self.listing()
@@ -142,16 +143,19 @@ class Lattice(CandidateSet):
         """A row for each rival that was found, and for each form that ties as a winner."""
         size, rows, cut = len(self.columns), [], False
         onward: list[tuple[str, State]] = []
+        same = self.pieces.arrays[1][0].letters
         for n, (known, *symbols) in enumerate(found[:, 2 * size :].tolist()):
-            forms = [symbols]
+            paths = [symbols]
             if known == rivals.TIED:
                 tied = lattices.optimal(arcs, found[n, size : 2 * size], self.columns)
-                cut |= len(forms := _forms(tied)) >= MOST_TIED
-                if overt is not None and len(forms) >= MOST_TIED:
-                    forms += _forms(self.pieces.parses(tied, overt))
-            own = dict.fromkeys(self.onward(self.pieces.form(form)) for form in forms)
+                cut |= len(paths := _forms(tied, same)) >= MOST_TIED
+                if overt is not None and len(paths) >= MOST_TIED:
+                    paths += _forms(self.pieces.parses(tied, overt), same)
+            own: dict[State, str] = {}
+            for label, successor in map(self.onward, map(self.pieces.form, paths)):
+                own.setdefault(successor, label)
             rows += [n] * len(own)
-            onward += own
+            onward += zip(own.values(), own, strict=True)
         tableau = Tableau(
             self.stratum, found[rows, :size].astype(float), *zip(*onward, strict=True)
         )

@@ -12,6 +12,7 @@ from phonolearn.data.problems import error
 from phonolearn.inference.theory import Parameter, Theory
 
 MOST_CONSTRAINTS = 1_000
+_CELLS_AT_A_TIME = 100_000
 
 
 class Options:
@@ -65,14 +66,13 @@ class Options:
     def rankings(self, draws: "Draws", numbers: Ints) -> Ints:
         """(numbers, strata, constraints): the ranking of some draws, the highest first."""
         chunk, word = np.divmod(numbers >> 6, draws.planes.shape[2])
-        below = np.zeros((len(numbers), *self.ranking.shape[:2]), np.int64)
-        bits = (numbers & 63).astype(np.uint64)[:, None]
-        for (stratum, k), _ in np.ndenumerate(self.ranking[..., 0]):
-            over = np.delete(self.ranking[stratum, :, k], k)
-            below[:, stratum, k] = (
-                draws.planes[chunk[:, None], over, word[:, None]] >> bits & 1
-            ).sum(axis=1)
-        return below.argsort(kind="stable")
+        bits, below = (numbers & 63).astype(np.uint64), []
+        step = max(1, _CELLS_AT_A_TIME // max(1, self.ranking.size))
+        for first in range(0, max(1, len(numbers)), step):
+            some = slice(first, first + step), None, None, None
+            over = draws.planes[chunk[some], self.ranking, word[some]] >> bits[some] & 1
+            below.append((over * (self.ranking >= 0)).sum(axis=2))
+        return np.concatenate(below).argsort(kind="stable")
 
     @cached_property
     def choice(self) -> Ints:

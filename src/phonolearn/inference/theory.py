@@ -105,6 +105,10 @@ class Theory(ABC):
         """An overt form as the user typed it, in the spelling that this theory's steps give."""
         return overt
 
+    def fillers(self, overt: str) -> Sequence[Sequence[tuple[str, ...]]]:
+        """What may underlie each place of each morph of a divided form, if not just its letter."""
+        return ()
+
     def inputs_of(self, overt: str) -> Sequence[str]:
         """The inputs that an overt form could have, where the form itself shows that."""
         return ()

@@ -59,6 +59,10 @@ class WeightedLattice:
         drawn = Counter(map(np.ndarray.tobytes, sums.sample(arcs, weights, columns, draws, seed)))
         rows = [np.frombuffer(row, np.int64) for row, _ in drawn.most_common(MOST_SHOWN)]
         marks, symbols = np.hsplit(np.vstack([best, *rows]), [len(weights)])
-        forms = [self._word.pieces.spell(own) for own in symbols.tolist()]
-        labels = [self._word.label(())] * len(forms)
+        pieces = self._word.pieces
+        candidates = [*map(pieces.form, symbols.tolist())]
+        forms, underlying = [*map(pieces.spelling.spell, candidates)], self._word.label(())
+        labels = [
+            " → ".join(filter(None, (underlying, pieces.spelling.label(x)))) for x in candidates
+        ]
         return Tableau(0, marks.astype(float), labels, forms).distinct()

@@ -18,7 +18,7 @@ from phonolearn.data.words import Outcome
 from phonolearn.inference.kernels import lattices, speaking
 from phonolearn.inference.lattice import with_copies
 from phonolearn.inference.options import Draws, Options
-from phonolearn.inference.pieces import Pieces, letters
+from phonolearn.inference.pieces import Pieces
 from phonolearn.phonology.forms import ABSENT, Form
 
 _Said: TypeAlias = NDArray[np.int16]
@@ -80,9 +80,10 @@ class WordLattice:
         """Whether `said` had room."""
         options, draws, numbers, rankings = speakers
         slots = self._arrays._replace(option=options.starts[options.pairs + self._arrays.option])
-        done, heard = 0, letters(overt)
+        done, heard = 0, self.pieces.letters(overt)
         while done < len(numbers):
-            theory = slots, self.pieces.arrays, self.columns, self.pieces.spellings
+            blocks, letters = self.pieces.arrays
+            theory = slots, blocks, self.columns, letters
             done, new = speaking.speak(
                 *theory, draws.planes, numbers, rankings, done, seed, heard, matches, said
             )
@@ -111,7 +112,8 @@ class WordLattice:
         spelled: dict[bytes, str] = {}
         for way, count in ways.most_common():
             if (last := way[-said[0, 0].nbytes :]) not in spelled:
-                spelled[last] = self.pieces.spell(np.frombuffer(last, np.int16).tolist())
+                form = self.pieces.form(np.frombuffer(last, np.int16).tolist())
+                spelled[last] = self.pieces.spelling.spell(form)
             counts[spelled[last]] += count
             likeliest.setdefault(spelled[last], way)
         hidden = (np.frombuffer(way, np.int16).reshape(-1, width) for way in likeliest.values())
@@ -123,5 +125,8 @@ class WordLattice:
     def _hidden(self, said: _Said) -> tuple[str, ...]:
         chosen = zip(said[0].tolist(), self.slots, strict=False)
         underlying = self.label([value for value, slot in chosen if slot.feature is not None])
-        outputs = said[1:].tolist() if len(said) > 2 else []
-        return underlying, *(self.pieces.spell(form) or ABSENT for form in outputs)
+        spelling, forms = self.pieces.spelling, [*map(self.pieces.form, said[1:].tolist())]
+        labels = (
+            spelling.label(x) or (spelling.spell(x) or ABSENT) * bool(forms[1:]) for x in forms
+        )
+        return underlying, *filter(None, labels)

@@ -13,13 +13,22 @@ from phonolearn.io.lexicon_table import morpheme
 from phonolearn.io.options import FRAMEWORKS, ReadOptions
 from phonolearn.io.source import Source
 from phonolearn.phonology.description import Finder, entry, names, section, text, texts
+from phonolearn.phonology.prosody import WEIGHTS
+from phonolearn.phonology.spelling import HEARD
 from phonolearn.theories.built_in import BUILT_IN
 from phonolearn.theories.metrical import Metrical
 from phonolearn.theories.phonology import KEYS, Phonology
 
 _OWN_KEYS = ("theory", "lexicon", "fixed")
-_SECTIONS = ("classes", "features", "operations", "candidates", "constraints", "lexicon", "affixes")
+_SECTIONS = (
+    *("classes", "features", "operations", "candidates", "constraints", "lexicon"),
+    *("affixes", "more_segments"),
+)
 _SETTINGS = [key for key in (*KEYS, *_OWN_KEYS) if key not in _SECTIONS]
+_PLAIN = ("gen", "standard", "inventory", "syllables", "weight", "stress", "dots")
+"""These could well name a feature or a morpheme, so only their value shows them to be settings."""
+_WORDS = "|".join(["ranked", "fixed", "deletion", "insertion", "change", *WEIGHTS, *HEARD])
+_SETTING = re.compile(rf"""= *(true|false|\[? *["']({_WORDS})["'])|^standard *= *\[""")
 _NAME = r""""[^"]*"|'[^']*'|[\w-]+"""
 _KEY = re.compile(rf"(\[?)\s*({_NAME})(?:\s*\.\s*({_NAME}))?\s*[\]=.]")
 
@@ -55,7 +64,7 @@ def _finder(source: Source) -> Finder:
         path = tuple(name.strip("\"'") for name in key.groups()[1:] if name)
         if key[1]:
             heading = path
-        elif heading and key[2] in _SETTINGS:
+        elif heading and key[2] in _SETTINGS and (key[2] not in _PLAIN or _SETTING.search(line)):
             message = f"'{key[2]}' stands under [{heading[0]}], so it would be an entry there."
             remedy = "Move it above the first [section]; or, if it is an entry, put it in quotes."
             raise error("misplaced-key", message, remedy, source.at(number))
@@ -118,7 +127,7 @@ def read_theory_file(source: Source, options: ReadOptions) -> Contents:
             contents.morphemes.append(morpheme(name, texts(forms)))
             if isinstance(contents.theory, Phonology):
                 for slot in contents.morphemes[-1].slots:
-                    contents.theory.inventory.split(" ".join(slot))
+                    contents.theory.spelling.split(" ".join(slot))
     with entry(find, "fixed"):
         for ranking in texts(written["fixed"]) if written.get("fixed", []) != [] else ():
             known = contents.theory.constraints if contents.theory else None

@@ -12,6 +12,7 @@ from phonolearn.io.contents import Contents
 from phonolearn.io.near_names import near_names
 from phonolearn.phonology.forms import BOUNDARY, LEIPZIG
 from phonolearn.theories.alternants import propose
+from phonolearn.theories.completion import awaits_data, complete, segments_of
 from phonolearn.theories.lexicon import Morpheme, WithLexicon, morpheme_names
 from phonolearn.theories.phonology import Phonology
 from phonolearn.theories.tableaux import Tableaux
@@ -42,19 +43,30 @@ class WordList:
             file.by_morpheme = divided(file.by_morpheme, whole)
         segmented = [word for file in files if not file.observations for word in file.by_morpheme]
         if not (segmented or lexical or any(file.morphemes for file in self.files)):
-            words = [word for file in files for word in file.observations]
-            return theory, list(self._with_inputs(theory, self._audible(words)))
+            words = self._audible([word for file in files for word in file.observations])
+            theory = self._completed(theory, words, None)
+            return theory, list(self._with_inputs(theory, words))
+        words = self._audible([word for f in files for word in f.by_morpheme or f.observations])
         bare = theory.theory if isinstance(theory, WithLexicon) else theory
+        bare = self._completed(bare, words, [m for file in self.files for m in file.morphemes])
         if any(file.morphemes for file in self.files) or not lexical:
             known = theory.morphemes if isinstance(theory, WithLexicon) else {}
             new = self._morphemes(bare, [] if borrowed or known else segmented)
             theory = WithLexicon(bare, [*(known | {m.name: m for m in new}).values()])
-        words = self._audible([word for f in files for word in f.by_morpheme or f.observations])
         words = [word._replace(input=BOUNDARY.join(morpheme_names(word.input))) for word in words]
         # Listed candidates may have boundaries of their own.
         listed = "".join(bare.overt) if isinstance(bare, Tableaux) else ""
         joint = BOUNDARY if BOUNDARY in listed else "-" * ("-" in listed)
         return theory, [_respelled(word, lambda x: x.replace(BOUNDARY, joint)) for word in words]
+
+    def _completed(
+        self, theory: Theory, words: list[Observation], lexicon: list[Morpheme] | None
+    ) -> Theory:
+        if not isinstance(theory, Phonology):
+            return theory
+        if not (awaits_data(theory) or theory.system.inventory.closed):
+            segments_of(theory, words, spelled=False)  # names any unknown symbol
+        return complete(theory, words, lexicon, self.problems)
 
     def _morphemes(self, theory: Theory, segmented: list[Observation]) -> list[Morpheme]:
         """Those that the files list, and the rest as proposed from their surface forms."""
@@ -86,7 +98,7 @@ class WordList:
         """An indexed constraint or an affix whose morpheme is misspelt would be idle in silence."""
         bare = theory.theory if isinstance(theory, WithLexicon) else theory
         if isinstance(bare, Phonology) and bare.named_morphemes:
-            used = {name for input in inputs for name in morpheme_names(bare.inventory.bare(input))}
+            used = {name for input in inputs for name in morpheme_names(bare.spelling.bare(input))}
             for name in (name for name in bare.named_morphemes if used and name not in used):
                 message = f"The theory names the morpheme '{name}', which is in no word."
                 remedy = suggest(name, used)

@@ -1,27 +1,34 @@
 """CON: each kind of constraint, read from its description."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from math import prod
-from time import process_time
-from typing import Any, NamedTuple
-
-import regex
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 from phonolearn.data.problems import error, unknown
-from phonolearn.phonology.description import names, table, text, texts
-from phonolearn.phonology.forms import ABSENT
-from phonolearn.phonology.operations import Context, Rule, read_context, read_rule
-from phonolearn.phonology.patterns import Item, Notation, bad_pattern, matchable
-from phonolearn.phonology.segments import decomposed
+from phonolearn.phonology.description import names, one_of, table, text, texts
+from phonolearn.phonology.expressions import RegularExpression
+from phonolearn.phonology.forms import ABSENT, BOUNDARY
+from phonolearn.phonology.operations import CHANGE, Context, Rule, read_context, read_rule
+from phonolearn.phonology.patterns import SYLLABLE, Item, Notation, bad_pattern, matchable
+from phonolearn.phonology.segments import Inventory, decomposed
 
-MARKEDNESS = ("markedness", "regex")
+MARKEDNESS = ("markedness", "regex", "align")
 FAITHFULNESS = ("faithfulness", "ident", "max", "dep")
-TYPES = (*MARKEDNESS, *FAITHFULNESS, "two_level", "serial_markedness", "copy")
-MOST_REPEATS = 100_000  # counted repeats are unrolled when a regular expression is compiled
-MOST_SECONDS = 2.0  # for one regular expression in one tableau
-_SECONDS_PER_FORM = 1e-4  # on top of that; an ordinary expression needs a twentieth of it
+TYPES = (*MARKEDNESS, *FAITHFULNESS, "two_level", "serial_markedness", "conjunction", "copy")
+_PATTERNS = ("markedness", "two_level")
+OPTIONS = {
+    "context": FAITHFULNESS,
+    "position": FAITHFULNESS,
+    "morphemes": (*FAITHFULNESS, *_PATTERNS),
+    "tier": _PATTERNS,
+    "within": _PATTERNS,
+    "edge": ("align",),
+    "across": ("align",),
+    "domain": ("conjunction",),
+}
+"""The further keys of an entry, each with the types that take it."""
+DOMAINS = ("segment", "syllable", "morpheme", "word")
+EVERY_FEATURE = "*"
+MOST_FEATURES = 31  # that one change is charged for
 
 
 class Markedness(NamedTuple):
@@ -30,51 +37,53 @@ class Markedness(NamedTuple):
     patterns: list[list[Item]]
 
 
-class Faithfulness(NamedTuple):
-    """One mark for each change that a rule names, in its context and in `context`."""
+class Alignment(NamedTuple):
+    """One mark for each pair of segments of these two kinds, in this order, however far apart."""
 
-    rules: list[Rule]
+    earlier: Item
+    later: Item
+
+
+class Ident(NamedTuple):
+    """Counts the change of one feature, or of each."""
+
+    inventory: Inventory
+    feature: str
+    kind: str = CHANGE
+    context: Context = Context()
+
+    def marks(self, source: str, target: str) -> int:
+        if source == target or ABSENT in (source, target):
+            return 0
+        if self.feature == EVERY_FEATURE:  # two segments may differ in ways that no feature tells
+            return min(len(self.inventory.differences(source, target)) or 1, MOST_FEATURES)
+        values = {self.inventory.value(self.feature, own) for own in (source, target)}
+        return len(values - {None}) > 1
+
+
+class Faithfulness(NamedTuple):
+    """The marks of a change that any rule names, in its context and in `context`."""
+
+    rules: list[Rule | Ident]
     context: Context
+    position: list[Item]  # all that must be true of the changed segment
     morphemes: frozenset[int] | None
 
-
-class RegularExpression:
-    """One mark for each letter at which a user's expression begins to match `_form_`."""
-
-    def __init__(self, name: str, expression: str) -> None:
-        self.name = name
-        counts = re.findall(r"\{(\d+)", "".join(expression.split()))
-        if prod(max(float(count), 1) for count in counts) > MOST_REPEATS:
-            raise error("too-large", f"'{expression}' repeats too often.", "Use smaller counts.")
-        try:
-            self._expression = regex.compile(expression, regex.VERSION1)
-        except (regex.error, RecursionError, ValueError, KeyError) as fault:
-            message = f"'{expression}' is not a regular expression: {fault}."
-            raise error("bad-pattern", message, "Correct it.") from None
-        with _in_time(name):
-            matches_nothing = self._expression.match("", timeout=MOST_SECONDS)
-        if matches_nothing:
-            message = f"'{expression}' matches even where there is nothing."
-            raise error("bad-pattern", message, "Make some part of it obligatory.")
-
-    def marks(self, forms: Sequence[str]) -> list[int]:
-        deadline, marks = process_time() + MOST_SECONDS + _SECONDS_PER_FORM * len(forms), []
-        with _in_time(self.name):
-            for form in forms:
-                left = max(deadline - process_time(), 1e-9)
-                marks.append(
-                    len(self._expression.findall(f"_{form}_", overlapped=True, timeout=left))
-                )
-        return marks
+    @property
+    def most(self) -> int:
+        """The most marks that one change can have."""
+        every = any(isinstance(r, Ident) and r.feature == EVERY_FEATURE for r in self.rules)
+        return MOST_FEATURES if every else 1
 
 
-@contextmanager
-def _in_time(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (TimeoutError, MemoryError):
-        remedy = "Simplify it: repeats that overlap or nest, as in (a*)*, can take for ever."
-        raise error("too-slow", f"The pattern of '{name}' takes too long.", remedy) from None
+class Conjunction(NamedTuple):
+    """One mark for each domain in which both parts are violated, or one part twice."""
+
+    parts: tuple["Counted", ...]
+    domain: str
+
+
+Counted: TypeAlias = Markedness | Alignment | Faithfulness | Conjunction
 
 
 class History(NamedTuple):
@@ -99,61 +108,84 @@ class SerialMarkedness(NamedTuple):
 
 
 class Definition(NamedTuple):
-    """A constraint's entry, with a copy replaced by what it copies."""
+    """A constraint's entry, with the names of other constraints replaced by their entries."""
 
     type: str
     value: Any
-    context: str | None
-    morphemes: tuple[str, ...]
+    options: Mapping[str, Any]
+    standard: bool = False  # then it may be idle in this language
 
     @classmethod
-    def read(cls, entry: Any, earlier: Mapping[str, "Definition"]) -> "Definition":
+    def read(cls, entry: Any, named: Callable[[str], "Definition"]) -> "Definition":
         entry = entry if isinstance(entry, Mapping) else {"markedness": entry}
-        table(entry, (*TYPES, "context", "morphemes"), "constraint type")
+        table(entry, (*TYPES, *OPTIONS), "constraint type")
         types = [key for key in entry if key in TYPES]
         if len(types) != 1:
             remedy = f"Give exactly one of: {', '.join(TYPES)}."
             raise error("bad-constraint", f"This has {len(types)} types.", remedy)
-        own = cls(types[0], entry[types[0]], None, ())
+        own = cls(types[0], entry[types[0]], {})
         if own.type == "copy":
-            if text(own.value) not in earlier:
-                raise unknown("earlier constraint", own.value, earlier)
-            own = earlier[own.value]
+            own = named(text(own.value))
+        elif own.type == "conjunction":
+            own = own._replace(value=_conjuncts([*map(named, texts(own.value))]))
         if own.type == "markedness" and any("/" in pattern for pattern in texts(own.value)):
             own = own._replace(type="two_level")
-        if "context" in entry:
-            if own.type not in FAITHFULNESS:
-                remedy = "Write the context into the pattern."
-                raise error("bad-constraint", "Only faithfulness takes `context`.", remedy)
-            own = own._replace(context=text(entry["context"]))
-        if "morphemes" in entry:
-            if own.type in ("regex", "serial_markedness") or not names(entry["morphemes"]):
-                remedy = "Give one or more morphemes to a pattern or a faithfulness constraint."
-                raise error("bad-constraint", "This cannot be indexed.", remedy)
-            own = own._replace(morphemes=tuple(names(entry["morphemes"])))
-        return own
+        options = {key: value for key, value in entry.items() if key in OPTIONS}
+        for key in options:
+            if own.type not in OPTIONS[key] or (key == "morphemes" and not names(options[key])):
+                raise _misplaced(key)
+        return own._replace(options={**own.options, **options})
+
+    @property
+    def morphemes(self) -> tuple[str, ...]:
+        """Those that it is indexed to."""
+        if self.type == "conjunction":
+            return tuple(name for part in self.value for name in part.morphemes)
+        return tuple(names(self.options.get("morphemes", "")))
 
     def constraint(
-        self, name: str, notation: Notation, morphemes: frozenset[int] | None
-    ) -> Markedness | Faithfulness | RegularExpression:
-        """`morphemes` numbers those that it is indexed to."""
-        if self.type == "regex":
-            return RegularExpression(name, "|".join(texts(self.value)))
-        if self.type not in FAITHFULNESS:
-            return markedness(self.value, notation, morphemes)
-        context = Context() if self.context is None else read_context(self.context, notation)
-        return Faithfulness(
-            [self._rule(v, notation) for v in texts(self.value)], context, morphemes
-        )
+        self, notation: Notation, numbers: Callable[[Sequence[str]], frozenset[int]]
+    ) -> Counted:
+        """`numbers` gives those of some morphemes."""
+        options, notation.strict = self.options, notation.inventory.closed and not self.standard
+        if self.type == "conjunction":
+            domain = one_of(options.get("domain", "segment"), DOMAINS, "domain")
+            notation.mentioned |= {{"syllable": "onset", "morpheme": BOUNDARY}.get(domain, ABSENT)}
+            return Conjunction(tuple(x.constraint(notation, numbers) for x in self.value), domain)
+        if self.type == "align":
+            target = notation.one(text(self.value))
+            across = notation.one(text(options.get("across", SYLLABLE if target.tier else "[]")))
+            if "edge" not in options:
+                raise error("bad-constraint", "This needs an edge.", 'Add edge = "left".')
+            left = one_of(options["edge"], ("left", "right"), "edge") == "left"
+            return Alignment(across, target) if left else Alignment(target, across)
+        morphemes = numbers(self.morphemes) or None
+        if self.type in _PATTERNS:
+            tier = notation.one(text(options["tier"])) if "tier" in options else None
+            if within := "within" in options:
+                one_of(options["within"], ["morpheme"], "domain")
+                notation.mentioned.add(BOUNDARY)
+            return markedness(self.value, notation, morphemes, tier, within=within)
+        context = read_context(text(options.get("context", "_")), notation)
+        position = [*map(notation.one, texts(options["position"]))] if "position" in options else []
+        rules = [rule for value in texts(self.value) for rule in self._rules(value, notation)]
+        return Faithfulness(rules, context, position, morphemes)
 
-    def _rule(self, value: str, notation: Notation) -> Rule:
+    def _rules(self, value: str, notation: Notation) -> Sequence[Rule | Ident]:
         if self.type != "ident":
             rules = {"max": f"{value} -> {ABSENT}", "dep": f"{ABSENT} -> {value}"}
             return read_rule(rules.get(self.type, value), notation, minimal=False)
-        value_of = notation.inventory.feature(decomposed(value))
-        if len(set(value_of.values())) < 2:
+        inventory, feature = notation.inventory, decomposed(value)
+        if feature != EVERY_FEATURE and notation.of_place(feature := notation.feature(feature)):
+            remedy = "For stress, the catalogue has Ident(stress); otherwise write a pattern."
+            raise error("bad-constraint", f"'{value}' is not a feature of a sound.", remedy)
+        values = {inventory.value(feature, x) for x in inventory.segments} - {None}
+        if feature in inventory.features and notation.strict and len(values) < 2:
             raise error("bad-constraint", f"'{value}' cannot change.", "Give it a second value.")
-        return Rule({s: [t for t in value_of if value_of[t] != value_of[s]] for s in value_of})
+        return [Ident(inventory, feature)]
+
+    def expression(self, name: str) -> RegularExpression:
+        return RegularExpression(name, "|".join(texts(self.value)))
 
     def ordering(self, others: Mapping[str, "Definition"]) -> SerialMarkedness:
         order = tuple(texts(self.value))
@@ -167,12 +199,34 @@ class Definition(NamedTuple):
         return SerialMarkedness(order)
 
 
+def _misplaced(key: str) -> Exception:
+    if key == "morphemes":
+        remedy = "Give one or more morphemes to a pattern or a faithfulness constraint."
+        return error("bad-constraint", "This cannot be indexed.", remedy)
+    if OPTIONS[key] == FAITHFULNESS:
+        remedy = f"Write the {key} into the pattern."
+        return error("bad-constraint", f"Only faithfulness takes `{key}`.", remedy)
+    return error("bad-constraint", f"Only `{OPTIONS[key][0]}` takes `{key}`.", "Remove it.")
+
+
+def _conjuncts(parts: list[Definition]) -> tuple[Definition, ...]:
+    if len(parts) != 2 or {p.type for p in parts} & {"regex", "serial_markedness", "conjunction"}:
+        remedy = "Name two that are patterns, alignment or faithfulness."
+        raise error("bad-constraint", "These constraints cannot be conjoined.", remedy)
+    return tuple(parts[:1] if parts[0] == parts[1] else parts)
+
+
 def markedness(
-    patterns: Any, notation: Notation, morphemes: frozenset[int] | None = None
+    patterns: Any,
+    notation: Notation,
+    morphemes: frozenset[int] | None = None,
+    tier: Item | None = None,
+    *,
+    within: bool = False,
 ) -> Markedness:
     readings: list[list[Item]] = []
     for pattern in texts(patterns):
-        items = notation.read(pattern)
+        items = [i._replace(tier=tier or i.tier, within=within) for i in notation.read(pattern)]
         if all(item.repeat for item in items):
             raise bad_pattern(pattern, "needs an item that is not optional")
         for reading in map(matchable, notation.readings(items)):

@@ -1,5 +1,6 @@
 """Checks on the plain data (a TOML file, a saved result, a dict) that describes a theory."""
 
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
@@ -51,6 +52,13 @@ def names(value: Any) -> list[str]:
     return texts(value) if isinstance(value, list) else text(value).replace(",", " ").split()
 
 
+def constraint_names(value: Any) -> list[str]:
+    """The same, where a name may have spaces and commas inside its brackets."""
+    if isinstance(value, list):
+        return texts(value)
+    return re.findall(r"(?:\([^()]*\)|\[[^\[\]]*\]|[^\s,])+", text(value))
+
+
 def table(value: Any, keys: Collection[str] = (), what: str = "key") -> Mapping[str, Any]:
     """A table; with `keys`, one that holds no others."""
     if not isinstance(value, Mapping):
@@ -68,6 +76,12 @@ def table(value: Any, keys: Collection[str] = (), what: str = "key") -> Mapping[
 def section(description: Mapping[str, Any], key: str, find: Finder) -> Mapping[str, Any]:
     with entry(find, key):
         return table(description.get(key, {}))
+
+
+def one_of(value: Any, known: Collection[str], what: str) -> str:
+    if text(value) not in known:
+        raise unknown(what, value, known)
+    return value
 
 
 def count(value: Any, most: int) -> int:

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
-from unicodedata import normalize
 
 BOUNDARY = "+"
 LEIPZIG = re.compile("[-‐‑=]")
 """The signs that glosses use for it."""
 EDGE = "#"
 ABSENT = "∅"
+SIGNS = frozenset((BOUNDARY, EDGE, ABSENT))
+DOT = "."
+UNSTRESSED, MAIN, SECONDARY = range(3)
+STRESS_MARKS = ("", "ˈ", "ˌ")
 
 
 class Morph(NamedTuple):
@@ -19,35 +22,50 @@ class Morph(NamedTuple):
     underlying: str
 
 
+class Prosody(NamedTuple):
+    """A segment's place in its syllable. A nucleus also carries what is true of the syllable."""
+
+    role: str = ""  # onset, nucleus or coda; "" for a consonant, where there are no syllables
+    first: bool = False  # in its syllable
+    moras: int = 0  # for a nucleus, those of the whole syllable
+    stress: int = UNSTRESSED
+    foot: str = ""  # the brackets at this syllable: "(", ")" or both; none if it is unfooted
+    main_foot: bool = False
+
+
 class Segment(NamedTuple):
     """One place in a form. Edges and boundaries are places too."""
 
     output: str  # ABSENT if it is deleted
     input: str  # its correspondent; ABSENT if it is inserted
-    morpheme: int = 0  # the same for all morphemes that the same constraints are indexed to
+    morpheme: int = 0  # the same for all morphemes that the constraints cannot tell apart
+    accent: int = UNSTRESSED  # its stress in the input
+    prosody: Prosody | None = None
+
+    @property
+    def stress(self) -> int:
+        return self.prosody.stress if self.prosody else self.accent * (self.output != ABSENT)
 
 
 Form: TypeAlias = tuple[Segment, ...]
 """An input, whose segments are all unchanged, or a candidate."""
 
 EDGE_FORM, BOUNDARY_FORM = (Segment(EDGE, EDGE),), (Segment(BOUNDARY, BOUNDARY),)
-_SILENT = str.maketrans("", "", EDGE + BOUNDARY + ABSENT)
 
 
 def unchanged(segments: Iterable[str], morpheme: int = 0) -> Form:
-    return tuple([Segment(segment, segment, morpheme) for segment in segments])
-
-
-def spell(form: Iterable[Segment]) -> str:
-    """What is heard of a form."""
-    return normalize("NFC", "".join([segment.output for segment in form]).translate(_SILENT))
+    """A segment may begin with a stress mark."""
+    accents = ((STRESS_MARKS.index(s[0]) if s[0] in STRESS_MARKS else 0, s) for s in segments)
+    return tuple([Segment(own := s[bool(n) :], own, morpheme, n) for n, s in accents])
 
 
 def settled(candidate: Form) -> Form:
-    """A candidate as the input to the next step."""
+    """A candidate as the input to the next step, which keeps its stress but no other prosody."""
     return tuple(
         [
-            own if own.output == own.input else Segment(own.output, own.output, own.morpheme)
+            own
+            if own.output == own.input and not own.prosody
+            else Segment(own.output, own.output, own.morpheme, own.stress)
             for own in candidate
             if own.output != ABSENT
         ]

@@ -1,24 +1,19 @@
 """A language's segments, with their classes and features."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise
-from typing import Any, TypeAlias
-from unicodedata import combining, normalize
+from collections.abc import Iterable, Mapping
+from typing import Any
+from unicodedata import normalize
 
 from phonolearn.data.problems import InputError, error, unknown
 from phonolearn.data.text import difference, looks
-from phonolearn.phonology.description import Finder, entry, names, section, table
-from phonolearn.phonology.forms import BOUNDARY, LEIPZIG
+from phonolearn.phonology import ipa
+from phonolearn.phonology.description import Finder, entry, names, section, table, text
+from phonolearn.phonology.forms import BOUNDARY
 
 MOST_SEGMENTS = 500
 _RESERVED = re.compile(r"[\s+#_∅]")
-_VALUE = re.compile(r"([+\-−]?[αβγ]|[+\-−])\s*([^\s,=]+)|([^\s,=]+)\s*=\s*([^\s,=]+)|([^\s,]+)")
-
-Values: TypeAlias = list[tuple[str, str]]
-"""(feature, value) pairs."""
-Slots: TypeAlias = Sequence[Sequence[str]]
-"""The fillers of each slot of a morpheme."""
+_ASCII = {"g": "ɡ", ":": ipa.LONG}
 
 
 def decomposed(text: str) -> str:
@@ -28,23 +23,32 @@ def decomposed(text: str) -> str:
 
 def longest_first(words: Iterable[str]) -> str:
     """A regular expression for the longest of some words."""
-    return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+    return "|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)"
 
 
 class Inventory:
-    """Segments are held decomposed, in the order in which they were listed."""
+    """Segments are held decomposed. Without a list of `segments`, any in the IPA will do."""
 
     def __init__(self, description: Mapping[str, Any], find: Finder) -> None:
-        with entry(find, "segments"):
-            self.segments = self._declared(description.get("segments", ""))
-        self._signs = set("".join(self.segments))
-        self._segment = re.compile(rf"({longest_first(self.segments)})|(\S)")
-        self.features: dict[str, dict[str, str]] = {}
-        """The value of each feature for each segment that has one."""
+        self.closed = "segments" in description
+        self.segments: list[str] = []
+        """Those that GEN may give: the listed ones, or else all that the data or theory name."""
+        self._given: dict[str, Mapping[str, str]] = {}  # the features of `more_segments`
+        self._style: dict[int, str] = {}
+        self._vowels: dict[str, bool] = {}
+        self._read_segments(description, find)
+        self.signs = set("".join(self.segments if self.closed else self._given))
+        self.pattern = longest_first(self.segments if self.closed else self._given)
+        """A regular expression for one segment."""
+        if not self.closed:
+            # A listed segment yields to a longer one: with `ts` listed, `tsʰ` is still one.
+            self.pattern = f"(?:{self.pattern}){ipa.DIACRITICS}*|{ipa.segment_pattern()}"
         self.classes: dict[str, tuple[str, ...]] = {}
+        self.features: dict[str, dict[str, str]] = {}
+        """The user's own. Each has its value for some segments, and under "" that of the rest."""
         for name, members in section(description, "classes", find).items():
             with entry(find, "classes", name):
-                if decomposed(name) in self.segments or re.search(r"[\s+#]|^_$", name):
+                if self.has(self.typed(name)) or re.search(r"[\s+#]|^_$", name):
                     message = "A class cannot have a segment's name, or one with a space, + or #."
                     raise error("bad-class", message, "Rename it.")
                 self.classes[decomposed(name)] = self.listed(names(members))
@@ -52,22 +56,49 @@ class Inventory:
             with entry(find, "features", name):
                 self.features[decomposed(name)] = self._feature(values)
 
-    @staticmethod
-    def _declared(listed: Any) -> tuple[str, ...]:
-        segments = tuple(dict.fromkeys(map(decomposed, names(listed))))
-        if not 0 < len(segments) <= MOST_SEGMENTS:
-            remedy = f'List 1 to {MOST_SEGMENTS}, as in segments = "p t k a i u".'
-            raise error("bad-segments", f"There are {len(segments)} segments.", remedy)
-        for segment in segments:
-            if not segment or _RESERVED.search(segment):
-                remedy = "Spaces and the signs + # _ ∅ have other uses."
-                raise error("bad-segments", f"'{segment}' cannot be a segment.", remedy)
-        return segments
+    def _read_segments(self, description: Mapping[str, Any], find: Finder) -> None:
+        for key in ("more_segments", "inventory"):
+            if self.closed and key in description:
+                remedy = f"Keep `segments` and list them all there, or keep `{key}`."
+                raise error("bad-segments", f"`{key}` adds to the IPA.", remedy, find(key))
+        for key in ("segments", "inventory", "more_segments"):
+            with entry(find, key):
+                listed = description.get(key, "")
+                own = [*listed] if isinstance(listed, Mapping) else names(listed) if listed else []
+                if key == "inventory":  # the data's ASCII stand-ins are kept in the answers
+                    signs = set("".join(own))
+                    kept = (s for s in _ASCII if s in signs and _ASCII[s] not in signs)
+                    self._style = {ord(_ASCII[sign]): sign for sign in kept}
+                for name in own:
+                    self.add(self.typed(name))
+                    if key == "more_segments":
+                        like = text(listed[name]) if isinstance(listed, Mapping) else name
+                        self._given[self.typed(name)] = _described(name, like)
+                if key == "segments" and self.closed and not own:
+                    raise _miscounted(0)
+
+    def add(self, segment: str) -> None:
+        if not segment or _RESERVED.search(segment):
+            remedy = "Spaces and the signs + # _ ∅ have other uses."
+            raise error("bad-segments", f"'{segment}' cannot be a segment.", remedy)
+        if segment not in self.segments:
+            self.segments.append(segment)
+        if len(self.segments) > MOST_SEGMENTS:
+            raise _miscounted(len(self.segments))
+
+    def typed(self, text: str) -> str:
+        """Text in the inventory's spelling."""
+        text = decomposed(text)
+        return text if self.closed else text.translate(ipa.STAND_INS).translate(self._style)
+
+    def has(self, segment: str) -> bool:
+        if self.closed or segment in self._given:
+            return segment in self.segments
+        return bool(re.fullmatch(self.pattern, segment) and self._values(segment))
 
     def _feature(self, values: Any) -> dict[str, str]:
         if not isinstance(values, Mapping):
-            plus = self.listed(names(values))
-            return {segment: "+" if segment in plus else "-" for segment in self.segments}
+            return dict.fromkeys(self.listed(names(values)), "+") | {"": "-"}
         value_of: dict[str, str] = {}
         for value, members in table(values).items():
             for segment in self.listed(names(members)):
@@ -77,105 +108,93 @@ class Inventory:
         return value_of
 
     def listed(self, listed: Iterable[str]) -> tuple[str, ...]:
-        """The segments that a list of segments and classes names."""
+        """The segments that a list of segments and the user's classes names."""
         members: list[str] = []
-        for name in map(decomposed, listed):
-            if name not in self.segments and name not in self.classes:
+        for name in listed:
+            if decomposed(name) in self.classes:
+                members += self.classes[decomposed(name)]
+            elif self.has(segment := self.typed(name)):
+                self.add(segment)
+                members.append(segment)
+            elif self.closed:
                 raise unknown("segment", name, [*self.classes, *self.segments])
-            members += self.classes.get(name, [name])
+            else:
+                raise self.stranger(name, name)
         return tuple(dict.fromkeys(members))
 
-    def feature(self, name: str) -> dict[str, str]:
-        if name not in self.features:
-            if not self.features:
-                remedy = "Define it under [features]. Segments to choose from go in braces: {p,t}."
-                raise error("unknown-feature", f"Unknown feature '{name}'.", remedy)
-            raise unknown("feature", name, self.features)
-        return self.features[name]
+    def stranger(self, symbol: str, form: str) -> InputError:
+        """The error for a symbol that is no segment."""
+        symbol, place = normalize("NFC", symbol), f" in '{form}'" * (form != symbol)
+        if self.closed:
+            remedy = f"Add it to `segments`, or correct the form. Morphemes join with {BOUNDARY}."
+            for twin in sorted(self.signs - {symbol}):
+                if looks(twin) == looks(symbol):
+                    remedy = f"It looks like '{twin}' in `segments`. {difference(symbol, twin)}"
+            return error("unknown-segment", f"Unknown segment '{symbol}'{place}.", remedy)
+        codes = " ".join(f"U+{ord(sign):04X}" for sign in symbol)
+        message = f"Unknown symbol '{symbol}' ({codes}){place}: it is not a segment of the IPA."
+        remedy = "Correct it, or declare it under `more_segments`."
+        twins = (x for x in (looks(symbol), symbol) if x != symbol and ipa.features(x))
+        advice = ipa.advice(symbol) or "".join(f"It looks like {twin}." for twin in twins)
+        return error("unknown-segment", message, f"{advice} {remedy}".strip())
 
-    def values(self, bundle: str) -> Values:
-        """Read `+voice, place=labial`. A variable stays as it is written: `α` or `-α`."""
-        values = []
-        for sign, binary, name, value, other in _VALUE.findall(bundle):
-            if other:
-                self.feature(other)
-                remedy = f"Write [+{other}], [-{other}] or [{other}=VALUE]."
-                raise error("bad-pattern", f"The feature '{other}' needs a value.", remedy)
-            name, value = binary or name, (sign or value).replace("−", "-")
-            known = dict.fromkeys(self.feature(name).values())
-            if value not in known and not is_variable(value):
-                raise unknown(f"value of {name}", value, known)
-            values.append((name, value))
-        return values
+    def feature(self, name: str) -> str:
+        """The full name of a feature."""
+        full = ipa.SHORT_NAMES.get(name.casefold(), name.casefold())
+        if name not in self.features and (full not in ipa.FEATURES or self._shadowed(name, full)):
+            raise unknown("feature", name, dict.fromkeys([*self.features, *ipa.FEATURES]))
+        return name if name in self.features else full
 
-    def having(self, values: Values, bound: Mapping[str, str]) -> tuple[str, ...]:
-        """The segments with these values. `-α` is any value other than the one `α` is bound to."""
+    def _shadowed(self, name: str, full: str) -> bool:
+        """Whether it may be a slip for one of the user's own features."""
+        return name != full and full in self.features
 
-        def fits(own: str | None, value: str) -> bool:
-            if not is_variable(value):
-                return own == value
-            if value[-1] not in bound:
-                remedy = "Variables belong in markedness patterns; here, write out each value."
-                raise error("bad-pattern", f"The variable {value} cannot be used here.", remedy)
-            return own is not None and (own == bound[value[-1]]) != value.startswith("-")
+    def range(self, feature: str) -> tuple[str, ...]:
+        own = self.features.get(feature)
+        return ipa.FEATURES[feature] if own is None else tuple(dict.fromkeys(own.values()))
 
-        return tuple(
-            segment
-            for segment in self.segments
-            if all(fits(self.features[name].get(segment), value) for name, value in values)
-        )
+    def _values(self, segment: str) -> Mapping[str, str]:
+        return self._given[segment] if segment in self._given else ipa.features(segment)
 
-    def changed(self, segment: str, values: Values) -> tuple[str, ...]:
-        """The segment that has these values and is otherwise like `segment`, if there is one."""
-        targets = self.having(values, {})
-        if segment in targets:
-            return ()
-        others = [f for name, f in self.features.items() if name not in dict(values)]
-        alike = tuple(t for t in targets if all(f.get(t) == f.get(segment) for f in others))
-        if len(alike) > 1:
-            message = f"The features do not say whether {segment} becomes {' or '.join(alike)}."
-            remedy = "Add a feature that tells them apart, or pair segments off: {b,d} -> {p,t}."
-            raise error("bad-operation", message, remedy)
-        return alike
+    def value(self, feature: str, segment: str) -> str | None:
+        if (own := self.features.get(feature)) is not None:
+            return own.get(segment, own.get(""))
+        if feature == "syllabic":
+            vowel = segment in self.classes.get("V", ())
+            return "+" if vowel else self._values(segment).get(feature, "-")
+        return self._values(segment).get(feature)
 
-    def split(self, form: str) -> list[str]:
-        """A form's segments, the longest first. A space keeps two segments apart."""
-        found = self._segment.findall(decomposed(form))
-        for _, other in found:
-            if other:
-                remedy = (
-                    f"Add it to `segments`, or correct the form. Morphemes join with {BOUNDARY}."
-                )
-                for twin in sorted(self._signs - {other}):
-                    if looks(twin) == looks(other):
-                        remedy = f"It looks like '{twin}' in `segments`. {difference(other, twin)}"
-                raise error("unknown-segment", f"Unknown segment '{other}' in '{form}'.", remedy)
-        return [segment for segment, _ in found]
+    def is_vowel(self, segment: str) -> bool:
+        """Syllabic consonants are vowels too."""
+        if segment not in self._vowels:
+            self._vowels[segment] = self.value("syllabic", segment) == "+"
+        return self._vowels[segment]
 
-    def split_slots(self, morpheme: Slots) -> list[list[list[str]]] | None:
-        """Each filler's segments, or None if a segment could lie across two slots."""
-        if morpheme[1:] and any(combining(segment[0]) for segment in self.segments):
-            return None
-        try:
-            split = [[self.split(filler) for filler in slot] for slot in morpheme]
-        except InputError:
-            return None
-        joined = {pair for segment in self.segments for pair in pairwise(segment)}
-        last: set[str] = set()
-        for slot in split:
-            if any((letter, own[0][0]) in joined for letter in last for own in slot if own):
-                return None
-            last = {own[-1][-1] for own in slot if own} | (set() if all(slot) else last)
-        return split
-
-    def bare(self, form: str) -> str:
-        """A form without the slashes or square brackets around it, and with + for its hyphens."""
-        form = LEIPZIG.sub(
-            lambda sign: sign[0] if sign[0] in self._signs else BOUNDARY, form.strip()
-        )
-        enclosed = len(form) > 1 and form[0] + form[-1] in ("//", "[]")
-        return form[1:-1] if enclosed and form[0] not in self.segments else form
+    def differences(self, one: str, other: str, *, own: bool = False) -> list[str]:
+        """The features in which two segments differ; with `own`, only the user's."""
+        built_in = () if own else (name for name in ipa.FEATURES if name not in ipa.DERIVED)
+        features = dict.fromkeys([*self.features, *built_in])
+        return [name for name in features if self.value(name, one) != self.value(name, other)]
 
 
-def is_variable(value: str) -> bool:
-    return value.removeprefix("-") in ("α", "β", "γ")
+def _miscounted(count: int) -> InputError:
+    remedy = f'List 1 to {MOST_SEGMENTS}, as in segments = "p t k a i u".'
+    return error("bad-segments", f"There are {count} segments.", remedy)
+
+
+def _described(name: str, like: str) -> Mapping[str, str]:
+    """Read `n [0place]`: a segment that it is like, values of features, or both."""
+    model, _, bundle = decomposed(like).rstrip("] ").partition("[")
+    values = dict(ipa.features(model.strip()))
+    if not values and (model.strip() or not bundle):
+        remedy = f'Under [more_segments], say what it is like: "{name}" = "n [0place]".'
+        raise error("bad-segments", f"'{like}' is not IPA.", remedy)
+    for value in bundle.replace(",", " ").replace("−", "-").split():
+        feature, sign = value.split("=", 1) if "=" in value else (value[1:], value[0])
+        feature = ipa.SHORT_NAMES.get(feature.casefold(), feature.casefold())
+        if feature not in ipa.FEATURES:
+            raise unknown("feature", feature, ipa.FEATURES)
+        if sign not in (*ipa.FEATURES[feature], "0"):
+            raise unknown(f"value of {feature}", sign, (*ipa.FEATURES[feature], "0"))
+        values[feature] = sign
+    return {feature: value for feature, value in values.items() if value != "0"}

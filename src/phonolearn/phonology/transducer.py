@@ -1,33 +1,47 @@
 """GEN and CON as one machine: what may happen at each place of an input, and what that violates.
 
 Contexts are about the input, so they settle each place's options and their faithfulness marks
-beforehand. Markedness is about the candidate, which is read from right to left. A set of
-constraints, or of contexts, is an integer with a bit for each.
+beforehand. Prosody and markedness are about the candidate, which is read from right to left. A set
+of contexts is an integer with a bit for each; `marking` describes the marks.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from math import prod
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
-import numpy as np
-
-from phonolearn.data.arrays import Ints
-from phonolearn.data.bits import members
 from phonolearn.phonology.automata import Automaton
-from phonolearn.phonology.constraints import Faithfulness, Markedness
-from phonolearn.phonology.forms import ABSENT, BOUNDARY, EDGE, Form, Segment
-from phonolearn.phonology.operations import Context, Rule
+from phonolearn.phonology.constraints import Counted, Faithfulness
+from phonolearn.phonology.forms import ABSENT, BOUNDARY, EDGE, SIGNS, Form, Segment
+from phonolearn.phonology.marking import Marker, Memory
+from phonolearn.phonology.operations import CHANGE, FUSION, SWAP, Context, Rule
+from phonolearn.phonology.patterns import Notation
+from phonolearn.phonology.prosody import Parser, Reading
 
-_COUNT = np.dtype("<u2")  # a candidate's marks are added up side by side in one integer
+START, DEAD = 0, -1  # states
+# Two segments change together in two or three places. The later one is first held back. Then the
+# earlier one fuses with it, or stands as it is and owes it to the gap on its left.
+FREE, HELD, OWED, WHATEVER = range(4)
 
 
 class Option(NamedTuple):
-    segment: Segment | None  # None for a gap that stays empty
+    segment: Segment | None  # None for a gap that stays empty, or a segment that is held
     marks: int = 0  # of faithfulness
+    change: bool = False
+    needs: int = FREE
+    leaves: int = FREE
 
 
-Site: TypeAlias = tuple[Option, ...]
-"""The options at a segment, or at the gap before it. The first is to leave it as it is."""
+EMPTY = Option(None, needs=WHATEVER)
+
+
+class Site:
+    """The options at a segment, or at the gap before it. Equal sites are one object."""
+
+    def __init__(self, options: tuple[Option, ...]) -> None:
+        self.options = options
+        self.changes = sum(option.change for option in options)
+        self.sounds = len({own and own.output for own, *_, leaves in options if leaves == FREE})
+        """How many options there are if prosody is left aside."""
 
 
 class Left(NamedTuple):
@@ -43,6 +57,14 @@ class Left(NamedTuple):
 class Right(NamedTuple):
     state: int
     holds: int  # the contexts whose right side holds
+    segment: Segment | None = None  # the next one, if two can change together
+    beyond: int = 0  # the contexts whose right side holds after that
+
+
+class _Faithful(NamedTuple):
+    mark: int
+    constraint: Faithfulness
+    needed: list[int]  # contexts, for each of its rules
 
 
 class Transducer:
@@ -50,33 +72,38 @@ class Transducer:
 
     def __init__(
         self,
+        notation: Notation,
+        parser: Parser,
         rules: Sequence[Rule],
-        constraints: Sequence[Markedness | Faithfulness],
+        constraints: Sequence[Counted],
         *,
         most_changes: int | None,
         chain: bool,
     ) -> None:
-        self.most_changes, self._chain, self.size = most_changes, chain, len(constraints)
-        self.markedness = Automaton(backwards=True)
-        self._lefts, self._rights = Automaton(backwards=False), Automaton(backwards=True)
-        self.surface_only = True
-        """Whether markedness is blind to the input and to morphemes."""
+        self._notation, self.parser = notation, parser
+        self.most_changes, self._chain = most_changes, chain
+        self.marker = Marker(notation, constraints, fusion=any(r.kind == FUSION for r in rules))
+        self.columns = self.marker.columns[: len(constraints)]
+        self._lefts = Automaton(notation, backwards=False)
+        self._rights = Automaton(notation, backwards=True)
         self._contexts = 0
-        self._rules = [(rule, self._context(rule.context)) for rule in rules]
-        self._faithfulness: list[tuple[int, Rule, int, frozenset[int] | None]] = []
-        for k, constraint in enumerate(constraints):
-            if isinstance(constraint, Markedness):
-                for pattern in constraint.patterns:
-                    self.markedness.add(pattern, 1 << k, anchored=True)
-                    self.surface_only &= not any(x.underlying or x.morphemes for x in pattern)
-                continue
-            for rule in constraint.rules:
-                needed = self._context(rule.context) | self._context(constraint.context)
-                self._faithfulness.append((1 << k, rule, needed, constraint.morphemes))
+        self._rules = [(r, self._context(r.context)) for r in rules if r.kind == CHANGE]
+        self._pairs = [(r, self._context(r.context)) for r in rules if r.kind != CHANGE]
+        self._faithfulness = []
+        for mark, own in self.marker.faithfulness:
+            shared = self._context(own.context)
+            needed = [shared | self._context(rule.context) for rule in own.rules]
+            self._faithfulness.append(_Faithful(mark, own, needed))
         self.start, self.end = Left(0, self._lefts.always), Right(0, self._rights.always)
+        self.independent = not (parser.active or self._pairs)
+        """Whether any option at one site goes with any at another."""
+        self.states: list[tuple[Memory, Reading, int]] = [(self.marker.start, Reading(), FREE)]
+        self._numbers = {self.states[START]: START}
+        self._steps: dict[tuple[int, Option], tuple[int, int]] = {}
         self._next_left: dict[tuple[Left, Segment], Left] = {}
-        self._sites: dict[tuple[Left, Right], tuple[Site, Site, Right]] = {}
-        self._counts: dict[int, int] = {}
+        self._sites_at: dict[tuple[Left, Right], tuple[Site, Site, Right]] = {}
+        self._sites: dict[tuple[Option, ...], Site] = {}
+        self._options: dict[tuple[Segment, tuple[str, ...], int], tuple[Option, ...]] = {}
 
     def _context(self, context: Context) -> int:
         if not any(context):
@@ -85,6 +112,34 @@ class Transducer:
         self._lefts.add(context.left, flag := 1 << self._contexts - 1)
         self._rights.add(context.right, flag)
         return flag
+
+    def step(self, state: int, option: Option) -> tuple[int, int]:
+        """The state before an option, or DEAD if it cannot stand here; and all its marks."""
+        if (known := self._steps.get((state, option))) is None:
+            known = self._steps[state, option] = self._step(*self.states[state], option)
+        return known
+
+    def _step(
+        self, memory: Memory, reading: Reading, pending: int, option: Option
+    ) -> tuple[int, int]:
+        segment, marks, _, needs, leaves = option
+        if needs not in (pending, WHATEVER):
+            return DEAD, 0
+        if segment:
+            if not (parsed := self.parser.step(reading, segment)):
+                return DEAD, 0
+            (memory, marks), reading = self.marker.step(memory, segment, marks), parsed
+        state = memory, reading, pending if needs == WHATEVER else leaves
+        if state not in self._numbers:
+            self._numbers[state] = len(self.states)
+            self.states.append(state)
+        return self._numbers[state], marks
+
+    def kind(self, option: Option) -> Hashable:
+        """The same for options that lead to the same states, and add the same to their marks."""
+        segment = option.segment
+        seen = segment and (self.parser.kind(segment), self.marker.kind(segment))
+        return seen, option.marks & self.marker.conjoined, option.needs, option.leaves
 
     def left(self, left: Left, segment: Segment) -> Left:
         """The same for the next segment."""
@@ -100,56 +155,6 @@ class Transducer:
             lefts.append(self.left(lefts[-1], segment))
         return lefts[1:]
 
-    def sites_at(self, left: Left, right: Right) -> tuple[Site, Site, Right]:
-        """The sites of a segment and of the gap before it, and what is to the right of that."""
-        if (known := self._sites.get((left, right))) is None:
-            assert left.segment
-            own, further = left.segment, Right(*self._rights.step(right.state, left.segment))
-            holds = left.before & right.holds
-            changes = self._options(own, self._changes(own.input, holds), holds)
-            gap: Site = (Option(None),)
-            if left.previous is not None:
-                holds = left.before & further.holds
-                # The two sides of a boundary are one place: of the two, take the right.
-                beyond = left.after & right.holds if own.input == BOUNDARY else None
-                inserted = [
-                    segment
-                    for rule, needed in self._rules
-                    if _met(needed, holds) and (beyond is None or not _met(needed, beyond))
-                    for segment in rule.changes.get(ABSENT, ())
-                ]
-                morpheme = left.previous if own.input in (EDGE, BOUNDARY) else own.morpheme
-                gap += self._options(Segment(ABSENT, ABSENT, morpheme), inserted, holds)
-            known = self._sites[left, right] = changes, gap, further
-        return known
-
-    def _changes(self, segment: str, holds: int) -> list[str]:
-        reached = [segment]
-        for source in reached if self._chain else reached[:]:
-            for rule, needed in self._rules if source != ABSENT else ():
-                reached += (
-                    x
-                    for x in rule.changes.get(source, ())
-                    if _met(needed, holds) and x not in reached
-                )
-        return reached
-
-    def _options(self, source: Segment, outputs: Sequence[str], holds: int) -> Site:
-        segments = (source._replace(output=output) for output in dict.fromkeys(outputs))
-        return tuple(Option(segment, self._unfaithful(segment, holds)) for segment in segments)
-
-    def _unfaithful(self, segment: Segment, holds: int) -> int:
-        marks = 0
-        for flag, rule, needed, morphemes in self._faithfulness:
-            changed = segment.output in rule.changes.get(segment.input, ())
-            if (
-                changed
-                and _met(needed, holds)
-                and segment.morpheme in (morphemes or [segment.morpheme])
-            ):
-                marks |= flag
-        return marks
-
     def sites(self, form: Form) -> list[Site]:
         """From right to left."""
         sites: list[Site] = []
@@ -159,7 +164,117 @@ class Transducer:
             sites += own, gap
         return sites
 
-    def _holding(self, form: Form) -> list[int]:
+    def sites_at(self, left: Left, right: Right) -> tuple[Site, Site, Right]:
+        """The sites of a segment and of the gap before it, and what is to the right of that."""
+        if (known := self._sites_at.get((left, right))) is None:
+            assert left.segment
+            own, further = left.segment, Right(*self._rights.step(right.state, left.segment))
+            holds = left.before & right.holds
+            here = self._changed(own, self._outputs(own.input, holds), holds)
+            gap = (EMPTY, *self._insertions(left, right, further))
+            if self._pairs and own.input == BOUNDARY:
+                here = (here[0]._replace(needs=WHATEVER),)
+                further = further._replace(segment=right.segment, beyond=right.beyond)
+            elif self._pairs and own.input != EDGE:
+                together, owed = self._together(left, right)
+                here, gap = (*here, *together), (*gap, *owed)
+                if any(self._notation.admits(r.sources[1], own.input) for r, _ in self._pairs):
+                    here += (Option(None, leaves=HELD),)
+                    further = further._replace(segment=own, beyond=right.holds)
+            known = self._sites_at[left, right] = self._site(here), self._site(gap), further
+        return known
+
+    def _site(self, options: tuple[Option, ...]) -> Site:
+        if options not in self._sites:
+            self._sites[options] = Site(options)
+        return self._sites[options]
+
+    def _outputs(self, segment: str, holds: int) -> tuple[str, ...]:
+        reached = {segment: None}
+        rules = [rule for rule, needed in self._rules if _met(needed, holds)]
+        queue = [segment]
+        for source in queue:
+            for rule in rules if source != ABSENT else ():
+                new = [x for x in rule.results(source) if x not in reached]
+                reached |= dict.fromkeys(new)
+                queue += new * self._chain
+        return tuple(reached)
+
+    def _insertions(self, left: Left, right: Right, further: Right) -> tuple[Option, ...]:
+        if left.previous is None or not (own := left.segment):
+            return ()
+        holds = left.before & further.holds
+        # The two sides of a boundary are one place: of the two, take the right.
+        beyond = left.after & right.holds if own.input == BOUNDARY else None
+        inserted = dict.fromkeys(
+            segment
+            for rule, needed in self._rules
+            if _met(needed, holds) and (beyond is None or not _met(needed, beyond))
+            for segment in rule.results(ABSENT)
+        )
+        morpheme = left.previous if own.input in SIGNS else own.morpheme
+        return self._changed(Segment(ABSENT, ABSENT, morpheme), tuple(inserted), holds)
+
+    def _changed(self, source: Segment, outputs: tuple[str, ...], holds: int) -> tuple[Option, ...]:
+        if (known := self._options.get((source, outputs, holds))) is None:
+            known = self._options[source, outputs, holds] = tuple(
+                Option(own, self.unfaithful(own, holds), output != source.input)
+                for output in outputs
+                for own in self.parser.parses(source._replace(output=output))
+            )
+        return known
+
+    def _together(self, left: Left, right: Right) -> tuple[list[Option], list[Option]]:
+        """What a segment may do with the next one, which is held; and what its gap then gets."""
+        first, second, parses = left.segment, right.segment, self.parser.parses
+        options: dict[Option, None] = {}
+        owed: list[Option] = []
+        holds = left.before & right.beyond
+        for rule, needed in self._pairs:
+            if not (first and second and _met(needed, holds)):
+                continue
+            fused = (
+                first._replace(accent=first.accent or second.accent)
+                if rule.kind == FUSION
+                else first
+            )
+            for output in rule.results(first.input, second.input):
+                for own in parses(fused._replace(output=output)):
+                    other = second._replace(output=output, prosody=own.prosody)
+                    marks = self.unfaithful(own, holds, rule.kind, other)
+                    if rule.kind == FUSION:
+                        marks += self.unfaithful(own, left.before & right.holds)
+                        marks += self.unfaithful(other, left.after & right.beyond)
+                    options[Option(own, marks, True, HELD, OWED * (rule.kind == SWAP))] = None
+                if rule.kind == SWAP:
+                    owed = [Option(own, needs=OWED) for own in parses(second)]
+        return list(options), owed
+
+    def unfaithful(
+        self, segment: Segment, holds: int, kind: str = CHANGE, second: Segment | None = None
+    ) -> int:
+        """The marks of one segment's change, or of what it does together with a `second`."""
+        if segment.output == segment.input and not second:
+            return 0
+        places, marks = (segment, second) if second else (segment,), 0
+        sounds, deleted = (*(own.input for own in places), segment.output), segment.output == ABSENT
+        for mark, (rules, _, position, morphemes), needed in self._faithfulness:
+            counts = (
+                rule.marks(*sounds)
+                for rule, own in zip(rules, needed, strict=True)
+                if rule.kind == kind and _met(own, holds)
+            )
+            if (count := max(counts, default=0)) and all(
+                own.morpheme in (morphemes or [own.morpheme])
+                and all(
+                    self._notation.matches(x._replace(underlying=deleted), own) for x in position
+                )
+                for own in places
+            ):
+                marks += mark * count
+        return marks
+
+    def holding(self, form: Form) -> list[int]:
         """The contexts that hold at each segment of an input."""
         holds, right = [], self.end
         for left in reversed(self.lefts(form)):
@@ -167,90 +282,30 @@ class Transducer:
             right = self.sites_at(left, right)[2]
         return holds[::-1]
 
-    def count(self, sites: Sequence[Site]) -> int:
-        """How many ways there are through some sites."""
+    def ways(self, sites: Sequence[Site]) -> int:
+        """How many ways there are through some sites, even those that are not well formed."""
         if self.most_changes is None:
-            return prod(map(len, sites))
+            return prod([len(site.options) for site in sites])
         ways = [1] + [0] * self.most_changes
-        for others in filter(None, (len(site) - 1 for site in sites)):
-            ways = [same + fewer * others for same, fewer in zip(ways, [0, *ways], strict=False)]
+        for site in (site for site in sites if site.options[1:]):
+            same = len(site.options) - site.changes
+            ways = [a * same + b * site.changes for a, b in zip(ways, [0, *ways], strict=False)]
         return sum(ways)
-
-    def candidates(self, sites: Sequence[Site]) -> tuple[list[Form], Ints]:
-        """The unchanged form, then all others in order of their number of changes; their marks."""
-        most = len(sites) if self.most_changes is None else self.most_changes
-        rows: list[tuple[int, int, int, int, Form]] = [(0, 0, 0, 0, ())]
-        for options in self._stretches(sites):
-            states, longer = {row[2] for row in rows}, []
-            for n, (form, own) in enumerate(options):
-                change, read = n > 0, {state: self._read(state, form, own) for state in states}
-                for changes, where, state, marks, rest in rows:
-                    if changes + change <= most:
-                        state, more = read[state]
-                        longer.append(
-                            (changes + change, 2 * where + change, state, marks + more, form + rest)
-                        )
-            rows = longer
-        rows.sort(key=lambda row: row[:2])
-        return [row[4] for row in rows], self._unpacked([row[3] for row in rows])
-
-    def _stretches(self, sites: Sequence[Site]) -> Iterator[list[tuple[Form, int]]]:
-        """Each site that has a choice, with the unchanging segments to its right."""
-        fixed: list[Segment] = []
-        for n, site in enumerate(sites, 1):
-            if site[1:] or n == len(sites):
-                rest = tuple(reversed(fixed))
-                yield [((segment, *rest) if segment else rest, marks) for segment, marks in site]
-                fixed.clear()
-            elif site[0].segment:
-                fixed.append(site[0].segment)
-
-    def _read(self, state: int, form: Form, marks: int = 0) -> tuple[int, int]:
-        """The state before a stretch, and its marks side by side, added to those given."""
-        step, counts = self.markedness.step, self._counted(marks)
-        for segment in reversed(form):
-            state, marks = step(state, segment)
-            counts += marks and self._counted(marks)
-        return state, counts
-
-    def _counted(self, marks: int) -> int:
-        if marks not in self._counts:
-            self._counts[marks] = sum(1 << 8 * _COUNT.itemsize * k for k in members(marks))
-        return self._counts[marks]
-
-    def _unpacked(self, counts: Sequence[int]) -> Ints:
-        packed = b"".join([own.to_bytes(_COUNT.itemsize * self.size, "little") for own in counts])
-        return np.frombuffer(packed, _COUNT).reshape(len(counts), self.size).astype(np.int64)
-
-    def marks(self, form: Form, candidates: Sequence[Form]) -> Ints:
-        """(candidates, constraints), for candidates of `form` in which nothing is inserted."""
-        counts, holding = [], self._holding(form)
-        for candidate in candidates:
-            changed = (
-                pair
-                for pair in zip(candidate, holding, strict=True)
-                if pair[0].output != pair[0].input
-            )
-            unfaithful = sum(self._counted(self._unfaithful(*pair)) for pair in changed)
-            counts.append(self._read(0, candidate)[1] + unfaithful)
-        return self._unpacked(counts)
-
-    def markedness_of(self, forms: Sequence[Form]) -> Ints:
-        return self._unpacked([self._read(0, form)[1] for form in forms])
 
     def origins(self, form: Form) -> Iterator[tuple[int, str]]:
         """GEN backwards: each place, with each other segment that could have stood there."""
-        for n, (own, holds) in enumerate(zip(form, self._holding(form), strict=True)):
-            rules = [rule.changes for rule, needed in self._rules if _met(needed, holds)]
+        segments = self._notation.inventory.segments
+        for n, (own, holds) in enumerate(zip(form, self.holding(form), strict=True)):
+            if own.output in SIGNS:
+                continue
+            rules = [rule for rule, needed in self._rules if _met(needed, holds)]
             sources = [own.output]
             for result in sources:
-                for changes in rules:
+                for rule in rules:
                     sources += (
-                        x
-                        for x, new in changes.items()
-                        if result in new and x not in (*sources, ABSENT)
+                        x for x in segments if result in rule.results(x) if x not in sources
                     )
-            sources += [ABSENT] * any(own.output in changes.get(ABSENT, ()) for changes in rules)
+            sources += [ABSENT] * any(own.output in rule.results(ABSENT) for rule in rules)
             yield from ((n, source) for source in sources[1:])
 
 

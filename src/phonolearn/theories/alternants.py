@@ -7,9 +7,10 @@ have no long underlying vowel to shorten, and nothing would teach the grammar to
 """
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
-from functools import partial
-from typing import TypeAlias
+from collections.abc import Callable, Container, Iterable, Sequence
+from functools import cache, partial
+from itertools import permutations
+from typing import NamedTuple, TypeAlias
 
 import regex
 
@@ -17,40 +18,76 @@ from phonolearn.data.problems import error
 from phonolearn.data.words import Observation
 from phonolearn.inference.theory import Theory
 from phonolearn.phonology.description import placed
-from phonolearn.phonology.forms import ABSENT, BOUNDARY
+from phonolearn.phonology.forms import ABSENT, BOUNDARY, unchanged
+from phonolearn.phonology.segments import Inventory
+from phonolearn.phonology.system import LONGEST_FORM
 from phonolearn.theories.lexicon import Morpheme, morpheme_names
-from phonolearn.theories.phonology import LONGEST_FORM, Phonology
+from phonolearn.theories.phonology import Phonology
+from phonolearn.theories.sources import Pairs, heard_morphs, sources
 
-Slot: TypeAlias = tuple[str, ...]
-_GAP, _UNRELATED = 2, 3  # the costs of an alignment; segments that share a source cost nothing
+_GAP, _UNRELATED = 8, 12  # the costs of an alignment; segments that share a source cost nothing
+
+
+class _Slot(NamedTuple):
+    fillers: tuple[str, ...]
+    more: tuple[str, ...] = ()  # fillers that it has only if every alternant allows them
+
+
+_EMPTY = _Slot(("",))
+_Row: TypeAlias = tuple[_Slot, ...]
+_Distance: TypeAlias = Callable[[str, str], int]
 
 
 def propose(
     theory: Theory, words: Iterable[Observation], *, listed: Container[str] = ()
 ) -> list[Morpheme]:
     """The morphemes not `listed`, from words like `cat+PL` whose overt forms are like `kæt+s`."""
-    alternants = defaultdict[str, dict[tuple[Slot, ...], None]](dict)
+    words = [
+        w for w in words if w.frequency and not all(n in listed for n in morpheme_names(w.input))
+    ]
+    if not (isinstance(theory, Phonology) and theory.system.general):
+        slots = _slots(theory, words, listed, None, lambda *_: _UNRELATED)
+    else:
+        # This GEN could turn anything into anything, so only what alternates somewhere counts.
+        distance = cache(partial(_distance, theory.system.inventory))
+        heard = _slots(theory, words, listed, set(), distance).values()
+        pairs = {pair for row in heard for slot in row for pair in permutations(slot.fillers, 2)}
+        slots = _slots(theory, words, listed, pairs, distance)
+    write = theory.spelling.filler if isinstance(theory, Phonology) else str
+    return [
+        Morpheme(name, tuple(tuple(sorted({x and write(x) for x in (*a, *b)})) for a, b in row))
+        for name, row in slots.items()
+    ]
+
+
+def _slots(
+    theory: Theory,
+    words: Sequence[Observation],
+    listed: Container[str],
+    pairs: Pairs | None,
+    distance: _Distance,
+) -> dict[str, _Row]:
+    alternants = defaultdict[str, dict[_Row, None]](dict)
     for word in words:
         names = morpheme_names(word.input)
-        if not word.frequency or all(name in listed for name in names):
-            continue
         with placed(partial(getattr, word, "where")):
-            for name, morph in zip(names, _sources(theory, word, names), strict=True):
+            for name, morph in zip(names, _morphs(theory, word, names, pairs), strict=True):
                 if name not in listed:
-                    alternants[name][tuple(map(tuple, morph))] = None
-    morphemes = []
+                    alternants[name][morph] = None
+    found = {}
     for name, seen in alternants.items():
         # The longest goes first, so that the others mostly fall into slots that exist.
-        slots, *others = sorted(seen, key=lambda alternant: (-len(alternant), alternant))
+        found[name], *others = sorted(seen, key=lambda alternant: (-len(alternant), alternant))
         for other in others:
-            slots = _aligned(slots, other)
-        morphemes.append(Morpheme(name, tuple(tuple(sorted(slot)) for slot in slots)))
-    return morphemes
+            found[name] = _aligned(found[name], other, distance)
+    return found
 
 
-def _sources(theory: Theory, word: Observation, names: Sequence[str]) -> list[list[list[str]]]:
-    overt = theory.inventory.bare(word.overt) if isinstance(theory, Phonology) else word.overt
-    morphs = morpheme_names(overt.replace(ABSENT, ""))
+def _morphs(
+    theory: Theory, word: Observation, names: Sequence[str], pairs: Pairs | None
+) -> list[_Row]:
+    overt = theory.spelling.bare(word.overt) if isinstance(theory, Phonology) else word.overt
+    morphs = morpheme_names(overt := overt.replace(ABSENT, ""))
     if len(morphs) != len(names) or not all(names):
         message = f"'{word.overt}' is not divided into the {len(names)} morphemes of {word.input}."
         remedy = (
@@ -60,32 +97,50 @@ def _sources(theory: Theory, word: Observation, names: Sequence[str]) -> list[li
         raise error("not-segmented", message, remedy)
     if len(overt) > 2 * LONGEST_FORM:
         raise error("too-large", f"The form of {word.input} is too long.", "Leave this word out.")
-    if isinstance(theory, Phonology):
-        return theory.sources(morphs)
-    # A letter with its diacritics and any length mark.
-    return [[[letter] for letter in regex.findall(r"\X[\p{Lm}:]*", morph)] for morph in morphs]
+    if not isinstance(theory, Phonology):
+        # A letter with its diacritics and any length mark.
+        letters = (regex.findall(r"\X[\p{Lm}:]*", morph) for morph in morphs)
+        own = theory.fillers(overt) or [[(letter,) for letter in morph] for morph in letters]
+        return [tuple(map(_Slot, morph)) for morph in own]
+    heard = heard_morphs(theory.spelling, overt)
+    found = sources(theory, names, heard, pairs)
+    return [
+        tuple(_Slot(a + b) if pairs is None else _Slot(a, b) for a, b in morph) for morph in found
+    ]
 
 
-def _aligned(slots: Sequence[Slot], other: Sequence[Slot]) -> tuple[Slot, ...]:
+def _distance(inventory: Inventory, one: str, other: str) -> int:
+    """Like sounds go together, and a vowel never with a consonant but for its glide."""
+    one, other = (own.output for own in unchanged([one, other]))
+    differences = inventory.differences(one, other)
+    if "syllabic" in differences and differences[1:]:
+        return 2 * _GAP + 1
+    return min(4 + len(differences), 2 * _GAP - 1) if differences else 0
+
+
+def _aligned(slots: _Row, other: _Row, distance: _Distance) -> _Row:
     """Merge two rows of slots by the cheapest alignment; a slot without a partner may be empty."""
 
-    def extended(
-        path: tuple[int, tuple[Slot, ...]], a: Slot, b: Slot
-    ) -> tuple[int, tuple[Slot, ...]]:
-        related = not {*a}.isdisjoint({*b} - {""} or b)
-        cost = 0 if related else _GAP if ("",) in (a, b) else _UNRELATED
-        return path[0] + cost, (*path[1], tuple(dict.fromkeys(a + b)))
+    def extended(path: tuple[int, _Row], a: _Slot, b: _Slot) -> tuple[int, _Row]:
+        if not {*a.fillers}.isdisjoint({*b.fillers} - {""} or b.fillers):
+            cost = 0
+        elif _EMPTY in (a, b):
+            cost = _GAP
+        else:
+            cost = min(distance(x, y) for x in a.fillers if x for y in b.fillers if y)
+        more = tuple(x for x in a.more if x in b.more)
+        return path[0] + cost, (*path[1], _Slot(tuple(dict.fromkeys(a.fillers + b.fillers)), more))
 
-    row: list[tuple[int, tuple[Slot, ...]]] = [(0, ())]
+    row: list[tuple[int, _Row]] = [(0, ())]
     for b in other:
-        row.append(extended(row[-1], b, ("",)))
+        row.append(extended(row[-1], b, _EMPTY))
     for a in slots:
-        above, row = row, [extended(row[0], a, ("",))]
+        above, row = row, [extended(row[0], a, _EMPTY)]
         for n, b in enumerate(other):
             ways = (
                 extended(above[n], a, b),
-                extended(above[n + 1], a, ("",)),
-                extended(row[n], b, ("",)),
+                extended(above[n + 1], a, _EMPTY),
+                extended(row[n], b, _EMPTY),
             )
             row.append(min(ways))
     return row[-1][1]

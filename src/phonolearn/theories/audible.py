@@ -5,17 +5,20 @@ each combination of such features. All the word's underlying forms are taken at 
 columns that each hold what could stand there at any stage. That allows too much, never too little.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from itertools import zip_longest
 from typing import TypeAlias
 
 import numpy as np
 
-from phonolearn.phonology.forms import ABSENT, BOUNDARY, EDGE
+from phonolearn.phonology.forms import ABSENT, BOUNDARY, EDGE, MAIN, STRESS_MARKS
 from phonolearn.phonology.operations import Rule
 from phonolearn.phonology.patterns import Item
-from phonolearn.phonology.segments import Slots, decomposed
+from phonolearn.phonology.segments import decomposed
+from phonolearn.phonology.spelling import Slots
+from phonolearn.phonology.system import System
 from phonolearn.theories.phonology import Phonology
 
 
@@ -30,7 +33,7 @@ class _Column:
         found = list(segments)
         for segment in found:
             for rule in self.rules if self.is_gap or segment != ABSENT else ():
-                found += [new for new in rule.changes.get(segment, ()) if new not in found]
+                found += [new for new in rule.results(segment) if new not in found]
         return set(found)
 
 
@@ -42,6 +45,12 @@ def possible_fillers(
     phonology: Phonology, morphemes: Sequence[Slots], overt: str
 ) -> list[list[int]] | None:
     """For each slot in turn, the fillers that might yield `overt`; None if it cannot tell."""
+    system = phonology.system
+    marked = (
+        phonology.spelling.letters_of(overt) != decomposed(overt) or STRESS_MARKS[MAIN] in overt
+    )
+    if system.general or marked or not system.transducer.independent:
+        return None
     columns, slots, is_slot = [_Column({EDGE})], [], []
 
     def add(fillers: Sequence[Sequence[str]], *, counts: bool) -> None:
@@ -55,14 +64,16 @@ def possible_fillers(
         is_slot.append(counts)
 
     for n, morpheme in enumerate(morphemes, 1):
-        if (split := phonology.inventory.split_slots(morpheme)) is None:
+        if (split := phonology.spelling.split_slots(morpheme)) is None:
             return None
         for fillers in split:
+            if any(own[0] in STRESS_MARKS for filler in fillers for own in filler):
+                return None
             add(fillers, counts=True)
         add([[EDGE if n == len(morphemes) else BOUNDARY]], counts=False)
         if phonology.framework == "stratal":  # a stem's edge, before its affixes join
             columns[-1].held.add(EDGE)
-    _apply(phonology.rules, columns)
+    _apply(system, columns)
 
     heard, places = decomposed(overt), [{0}]
     spellings = [[_spelling(way) for way in ways] for ways in slots]
@@ -101,25 +112,27 @@ def nearest_fillers(slots: Slots, overt: str) -> list[int]:
     return fillers[::-1]
 
 
-def _apply(rules: Sequence[Rule], columns: list[_Column]) -> None:
+def _apply(system: System, columns: list[_Column]) -> None:
     """Give each column the rules that may apply in it, until none can feed another."""
-    growing = True
+    growing, follows = True, partial(_may_follow, cache(system.notation.admits))
     while growing:
         growing = False
         for n, column in enumerate(columns):
             changeable = column.held if column.is_gap else column.held - {ABSENT}
-            for rule in rules:
+            for rule in system.rules:
                 if (
-                    not changeable.isdisjoint(rule.changes)
+                    any(map(rule.results, changeable))
                     and rule not in column.rules
-                    and _may_follow(rule.context.left[::-1], columns[: n + column.is_gap][::-1])
-                    and _may_follow(rule.context.right, columns[n + (not column.is_gap) :])
+                    and follows(rule.context.left[::-1], columns[: n + column.is_gap][::-1])
+                    and follows(rule.context.right, columns[n + (not column.is_gap) :])
                 ):
                     column.rules.append(rule)
                     column.held, growing = column.reached(column.held), True
 
 
-def _may_follow(items: Sequence[Item], columns: Sequence[_Column]) -> bool:
+def _may_follow(
+    admits: Callable[[Item, str], bool], items: Sequence[Item], columns: Sequence[_Column]
+) -> bool:
     """Whether the columns could begin with the items."""
     places = {0}
     for item in items:
@@ -127,10 +140,10 @@ def _may_follow(items: Sequence[Item], columns: Sequence[_Column]) -> bool:
         for start in starts:
             for n in range(start, len(columns)):
                 end = n + (not columns[n].is_gap)
-                if end not in ends and not columns[n].held.isdisjoint(item.members):
+                if end not in ends and any(admits(item, x) for x in columns[n].held):
                     ends.add(end)
                     starts += [end] * (item.repeat == "*")
-                if columns[n].held.isdisjoint((ABSENT, BOUNDARY)):
+                if columns[n].held.isdisjoint((ABSENT, BOUNDARY)) and not item.tier:
                     break
         places = ends
     return bool(places)

@@ -9,6 +9,7 @@ from phonolearn.data.problems import Problem
 from phonolearn.data.words import Observation
 from phonolearn.inference.demotion import Erc
 from phonolearn.inference.theory import Theory
+from phonolearn.theories.completion import awaits_data, completed
 
 
 class Prior(NamedTuple):
@@ -37,6 +38,11 @@ class Dataset:
     files: tuple[str, ...] = ()
     reading: Mapping[str, Any] = field(default_factory=dict)
     """The options that `read` was given, and the `files` if a command line could give them."""
+
+    def __post_init__(self) -> None:
+        if awaits_data(self.theory):
+            words = [*self.observations, *(Observation(input, "", 0) for input in self.unheard)]
+            object.__setattr__(self, "theory", completed(self.theory, words))
 
     @cached_property
     def totals(self) -> dict[str, float]:

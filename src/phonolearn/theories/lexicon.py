@@ -224,7 +224,9 @@ class WithLexicon(Theory):
         if not (features and isinstance(self.theory, Phonology)):
             return {}
         slots = [slot for morpheme in morphemes for slot in morpheme.slots]
-        nearest = zip(nearest_fillers(slots, overt), slots, strict=True)
+        nearest = zip(
+            nearest_fillers(slots, self.theory.spelling.letters_of(overt)), slots, strict=True
+        )
         return dict(zip(features, (value for value, slot in nearest if slot[1:]), strict=True))
 
     def word_lattice(self, input: str) -> "WordLattice | None":

@@ -38,7 +38,7 @@ class Blocks(NamedTuple):
     arcs: Ints  # (arcs, 4) with nodes counted from the block's first
 
 
-class Spelling(NamedTuple):
+class Letters(NamedTuple):
     """Two candidates are the same form if their symbols spell the same letters."""
 
     starts: Ints  # (symbols + 1,)
@@ -197,7 +197,7 @@ def optimal(arcs: Ints, order: Ints, columns: Ints) -> Ints:
 
 
 @kernel
-def spelling_out(arcs: Ints, word: Ints, spelling: Spelling) -> Ints:
+def spelling_out(arcs: Ints, word: Ints, spelling: Letters) -> Ints:
     """The lattice of just those candidates that spell some letters; it is empty if none does."""
     last, width = arcs[-1, TARGET], len(word) + 1
     number = np.zeros((last + 1) * width, np.int32)  # by node and letters unread, from 1

@@ -9,7 +9,7 @@ from phonolearn.inference.kernels.draw import CHUNK
 from phonolearn.inference.kernels.lattices import (
     LONGEST,
     Blocks,
-    Spelling,
+    Letters,
     branches,
     drawn_path,
     filled,
@@ -37,7 +37,7 @@ class Slots(NamedTuple):
 
 
 @inner
-def _letters(symbols: Ints, spelling: Spelling) -> Ints:
+def _letters(symbols: Ints, spelling: Letters) -> Ints:
     length = 0
     for symbol in symbols:
         length += spelling.starts[symbol + 1] - spelling.starts[symbol]
@@ -50,7 +50,7 @@ def _letters(symbols: Ints, spelling: Spelling) -> Ints:
 
 
 @inner
-def _drawn_form(arcs: Ints, spelling: Spelling, state: Any) -> Ints:
+def _drawn_form(arcs: Ints, spelling: Letters, state: Any) -> Ints:
     """One of a lattice's forms, each equally likely however many paths spell it."""
     symbols = symbols_of(arcs, drawn_path(arcs, state))
     for attempt in range(MOST_TRIES if branches(arcs) else 0):
@@ -83,7 +83,7 @@ def speak(
     word: Slots,
     pieces: Blocks,
     columns: Ints,
-    spellings: tuple[Spelling, Spelling],
+    spellings: tuple[Letters, Letters],
     planes: Bits,
     draws: Ints,
     orders: Ints,

@@ -1,0 +1,123 @@
+"""A transducer's candidates one by one, where they are few or no lattice can judge them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from math import prod
+
+import numpy as np
+
+from phonolearn.data.arrays import Ints
+from phonolearn.phonology.forms import Form
+from phonolearn.phonology.transducer import DEAD, EMPTY, START, Option, Site, Transducer
+
+_COUNT = np.dtype("<u2")  # a candidate's marks are added up side by side in one integer
+
+
+class Lister:
+    def __init__(self, transducer: Transducer) -> None:
+        self._transducer = transducer
+        self._counts: dict[int, int] = {0: 0}
+
+    def count(self, sites: Sequence[Site], enough: int) -> int:
+        """How many candidates there are; past `enough`, some number that is larger."""
+        transducer, most = self._transducer, self._transducer.most_changes
+        if transducer.independent:
+            return transducer.ways(sites)
+        if most is None and (fewest := prod(site.sounds for site in sites)) > enough:
+            return fewest
+        paths = Counter({(START, 0): 1})
+        for site in sites:
+            before, paths = paths, Counter()
+            for (state, changes), count in before.items():
+                for option in site.options:
+                    total = changes + (option.change and most is not None)
+                    if (following := transducer.step(state, option)[0]) != DEAD:
+                        paths[following, total] += count * (total <= (most or 0))
+            if paths.total() > 100 * enough:  # most of them will turn out to be well formed
+                break
+        return paths.total()
+
+    def candidates(self, sites: Sequence[Site]) -> tuple[list[Form], Ints, int]:
+        """In order of their number of changes; their marks; and how many have no change."""
+        most = self._transducer.most_changes or len(sites)
+        rows: list[tuple[int, int, int, int, Form]] = [(0, 0, START, 0, ())]
+        for fixed, site in _stretches(sites):
+            states, longer = {row[2] for row in rows}, []
+            for option in site.options:
+                stretch, change = (*fixed, option), option.change
+                form = tuple([own.segment for own in reversed(stretch) if own.segment])
+                read = {state: self._read(state, stretch) for state in states}
+                for changes, where, state, marks, rest in rows:
+                    state, more = read[state]
+                    if changes + change <= most and state != DEAD:
+                        longer.append(
+                            (changes + change, 2 * where + change, state, marks + more, form + rest)
+                        )
+            rows = longer
+        rows.sort(key=lambda row: row[:2])
+        unchanged = sum(not row[0] for row in rows)
+        return [row[4] for row in rows], self._unpacked([row[3] for row in rows]), unchanged
+
+    def _read(self, state: int, options: Sequence[Option]) -> tuple[int, int]:
+        """The state after some options from right to left, and their marks side by side."""
+        step, counts = self._transducer.step, 0
+        for option in options:
+            state, marks = step(state, option)
+            if state == DEAD:
+                break
+            counts += marks and self._counted(marks)
+        return state, counts
+
+    def _counted(self, marks: int) -> int:
+        if marks not in self._counts:
+            self._counts[marks] = sum(
+                (marks & column) // (column & -column) << 8 * _COUNT.itemsize * k
+                for k, column in enumerate(self._transducer.columns)
+            )
+        return self._counts[marks]
+
+    def _unpacked(self, counts: Sequence[int]) -> Ints:
+        size = len(self._transducer.columns)
+        packed = b"".join([own.to_bytes(_COUNT.itemsize * size, "little") for own in counts])
+        return np.frombuffer(packed, _COUNT).reshape(len(counts), size).astype(np.int64)
+
+    def parses(self, form: Form, candidates: Sequence[Form]) -> tuple[list[Form], Ints, int]:
+        """The same for given candidates, in which nothing is inserted. The first is unchanged."""
+        transducer, found = self._transducer, []
+        holding = transducer.holding(form)[::-1]
+        for candidate in candidates:
+            parses = zip(map(transducer.parser.parses, candidate[::-1]), holding, strict=True)
+            options = ([Option(x, transducer.unfaithful(x, n)) for x in own] for own, n in parses)
+            found.append(self.candidates([Site(tuple(own)) for own in options]))
+        forms, marks, _ = zip(*found, strict=True)
+        return [form for own in forms for form in own], np.concatenate(marks), len(forms[0])
+
+    def fewest_marks(self, form: Form, *, stressed: bool) -> Ints:
+        """Each constraint's least marks for a form, over its parses; if `stressed`, as it is."""
+        transducer = self._transducer
+        if not transducer.parser.active:
+            return self._unpacked([self._read(START, [*map(Option, reversed(form))])[1]])[0]
+        fewest = {START: self._unpacked([0])[0]}
+        for segment in reversed(form):
+            before, fewest = fewest, {}
+            for own in transducer.parser.parses(segment):
+                for state, so_far in (
+                    before.items() if own.stress == own.accent or not stressed else ()
+                ):
+                    state, marks = self._read(state, [Option(own)])
+                    if state != DEAD:
+                        total = so_far + self._unpacked([marks])[0] if marks else so_far
+                        fewest[state] = np.minimum(fewest.get(state, total), total)
+        most = np.full(len(transducer.columns), np.iinfo(_COUNT).max)
+        return np.min([most, *fewest.values()], axis=0)
+
+
+def _stretches(sites: Sequence[Site]) -> Iterator[tuple[list[Option], Site]]:
+    """Each site that has a choice, with the options of the sites to its right that have none."""
+    fixed: list[Option] = []
+    for n, site in enumerate(sites, 1):
+        if site.options[1:] or n == len(sites):
+            yield fixed, site
+            fixed = []
+        elif site.options[0] is not EMPTY:
+            fixed.append(site.options[0])
