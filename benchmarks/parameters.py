@@ -16,7 +16,9 @@ SYSTEMS = (1, 70, 140, 210, 280)
 def seconds_per_datum(system, data, **settings):
     dataset = stress_system(system)
     settings = resolve(Settings(rate=0.1, early_stop=False, **settings), dataset)
-    learner = learner_class(settings.learner)(dataset, settings, np.random.default_rng(system))
+    learner = learner_class(settings.learner)(
+        dataset, settings.own(), np.random.default_rng(system)
+    )
     learner.advance(0, data // 2)  # compiles, and builds the steps that it reaches
     start = process_time()
     learner.advance(data // 2, data // 2 + data)

@@ -67,7 +67,8 @@ endfor
 
 def learner(dataset, seed, **settings):
     settings = phonolearn.Settings(learner="gla", rate=0.1, early_stop=False, **settings)
-    return learner_class("gla")(dataset, resolve(settings, dataset), np.random.default_rng(seed))
+    own = resolve(settings, dataset).own()
+    return learner_class("gla")(dataset, own, np.random.default_rng(seed))
 
 
 def own_microseconds(dataset, data, **settings):

@@ -27,7 +27,7 @@ from phonolearn.theories.table import TableTheory
 
 def learner(dataset, seed=0, **settings):
     settings = resolve(Settings(**settings), dataset)
-    return learner_class(settings.learner)(dataset, settings, np.random.default_rng(seed))
+    return learner_class(settings.learner)(dataset, settings.own(), np.random.default_rng(seed))
 
 
 def rewards(e_step, p):

@@ -33,7 +33,7 @@ TWO = tableaux("AB", {"x": [("a", [0, 1]), ("b", [1, 0])]})
 
 def started(dataset, seed=1, **settings):
     settings = resolve(Settings(**settings), dataset)
-    return learner_class(settings.learner)(dataset, settings, np.random.default_rng(seed))
+    return learner_class(settings.learner)(dataset, settings.own(), np.random.default_rng(seed))
 
 
 def best(marks, values, model, rng, *, negative=False, noise=2):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations, product
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
 from phonolearn.data.files import write_files
 from phonolearn.data.problems import InputError, Problem, error
@@ -20,7 +20,8 @@ from phonolearn.experiments.summaries import entrant_summary, groups, welch
 from phonolearn.experiments.trials import Runner, Trial, fingerprint_of
 from phonolearn.experiments.workers import Shipped
 from phonolearn.learners.base import learner_class, resolve
-from phonolearn.learners.settings import LearnerName, Settings
+from phonolearn.learners.catalogue import LEARNERS
+from phonolearn.learners.settings import Settings
 from phonolearn.results.result import Result
 from phonolearn.results.tables import Row, frame, to_csv
 from phonolearn.theories.dataset import Dataset
@@ -95,7 +96,7 @@ def _named(learners: Sequence[str | Mapping[str, Any]]) -> dict[str, Settings]:
 def _suitable(dataset: Dataset) -> list[str]:
     """The learners that take this theory and, if the data vary, can match frequencies."""
     names = []
-    for name in get_args(LearnerName):
+    for name in LEARNERS:
         try:
             resolve(Settings(learner=name), dataset)
         except InputError:
@@ -138,8 +139,7 @@ def compare(
     first = next(iter(datasets.values()))
     named = _named(learners or _suitable(first))
     refuse_many(runs * len(named) * len(datasets))
-    seed = resolve(common, first).seed
-    assert seed is not None
+    seed = int(resolve(common, first).seed)
     trials, problems = [], []
     for constraints, dataset in datasets.items():
         tasks = {name: Task.of(dataset, settings) for name, settings in named.items()}
@@ -149,11 +149,11 @@ def compare(
         whole, digest = Shipped(dataset), fingerprint_of(dataset)
         for name, settings in named.items():
             labels = {"learner": name, "constraints": constraints}
-            settings = replace(settings, runs=runs, seed=seed)
+            settings = settings.but(runs=runs, seed=seed)
             trials += Trial(labels, whole, settings, None, _costs, digest).repeated()
             for n, (rest, part) in enumerate(shipped, 1):
                 # Complete settings, so that a fold with no variation is learned like the rest.
-                own = replace(tasks[name].settings, runs=math.ceil(runs / len(parts)), seed=seed)
+                own = tasks[name].settings.but(runs=math.ceil(runs / len(parts)), seed=seed)
                 mark = f"{digest} {len(parts)} {seed}"
                 trials += Trial(labels | {"fold": n}, rest, own, part, None, mark).repeated()
     rows = runner.rows(trials)

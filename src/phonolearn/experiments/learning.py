@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numba
 import numpy as np
@@ -14,7 +15,7 @@ from phonolearn.analysis.screening import screen
 from phonolearn.data.problems import Location, Problem, error, raise_errors
 from phonolearn.experiments.workers import Progress, Shipped, Workers
 from phonolearn.inference.evaluator import Targets
-from phonolearn.learners.base import learner_class, resolve
+from phonolearn.learners.base import Learner, learner_class, resolve
 from phonolearn.learners.beliefs import with_fixed
 from phonolearn.learners.exceptions import WithExceptions
 from phonolearn.learners.fitting import fit
@@ -60,7 +61,7 @@ class Task:
         if not kept:
             message = "No observed form can be learned, so the grammar stays as it began."
             problems.append(Problem("no-data", message, "Add constraints.", where, "warning"))
-            settings = replace(settings, iterations=0)
+            settings = settings.but(iterations=0)
         learnable = replace(dataset, observations=kept) if lost and kept else dataset
         return cls(dataset, learnable, test, settings, tuple(dict.fromkeys(problems)))
 
@@ -68,8 +69,8 @@ class Task:
         began = time.process_time()
         learning, predicting = np.random.default_rng(seed).spawn(2)
         settings, cap = self.settings, self.settings.iterations or 1
-        kind = WithExceptions if settings.exceptions else learner_class(settings.learner)
-        learner = kind(self.learnable, settings, learning, threads)
+        kind: Any = WithExceptions if settings.exceptions else learner_class(settings.learner)
+        learner: Learner = kind(self.learnable, settings.own(), learning, threads)
         test = self.test if self.test is not None and self.test.observations else None
         watched = [Targets(d.theory, *Curves.watched(d)) for d in (self.dataset, test) if d]
         course = fit(learner, watched, progress and (lambda done: progress(done / cap)))
@@ -137,7 +138,6 @@ def _run(
 
 
 def learn_task(task: Task, workers: Workers, progress: Progress | None = None) -> Result:
-    assert task.settings.seed is not None
     shipped = Shipped(task)
     jobs = [partial(_run, shipped, seed) for seed in seeds(task.settings.seed, task.settings.runs)]
     return task.result(workers.map(jobs, progress))

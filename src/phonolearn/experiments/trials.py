@@ -41,14 +41,13 @@ class Trial:
 
     def repeated(self) -> list["Trial"]:
         """A trial for each of `settings.runs`, with seeds that also depend on the labels."""
-        assert self.settings.seed is not None
         labels = zlib.crc32(json.dumps(self.labels, sort_keys=True).encode())
         first = int(np.random.SeedSequence([self.settings.seed, labels]).generate_state(1)[0]) >> 1
         return [
             replace(
                 self,
                 labels={**self.labels, "run": n},
-                settings=replace(self.settings, seed=seed, runs=1),
+                settings=self.settings.but(seed=seed, runs=1),
             )
             for n, seed in enumerate(seeds(first, self.settings.runs), 1)
         ]
@@ -59,7 +58,6 @@ class Trial:
         return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:24]
 
     def __call__(self, threads: int = 1, progress: Progress | None = None) -> Row:
-        assert self.settings.seed is not None
         task = Task.of(self.dataset(), self.settings, self.test() if self.test else None)
         run = task.run(self.settings.seed, threads=threads, progress=progress)
         row = {**self.labels, **run.summary(), "seconds": run.seconds}

@@ -1,13 +1,14 @@
 """What is on the page."""
 
-from typing import Any, get_args
+from typing import Any
 
 from shiny import ui
 
 from phonolearn.examples import EXAMPLES
 from phonolearn.gui.fields import fields
 from phonolearn.io.options import FRAMEWORKS, ReadOptions
-from phonolearn.learners.settings import LearnerName, Settings
+from phonolearn.learners.catalogue import LEARNERS
+from phonolearn.learners.settings import Settings
 from phonolearn.results.html import part
 from phonolearn.results.pictures import KINDS
 from phonolearn.theories.built_in import BUILT_IN
@@ -105,7 +106,7 @@ def _sidebar() -> ui.Sidebar:
             ui.input_file("files", None, multiple=True, placeholder="All files at once"),
         ),
         ui.input_select("theory", "Theory", theories),
-        ui.input_select("learner", "Learner", list(get_args(LearnerName))),
+        ui.input_select("learner", "Learner", list(LEARNERS)),
         _row(*fields(Settings, {"runs": 1, "seed": "random"})),
         _row(
             ui.input_action_button("learn", "Learn", class_="btn-primary"),

@@ -18,14 +18,13 @@ from phonolearn.gui.stepping import step_through
 from phonolearn.gui.tasks import Background, hint, opened, shown
 from phonolearn.io.options import ReadOptions
 from phonolearn.io.source import Source
-from phonolearn.learners.base import learner_class
+from phonolearn.learners.base import OF_EVERY_LEARNER, learner_class
 from phonolearn.learners.settings import Settings
 from phonolearn.results.html import View
 from phonolearn.results.result import Result
 from phonolearn.theories.dataset import Dataset
 
 MOST_RUNS_LISTED = 1_000
-_OF_EVERY_LEARNER = {"early_stop": True, "every": None, "fix": ()}
 
 
 class Cancelled(Exception):
@@ -55,7 +54,8 @@ def _read_by(dataset: Dataset | None, **options: Any) -> dict[str, Any]:
     with suppress(InputError):
         if dataset:
             settings = Settings(**options)
-            return learner_class(settings.learner).defaults(dataset, settings) | _OF_EVERY_LEARNER
+            own = learner_class(settings.learner).defaults(dataset, settings)
+            return own | OF_EVERY_LEARNER | {"fix": settings.fix}
     return {}
 
 

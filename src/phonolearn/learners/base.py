@@ -1,8 +1,9 @@
 """What a learner must provide. `fitting` drives it, keeps the trace and decides when to stop."""
 
+import math
 import secrets
 from abc import ABC, abstractmethod
-from dataclasses import replace
+from dataclasses import fields
 from pkgutil import resolve_name
 from typing import Any, ClassVar
 
@@ -11,20 +12,11 @@ import numpy as np
 from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import error
 from phonolearn.grammars.base import Grammar
-from phonolearn.learners.settings import Settings, flag
+from phonolearn.learners.catalogue import LEARNERS, LearnerSettings
+from phonolearn.learners.settings import JobSettings, Settings, declared, flag
 from phonolearn.theories.dataset import Dataset
 
-_CLASSES = {
-    "edl-plus": "edl_plus:EdlPlus",
-    "edl-batch": "edl:BatchEdl",
-    "edl-online": "edl:OnlineEdl",
-    "gla": "gla:Gla",
-    "edcd": "edcd:Edcd",
-    "maxent": "maxent:MaxEnt",
-    "npl": "npl:Npl",
-    "random": "guessing:Guessing",
-}
-_READ_BY_ALL = {"learner", "runs", "seed", "early_stop", "every", "fix"}
+OF_EVERY_LEARNER = {f.name: f.default for f in fields(LearnerSettings) if f.name != "iterations"}
 CATEGORICAL_SUCCESS, VARIABLE_SUCCESS = 0.99, 0.95
 ALWAYS = 1 - 1e-9  # a probability above this differs from 1 only by rounding
 
@@ -44,23 +36,34 @@ class Learner(ABC):
     """Set by a learner that knows by itself that it has nothing left to do."""
 
     def __init__(
-        self, dataset: Dataset, settings: Settings, rng: np.random.Generator, threads: int = 1
+        self,
+        dataset: Dataset,
+        settings: LearnerSettings,
+        rng: np.random.Generator,
+        threads: int = 1,
     ) -> None:
         self.dataset, self.settings, self.rng, self.threads = dataset, settings, rng, threads
         self.notes: list[str] = []
 
     @classmethod
-    @abstractmethod
-    def defaults(cls, dataset: Dataset, settings: Settings) -> dict[str, Any]:
-        """A default for each setting that it reads, `iterations` among them.
+    def defaults(cls, dataset: Dataset, asked: Settings) -> dict[str, Any]:
+        """A default for each setting that it reads on these data, `iterations` among them.
 
-        Raises `InputError` if it cannot learn this kind of theory.
+        These are its record's. A learner changes or removes those that depend on the data, and
+        raises `InputError` if it cannot learn this kind of theory.
         """
+        own = fields(LEARNERS[asked.learner])
+        return {f.name: f.default for f in own if f.name not in OF_EVERY_LEARNER}
 
     @classmethod
     def learns_bounded(cls, settings: Settings) -> bool:
         """Whether a form that no ranking gives is still within its reach, as with weights."""
         return False
+
+    @property
+    def warm_up(self) -> int:
+        """For so many iterations the likelihood need not rise."""
+        return 0
 
     @abstractmethod
     def advance(self, done: int, until: int) -> int:
@@ -80,18 +83,21 @@ class Learner(ABC):
 
 
 def learner_class(name: str) -> type[Learner]:
-    return resolve_name(f"phonolearn.learners.{_CLASSES[name]}")
+    return resolve_name(f"phonolearn.learners.{LEARNERS[name].home}")
 
 
 def resolve(settings: Settings, dataset: Dataset) -> Settings:
     """Fill in the learner's defaults and a seed, and refuse any setting that it would ignore."""
     defaults = learner_class(settings.learner).defaults(dataset, settings)
     given = settings.given()
+    for name, own in declared(LEARNERS[settings.learner]).items():
+        if (high := own.metadata["high"]) < math.inf and given.get(name, 0) > high:
+            message = f"{flag(name)} is {given[name]}."
+            raise error("bad-setting", message, f"Use at most {high}.")
     for name in given:
-        if name not in defaults and name not in _READ_BY_ALL:
+        if name not in {*defaults, *OF_EVERY_LEARNER, *declared(JobSettings)}:
             message = f"{flag(name)} means nothing to {settings.learner} on these data."
             read = ", ".join(map(flag, defaults))
             remedy = f"Leave it out, or choose another --learner. It reads: {read}."
             raise error("bad-setting", message, remedy)
-    complete: dict[str, Any] = {"seed": secrets.randbits(31)} | defaults | given
-    return replace(settings, **complete)
+    return settings.but(**{"seed": secrets.randbits(31)} | defaults | given)

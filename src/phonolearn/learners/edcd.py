@@ -11,12 +11,13 @@ from phonolearn.grammars.values import PooledStrata, StochasticOt, ValueGrammar
 from phonolearn.inference.evaluator import Targets
 from phonolearn.inference.kernels import error_driven as loop
 from phonolearn.learners.base import ALWAYS
+from phonolearn.learners.catalogue import EdcdSettings
 from phonolearn.learners.error_driven import ErrorDriven
 from phonolearn.learners.settings import Settings
 from phonolearn.learners.weights import starting_values
 from phonolearn.theories.dataset import Dataset
 
-LEAST_DATA, DATA_PER_WORD = 10_000, 100
+DATA_PER_WORD = 100
 
 
 class Edcd(ErrorDriven):
@@ -24,18 +25,19 @@ class Edcd(ErrorDriven):
     constraint that favours the parse."""
 
     period, most_errors = 10, 0
+    settings: EdcdSettings
 
     @classmethod
-    def defaults(cls, dataset: Dataset, settings: Settings) -> dict[str, Any]:
+    def defaults(cls, dataset: Dataset, asked: Settings) -> dict[str, Any]:
         candidate_sets(dataset.theory, dataset.totals, "edcd")
-        iterations = max(LEAST_DATA, DATA_PER_WORD * len(dataset.observations))
-        return {"iterations": iterations, "ties": "permuted", "bias": None}
+        iterations = max(EdcdSettings.iterations, DATA_PER_WORD * len(dataset.observations))
+        return super().defaults(dataset, asked) | {"iterations": iterations}
 
     def begin(self, rule: loop.UpdateRule) -> tuple[ValueGrammar, loop.UpdateRule]:
         if not self.dataset.categorical:
             self.notes.append("edcd cannot settle on variable data: this is its last hierarchy.")
         pooled = self.settings.ties == "pooled"
-        strata = _numbered(starting_values(self.dataset, self.settings, 0.0, negative=True))
+        strata = _numbered(starting_values(self.dataset, self.settings.bias, 0.0, negative=True))
         grammar = (PooledStrata if pooled else StochasticOt)(
             self.dataset.theory.constraints, strata
         )

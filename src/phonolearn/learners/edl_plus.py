@@ -75,22 +75,19 @@ def _dear(dataset: Dataset) -> bool:
 
 
 class EdlPlus(Edl):
-    most_iterations = 3_000
     _learned = False
     _best: tuple[float, ChoiceGrammar] | None = None
 
     @classmethod
-    def defaults(cls, dataset: Dataset, settings: Settings) -> dict[str, Any]:
-        defaults = super().defaults(dataset, settings) | {"samples": 8}
-        defaults |= {"samples": 2, "stop_draws": 2_000} if _dear(dataset) else {}
-        return {name: value for name, value in defaults.items() if name != "exact"}
+    def defaults(cls, dataset: Dataset, asked: Settings) -> dict[str, Any]:
+        defaults = super().defaults(dataset, asked.but(exact=False))
+        return defaults | {"samples": 2, "stop_draws": 2_000} if _dear(dataset) else defaults
 
     @cached_property
     def e_step(self) -> PooledEStep:
         return self._pool(1)
 
     def _pool(self, times: int) -> PooledEStep:
-        assert self.settings.samples is not None
         samples = self.settings.samples * times
         return PooledEStep(self.dataset.theory, self.dataset.observations, samples, self.threads)
 
@@ -168,7 +165,6 @@ class EdlPlus(Edl):
         return climb
 
     def _search(self, start: ChoiceGrammar, floor: float) -> Iterator[bool]:
-        assert self.settings.iterations is not None
         words = len(self.dataset.observations)
         affordable = max(FEWEST_PASSES, SEARCH_WORK // (words * (2 * start.options.pairs + 100)))
         most = THRIFTY_PASSES if self._thrifty else MOST_PASSES

@@ -19,7 +19,7 @@ from phonolearn.inference.kernels.conditions import contenders
 from phonolearn.inference.kernels.primitives import kernel_seed
 from phonolearn.inference.theory import Theory
 from phonolearn.learners.base import Learner
-from phonolearn.learners.settings import Settings
+from phonolearn.learners.catalogue import LearnerSettings
 from phonolearn.learners.weights import fixed_pairs
 from phonolearn.theories.dataset import Dataset
 
@@ -36,7 +36,11 @@ class ErrorDriven(Learner):
     grammar: ValueGrammar
 
     def __init__(
-        self, dataset: Dataset, settings: Settings, rng: np.random.Generator, threads: int = 1
+        self,
+        dataset: Dataset,
+        settings: LearnerSettings,
+        rng: np.random.Generator,
+        threads: int = 1,
     ) -> None:
         super().__init__(dataset, settings, rng, threads)
         stops = settings.early_stop and dataset.categorical
@@ -46,7 +50,7 @@ class ErrorDriven(Learner):
                 period=self.period,
                 most_errors=self.most_errors if stops else -1,
                 quantiles=_quantiles(),
-                noise=float(max(settings.noise or 0, loop.LEAST_NOISE)),
+                noise=loop.LEAST_NOISE,
             )
         )
         ranks = self.rule.model == loop.OT and self.rule.parsing != loop.RANDOM

@@ -8,7 +8,6 @@ to that minority, and carry on.
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -17,9 +16,9 @@ from phonolearn.grammars.base import Grammar
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.scoring import Scorer
 from phonolearn.learners.base import Learner, learner_class
+from phonolearn.learners.catalogue import EdlSettings
 from phonolearn.learners.edl import Edl
 from phonolearn.learners.expectation import EStep
-from phonolearn.learners.settings import Settings
 from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.indexed import Index, WithIndices
 from phonolearn.theories.lexicon import morpheme_names
@@ -36,23 +35,21 @@ _SETTLING_PASSES = 10
 class WithExceptions(Learner):
     """Its `dataset` changes as it learns: the theory gains indexed constraints."""
 
+    settings: EdlSettings
+
     def __init__(
-        self, dataset: Dataset, settings: Settings, rng: np.random.Generator, threads: int = 1
+        self, dataset: Dataset, settings: EdlSettings, rng: np.random.Generator, threads: int = 1
     ) -> None:
         super().__init__(dataset, settings, rng, threads)
         self._theory = dataset.theory
         self._members: dict[str, tuple[str, ...]] = {}  # by the constraint that is copied
         self._inner, self._began = self._new_learner(settings), 0
         self._review_every = REVIEW_EVERY * (10 if self._inner.online else 1)
-        self._next_review = (settings.phonotactic or 0) + self._review_every
+        self._next_review = settings.phonotactic + self._review_every
         self._best_accuracy = -np.inf
         self.grammar = self._inner.grammar
 
-    @classmethod
-    def defaults(cls, dataset: Dataset, settings: Settings) -> dict[str, Any]:
-        return learner_class(settings.learner).defaults(dataset, settings)
-
-    def _new_learner(self, settings: Settings) -> Edl:
+    def _new_learner(self, settings: EdlSettings) -> Edl:
         kind = learner_class(settings.learner)
         learner = kind(self.dataset, settings, self.rng, self.threads)
         assert isinstance(learner, Edl)

@@ -35,7 +35,6 @@ class Fit:
 def schedule(learner: Learner) -> Iterator[int]:
     """The iterations to look at: close together at first, when most changes."""
     cap, every = learner.settings.iterations, learner.settings.every
-    assert cap is not None
     longest = max(learner.longest_gap, cap // (10 * MOST_CHECKPOINTS))
     iteration = 0
     while iteration < cap:
@@ -56,7 +55,6 @@ def fit(
 ) -> Fit:
     """Run a learner to its end, tracing the `watched` pairs, among which are its observations."""
     dataset, settings = learner.dataset, learner.settings
-    assert settings.iterations is not None
     _refuse_huge_trace(settings.iterations, settings.every, watched)
     own, scorer = _positions(dataset, watched[0]), Scorer(dataset)
     # Looking must not disturb learning, so it has random numbers of its own. They are the same
@@ -82,7 +80,7 @@ def fit(
             learned = learner.has_learned(predicted[own])
         elif settings.early_stop and learner.patience:
             likelihood = scorer.smoothed(predicted[own]) / dataset.tokens
-            if likelihood > best + SETTLED or done <= (settings.phonotactic or 0):
+            if likelihood > best + SETTLED or done <= learner.warm_up:
                 best, best_at = likelihood, done
             stop |= done - best_at >= learner.patience
         last = stop or learned or until == settings.iterations

@@ -13,25 +13,20 @@ from phonolearn.grammars.values import NoisyHg, StochasticOt, ValueGrammar
 from phonolearn.inference.evaluator import Targets
 from phonolearn.inference.kernels import error_driven as loop
 from phonolearn.learners.base import ALWAYS
+from phonolearn.learners.catalogue import GlaSettings
 from phonolearn.learners.error_driven import ErrorDriven
 from phonolearn.learners.settings import Settings
 from phonolearn.learners.weights import bounded_note, starting_values
 from phonolearn.theories.dataset import Dataset
 
-INITIAL = 10.0
 RELIABLE = 0.9  # a learned word that is right less often than this needs explaining
 FIXED_GAP = 10  # standard deviations of noise, which no draw bridges; OTSoft's 20 at noise 2
-_MODELS: dict[Any, tuple[int, type[ValueGrammar]]] = {
+_MODELS: dict[str, tuple[int, type[ValueGrammar]]] = {
     "ot": (loop.OT, StochasticOt),
     "hg": (loop.HG, NoisyHg),
     "maxent": (loop.MAXENT, MaxEntWeights),
 }
-_PARSINGS: dict[Any, int] = {
-    "rip": loop.RIP,
-    "rrip": loop.RRIP,
-    "eip": loop.EIP,
-    "random": loop.RANDOM,
-}
+_PARSINGS = {"rip": loop.RIP, "rrip": loop.RRIP, "eip": loop.EIP, "random": loop.RANDOM}
 
 
 class Gla(ErrorDriven):
@@ -39,27 +34,21 @@ class Gla(ErrorDriven):
 
     # The noise-free test alone would also stop a run that is right for a moment by luck.
     period, most_errors = 1_000, 10
+    settings: GlaSettings
 
     @classmethod
-    def defaults(cls, dataset: Dataset, settings: Settings) -> dict[str, Any]:
+    def defaults(cls, dataset: Dataset, asked: Settings) -> dict[str, Any]:
         candidate_sets(dataset.theory, dataset.totals, "gla")
-        # At a constant rate, variable data would keep the values jittering to the end.
-        falls = not dataset.categorical and settings.rate is None
-        defaults: dict[str, Any] = {
-            "iterations": 1_000_000,
-            "model": "ot",
-            "parsing": "eip",
-            "rate": 0.1,
-            "final_rate": 0.001 if falls else None,
-            "bias": None,
-        }
-        if settings.bias != "file":
-            defaults["initial"] = INITIAL
-        if settings.model != "maxent":
-            defaults["noise"] = 2.0
-        if cls.learns_bounded(settings):
-            defaults["negative"] = False
-        if (settings.final_rate or 0) > (settings.rate or defaults["rate"]):
+        defaults = super().defaults(dataset, asked)
+        if not dataset.categorical and asked.rate is None:
+            defaults["final_rate"] = 0.001  # or the values would keep jittering to the end
+        if asked.bias == "file":
+            del defaults["initial"]
+        if asked.model == "maxent":
+            del defaults["noise"]
+        if not cls.learns_bounded(asked):
+            del defaults["negative"]
+        if (asked.final_rate or 0) > (asked.rate or defaults["rate"]):
             raise error("bad-setting", "--final-rate is above --rate.", "The rate can only fall.")
         return defaults
 
@@ -69,22 +58,24 @@ class Gla(ErrorDriven):
 
     def begin(self, rule: loop.UpdateRule) -> tuple[ValueGrammar, loop.UpdateRule]:
         settings, (model, kind) = self.settings, _MODELS[self.settings.model]
-        assert settings.rate is not None
-        negative, parsing = model == loop.OT or bool(settings.negative), _PARSINGS[settings.parsing]
+        negative, parsing = model == loop.OT or settings.negative, _PARSINGS[settings.parsing]
         if model == loop.MAXENT and parsing != loop.RANDOM:
             parsing = loop.RIP  # all three draw a parse by its probability, and this is quickest
-        values = starting_values(self.dataset, settings, INITIAL, negative=negative)
+        values = starting_values(self.dataset, settings.bias, settings.initial, negative=negative)
         fall = math.log((settings.final_rate or settings.rate) / settings.rate)
         if self.dataset.priors:
             self.notes.append("gla does not use the priors in the files; the learner maxent does.")
-        grammar = kind(self.dataset.theory.constraints, values, settings.noise or 0.0, negative)
+        noise = 0.0 if model == loop.MAXENT else settings.noise or 0.0
+        grammar = kind(self.dataset.theory.constraints, values, noise, negative)
+        noise = float(max(noise, loop.LEAST_NOISE))
         return grammar, rule._replace(
             model=model,
             parsing=parsing,
             rate=float(settings.rate),
-            fall=fall / max(1, (settings.iterations or 0) - 1),
+            fall=fall / max(1, settings.iterations - 1),
             floor=-math.inf if negative else 0.0,
-            gap=FIXED_GAP * rule.noise if model == loop.OT else 0.0,
+            noise=noise,
+            gap=FIXED_GAP * noise if model == loop.OT else 0.0,
         )
 
     def _explain_noise(self, accuracies: Floats) -> None:

@@ -11,6 +11,7 @@ from phonolearn.grammars.scoring import Scorer
 from phonolearn.inference.evaluator import Targets
 from phonolearn.inference.kernels.draw import CHUNK
 from phonolearn.learners.base import Learner
+from phonolearn.learners.catalogue import GuessingSettings
 from phonolearn.learners.settings import Settings
 from phonolearn.theories.dataset import Dataset
 
@@ -28,7 +29,11 @@ class Guessing(Learner):
     grammar: ChoiceGrammar
 
     def __init__(
-        self, dataset: Dataset, settings: Settings, rng: np.random.Generator, threads: int = 1
+        self,
+        dataset: Dataset,
+        settings: GuessingSettings,
+        rng: np.random.Generator,
+        threads: int = 1,
     ) -> None:
         super().__init__(dataset, settings, rng, threads)
         heard = dataset.observations
@@ -41,8 +46,8 @@ class Guessing(Learner):
         self.advance(0, 0)
 
     @classmethod
-    def defaults(cls, dataset: Dataset, settings: Settings) -> dict[str, Any]:
-        return {"iterations": 1_000_000 if dataset.categorical else 1_000}
+    def defaults(cls, dataset: Dataset, asked: Settings) -> dict[str, Any]:
+        return super().defaults(dataset, asked) if dataset.categorical else {"iterations": 1_000}
 
     def _matches(self) -> Bits:
         found = self._targets.matches(self._draws, self.rng, threads=self.threads)

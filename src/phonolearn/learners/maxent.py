@@ -10,12 +10,13 @@ from phonolearn.data.problems import error
 from phonolearn.grammars.candidates import StackedTableaux
 from phonolearn.grammars.maxent import MaxEntWeights
 from phonolearn.learners.base import Learner
+from phonolearn.learners.catalogue import MaxEntSettings
 from phonolearn.learners.likelihood import OverTableaux, objective_for
 from phonolearn.learners.settings import Settings
 from phonolearn.learners.weights import bounded_note, fixed_pairs, starting_values
 from phonolearn.theories.dataset import Dataset
 
-INITIAL, RESTART_RANGE = 1.0, 10.0
+RESTART_RANGE = 10.0
 LEARNED = 0.9  # the probability that every word needs, as in Prickett's program
 FLAT = 1e-3  # a lower curvature is a standard error above 30
 INVOLVED = 0.01  # the share of a weight that must lie in flat directions for it to be named
@@ -25,14 +26,17 @@ class MaxEnt(Learner):
     """An iteration is one step of the optimiser. It runs to its end, and `advance` replays it."""
 
     grammar: MaxEntWeights
+    settings: MaxEntSettings
 
     def __init__(
-        self, dataset: Dataset, settings: Settings, rng: np.random.Generator, threads: int = 1
+        self, dataset: Dataset, settings: MaxEntSettings, rng: np.random.Generator, threads: int = 1
     ) -> None:
         super().__init__(dataset, settings, rng, threads)
         self.objective = objective_for(dataset)(dataset, settings.sigma, settings.mu or 0.0)
         self._fixed = fixed_pairs(dataset)
-        self._first = starting_values(dataset, settings, INITIAL, negative=bool(settings.negative))
+        self._first = starting_values(
+            dataset, settings.bias, settings.initial, negative=settings.negative
+        )
         self.grammar = self._with(self._first)
         if self.objective.mu.min() < 0 and not settings.negative:
             self.notes.append(
@@ -41,20 +45,19 @@ class MaxEnt(Learner):
             )
 
     @classmethod
-    def defaults(cls, dataset: Dataset, settings: Settings) -> dict[str, Any]:
+    def defaults(cls, dataset: Dataset, asked: Settings) -> dict[str, Any]:
         # Without hidden structure the likelihood has no local maximum to escape from.
         hidden = objective_for(dataset) is not OverTableaux
         if not hidden:
             candidates = StackedTableaux.of(dataset.theory, dataset.totals)
             hidden = len(candidates.forms) < len(candidates.form)
-        defaults: dict[str, Any] = {"iterations": 10_000, "negative": False}
-        defaults |= {"restarts": 5 * hidden, "bias": None}
-        if settings.bias != "file":
-            defaults["initial"] = INITIAL
-        if settings.mu is not None and settings.sigma is None:
+        defaults = super().defaults(dataset, asked) | ({} if hidden else {"restarts": 0})
+        if asked.bias == "file":
+            del defaults["initial"]
+        if asked.mu is not None and asked.sigma is None:
             raise error("bad-setting", "--mu is the mean of a prior.", "Give its --sigma too.")
-        if set(dataset.theory.constraints) - set(dataset.priors):
-            defaults |= {"sigma": None, "mu": None}
+        if set(dataset.theory.constraints) <= set(dataset.priors):
+            del defaults["sigma"], defaults["mu"]
         return defaults
 
     @classmethod
@@ -63,7 +66,7 @@ class MaxEnt(Learner):
 
     def _with(self, weights: Floats) -> MaxEntWeights:
         names = self.dataset.theory.constraints
-        negative, listed = bool(self.settings.negative), isinstance(self.objective, OverTableaux)
+        negative, listed = self.settings.negative, isinstance(self.objective, OverTableaux)
         return MaxEntWeights(names, weights + 0.0, negative=negative, listed=listed)
 
     def _descend(self, start: Floats, most: int) -> list[Floats]:
@@ -98,9 +101,8 @@ class MaxEnt(Learner):
     def _path(self) -> list[Floats]:
         """The weights at each iteration, through all the starts, ending with the best found."""
         settings, path, ends = self.settings, [self._first], []
-        assert settings.iterations is not None
         start = self._first
-        for _ in range(1 + (settings.restarts or 0)):
+        for _ in range(1 + settings.restarts):
             path += self._descend(start, settings.iterations + 1 - len(path))
             ends.append(path[-1])
             if len(path) > settings.iterations:

@@ -11,25 +11,25 @@ from phonolearn.data.arrays import Bits, Floats, Ints
 from phonolearn.data.problems import error
 from phonolearn.inference.candidates import State
 from phonolearn.inference.derivations import CategoricalGrammar, Derivations
-from phonolearn.inference.evaluator import Targets
 from phonolearn.inference.kernels.npl import LEAST_RATE, WIDTH, hear
 from phonolearn.inference.kernels.primitives import kernel_seed
-from phonolearn.learners.edl import Edl, checked_rate, has_lexicon
+from phonolearn.learners.catalogue import NplSettings
+from phonolearn.learners.choices import ChoiceLearner, has_lexicon
 from phonolearn.learners.enumeration import AllSettings
 from phonolearn.learners.settings import Settings
 from phonolearn.theories.dataset import Dataset
 
 TEST_EVERY = 100
-PUBLISHED_CAP, SLOW_CAP = 10_000_000, 100_000
+SLOW_CAP = 100_000  # iterations, outside the kernel
 
 
-def _fits_kernel(dataset: Dataset, settings: Settings) -> bool:
+def _fits_kernel(dataset: Dataset, rate: float) -> bool:
     sizes = [len(parameter.values) for parameter in dataset.theory.parameters]
     few = set(sizes) == {2} and len(sizes) <= WIDTH
-    return few and not has_lexicon(dataset) and (settings.rate or 1) >= LEAST_RATE
+    return few and not has_lexicon(dataset) and rate >= LEAST_RATE
 
 
-class Npl(Edl):
+class Npl(ChoiceLearner):
     """It has the grammar and the stopping rule of EDL, but no E-step: a reward is 1 or 0.
 
     With a `batch`, each value counts its matches less its mismatches, and moves only when the
@@ -38,22 +38,16 @@ class Npl(Edl):
 
     online = True
     longest_gap = 1_000_000  # it tests itself, so checkpoints serve only the trace
+    settings: NplSettings
 
     @classmethod
-    def defaults(cls, dataset: Dataset, settings: Settings) -> dict[str, Any]:
+    def defaults(cls, dataset: Dataset, asked: Settings) -> dict[str, Any]:
         if dataset.theory.strata:
             message = "npl sets parameters, and this theory has a ranking."
             raise error("bad-setting", message, "Choose another --learner.")
-        return {
-            "iterations": PUBLISHED_CAP if _fits_kernel(dataset, settings) else SLOW_CAP,
-            "rate": checked_rate(settings, 0.1),
-            "batch": 0,
-            "stop_draws": 10_000 if has_lexicon(dataset) else 100,
-        }
-
-    @cached_property
-    def targets(self) -> Targets:
-        return Targets.of(self.dataset.theory, self.dataset.observations)
+        defaults = super().defaults(dataset, asked)
+        fast = _fits_kernel(dataset, asked.rate or defaults["rate"])
+        return defaults if fast else defaults | {"iterations": SLOW_CAP}
 
     @cached_property
     def counts(self) -> Ints:
@@ -79,9 +73,8 @@ class Npl(Edl):
 
     def advance(self, done: int, until: int) -> int:
         settings = self.settings
-        assert settings.rate is not None
         stops = settings.early_stop and self.dataset.categorical
-        step = self._in_kernel if _fits_kernel(self.dataset, settings) else self._one_by_one
+        step = self._in_kernel if _fits_kernel(self.dataset, settings.rate) else self._one_by_one
         test_every = (settings.every or TEST_EVERY) if stops else 0
         return step(done, until, float(settings.rate), settings.batch or 1, test_every)
 
@@ -94,7 +87,7 @@ class Npl(Edl):
         p += self.grammar.p[1::2]
         cells[1], counts[:] = rate, batch
         counts[:, :size] += self.counts.reshape(size, 2).T
-        test = (self.settings.stop_draws or 0, test_every) if test_every else (0, until)
+        test = (self.settings.stop_draws, test_every) if test_every else (0, until)
         done, self.finished = hear(
             cells.view(np.uint64), *self._table, batch, *test, done, until, kernel_seed(self.rng)
         )

@@ -7,6 +7,7 @@ import numpy as np
 from phonolearn.data.words import Observation
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.learners.base import resolve
+from phonolearn.learners.catalogue import OnlineEdlSettings
 from phonolearn.learners.edl import OnlineEdl
 from phonolearn.learners.expectation import EStep
 from phonolearn.learners.settings import Settings
@@ -39,10 +40,11 @@ def one_update(
     seed: int | None = None,
 ) -> Update:
     """Hear one word, starting from `grammar` or from even odds. The defaults are edl-online's."""
-    settings = Settings(learner="edl-online", samples=samples, rate=rate)
-    settings, rng = resolve(settings, dataset), np.random.default_rng(seed)
-    assert settings.samples is not None
-    assert settings.rate is not None
+    asked = resolve(Settings(learner="edl-online", samples=samples, rate=rate), dataset)
+    settings, rng = (
+        OnlineEdlSettings(samples=asked.samples, rate=asked.rate),
+        np.random.default_rng(seed),
+    )
     grammar = grammar or OnlineEdl(dataset, settings, rng).grammar
     e_step = EStep(dataset.theory, [word._replace(frequency=1.0)], settings.samples)
     sample = e_step.sample(grammar.p, rng)

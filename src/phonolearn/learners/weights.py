@@ -9,19 +9,17 @@ from phonolearn.data.problems import error
 from phonolearn.data.text import bracketed, slashed
 from phonolearn.grammars.candidates import StackedTableaux
 from phonolearn.learners.beliefs import starting_heights
-from phonolearn.learners.settings import Settings
 from phonolearn.theories.dataset import Dataset
 
 BIAS_STEP = 10.0  # between two levels of a --bias: five times the usual noise
 
 
 def starting_values(
-    dataset: Dataset, settings: Settings, usual: float, *, negative: bool
+    dataset: Dataset, bias: str | None, initial: float, *, negative: bool
 ) -> Floats:
     """`--initial` for all, with a `--bias` on top; or the files' own values."""
-    heights, names = starting_heights(dataset, settings.bias), dataset.theory.constraints
-    initial = usual if settings.initial is None else settings.initial
-    if settings.bias != "file":
+    heights, names = starting_heights(dataset, bias), dataset.theory.constraints
+    if bias != "file":
         heights = {name: initial + BIAS_STEP * height for name, height in heights.items()}
     values = np.array([heights.get(name, initial) for name in names], float)
     if not negative and (values < 0).any():

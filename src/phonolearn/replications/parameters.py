@@ -84,9 +84,8 @@ class _Convergence(Trial):
     def __call__(self, threads: int = 1, progress: Progress | None = None) -> Row:
         dataset, began = self.dataset(), process_time()
         settings = resolve(self.settings, dataset)
-        assert settings.iterations is not None
         rng = np.random.default_rng(settings.seed).spawn(1)[0]
-        learner = learner_class(settings.learner)(dataset, settings, rng)
+        learner = learner_class(settings.learner)(dataset, settings.own(), rng)
         done, learned, gap = 0, False, settings.every or settings.iterations
         while done < settings.iterations and not learned:
             done = learner.advance(done, done + gap)
