@@ -8,7 +8,8 @@ import numpy as np
 
 from phonolearn.data.arrays import Bits, Floats, Ints
 from phonolearn.data.problems import error
-from phonolearn.inference.kernels.primitives import NONE, ONE, count_set, inlined, kernel
+from phonolearn.inference.kernels.demotion import AMONG, RANKED, demote
+from phonolearn.inference.kernels.primitives import ALL, NONE, ONE, count_set, inlined, kernel
 
 MOST_CONTENDERS = 5_000
 
@@ -35,30 +36,8 @@ def _holds(bits: Bits, row: int, k: int) -> bool:
     return bool(bits[row, k >> 6] >> np.uint64(k & 63) & ONE)
 
 
-@inlined
-def _satisfiable(wins: Bits, losses: Bits, rows: int) -> bool:
-    """Recursive Constraint Demotion on the first rows, which it reorders. The last is scratch."""
-    while rows:
-        for word in range(wins.shape[1]):
-            blocked = NONE
-            for row in range(rows):
-                blocked |= losses[row, word]
-            losses[-1, word] = blocked
-        left = 0
-        for row in range(rows):
-            rankable = NONE
-            for word in range(wins.shape[1]):
-                rankable |= wins[row, word] & ~losses[-1, word]
-                wins[left, word], losses[left, word] = wins[row, word], losses[row, word]
-            left += rankable == NONE
-        if left == rows:
-            return False
-        rows = left
-    return True
-
-
 @kernel
-def _sift(violations: Floats, order: Ints, twin: Ints, wins: Bits, losses: Bits) -> int:
+def _sift(violations: Floats, order: Ints, twin: Ints, wins: Bits, losses: Bits, sets: Bits) -> int:
     """Move one contender of each tie to the front of `order`, and return how many there are.
 
     `twin` gets the first candidate met with the same violations.
@@ -79,7 +58,9 @@ def _sift(violations: Floats, order: Ints, twin: Ints, wins: Bits, losses: Bits)
                     if favouring <= 0:
                         beaten = True
                         break
-            if not beaten and _satisfiable(wins, losses, rows):
+            for word in range(wins.shape[1]):
+                sets[AMONG, word], sets[RANKED, word] = ALL, NONE
+            if not beaten and demote(wins, losses, rows, sets, order, 0):
                 order[position], order[found] = order[found], candidate
                 found += 1
                 if found > MOST_CONTENDERS:
@@ -145,7 +126,8 @@ def contenders(violations: Floats) -> list[list[int]]:
     violations = np.ascontiguousarray(violations, np.float64)
     order = violations.sum(axis=1).argsort(kind="stable")
     twin = np.empty_like(order)
-    found = _sift(violations, order, twin, *_rows(violations))
+    wins, losses = _rows(violations)
+    found = _sift(violations, order, twin, wins, losses, np.empty((3, wins.shape[1]), np.uint64))
     if found > MOST_CONTENDERS:
         message = f"A tableau has more than {MOST_CONTENDERS:,} candidates that could win."
         raise error("too-large", message, "Use fewer candidates or constraints.")

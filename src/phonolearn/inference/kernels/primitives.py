@@ -19,7 +19,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Lanes: TypeAlias = Any
 """Inside a kernel: several 64-bit words in vector registers. Each bit is a lane, one draw."""
 
-_CALLEES = Path(__file__), Path(__file__).with_name("lattices.py")
+_CALLEES = [Path(__file__).with_stem(name) for name in ("primitives", "lattices", "demotion")]
 _FINGERPRINT = zlib.crc32(b"".join(file.read_bytes() for file in _CALLEES))
 _WORD = ir.IntType(64)
 

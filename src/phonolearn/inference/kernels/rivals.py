@@ -6,7 +6,8 @@ and its symbols.
 
 import numpy as np
 
-from phonolearn.data.arrays import Ints
+from phonolearn.data.arrays import Bits, Ints
+from phonolearn.inference.kernels.demotion import AMONG, RANKED, demote
 from phonolearn.inference.kernels.lattices import (
     MARKS,
     SILENT,
@@ -18,9 +19,10 @@ from phonolearn.inference.kernels.lattices import (
     same_items,
     symbols_of,
 )
-from phonolearn.inference.kernels.primitives import GAMMA, count_set, inner, kernel, lowest_set
+from phonolearn.inference.kernels.primitives import GAMMA, count_set, inner, kernel
 
 RIVAL, WINNER, TIED = range(3)  # what is known of a candidate that was found
+Ercs = tuple[Bits, Bits, Bits]  # rows of Ws, rows of Ls, and the sets that `demote` works on
 
 
 @inner
@@ -41,35 +43,30 @@ def _winner(arcs: Ints, order: Ints, columns: Ints, known: int) -> Ints:
 
 
 @inner
-def _demote(ercs: list[tuple[int, int]], among: int, placed: int, order: Ints) -> int:
-    """Constraint demotion: rank what can be of `among` under those `placed`, in `order`."""
-    while True:
-        free = among & ~placed
-        for wins, losses in ercs:
-            free &= -1 if wins & placed else ~losses
-        if not free:
-            return placed
-        while free:
-            order[count_set(placed)] = lowest_set(np.uint64(free))
-            placed, free = placed | (free & -free), free & (free - 1)
+def _demote(ercs: Ercs, rows: int, among: int, placed: int, order: Ints) -> int:
+    wins, losses, sets = ercs
+    sets[AMONG, 0], sets[RANKED, 0] = among, placed
+    demote(wins, losses, rows, sets, order, len(order))
+    return int(np.int64(sets[RANKED, 0]))
 
 
 @inner
-def _add_erc(ercs: list[tuple[int, int]], own: Ints, rival: Ints, size: int) -> None:
+def _add_erc(ercs: Ercs, rows: int, own: Ints, rival: Ints, size: int) -> int:
     wins = losses = 0
     for k in range(size):
         wins, losses = wins | int(own[k] < rival[k]) << k, losses | int(own[k] > rival[k]) << k
-    if losses:
-        ercs.append((wins, losses))
+    ercs[0][rows, 0], ercs[1][rows, 0] = wins, losses
+    return rows + (losses != 0)
 
 
 @inner
-def _ways_out(ercs: list[tuple[int, int]], stuck: int, placed: int) -> int:
+def _ways_out(ercs: Ercs, rows: int, stuck: int, placed: int) -> int:
     """Constraints of which one must be ranked before any of those that are stuck can be."""
     ways = 0
     while stuck:
         fewest = -1
-        for wins, losses in ercs:
+        for row in range(rows):
+            wins, losses = int(np.int64(ercs[0][row, 0])), int(np.int64(ercs[1][row, 0]))
             if (
                 losses & stuck & -stuck
                 and not wins & placed
@@ -89,9 +86,12 @@ def _certify(arcs: Ints, columns: Ints, found: list[Ints], n: int, work: int, mo
     Returns the work left, which is below 0 if it gave up.
     """
     size, own = len(columns), found[n]
-    everything, order, ercs = (1 << size) - 1, np.empty(size, np.int64), [(0, 0)][:0]
+    everything, order = (1 << size) - 1, np.empty(size, np.int64)
+    shape = most + len(found), 1
+    ercs = np.empty(shape, np.uint64), np.empty(shape, np.uint64), np.empty((3, 1), np.uint64)
+    rows = nothing = int(np.int64(0))  # for a plain 0, each callee would be compiled once more
     for rival in found:
-        _add_erc(ercs, own, rival, size)
+        rows = _add_erc(ercs, rows, own, rival, size)
     for k in range(size):
         tried = [0][: int(own[k] > 0)]
         next = 0
@@ -99,17 +99,17 @@ def _certify(arcs: Ints, columns: Ints, found: list[Ints], n: int, work: int, mo
             above, work = tried[next], work - 1 - len(tried) // 100
             if work < 0 or len(found) > most:
                 return -1
-            placed = _demote(ercs, above, 0, order)
+            placed = _demote(ercs, rows, above, nothing, order)
             if placed == above:
-                placed = _demote(ercs, above | 1 << k, above, order)
+                placed = _demote(ercs, rows, above | 1 << k, above, order)
             if not placed >> k & 1:
-                ways = _ways_out(ercs, above & ~placed or 1 << k, placed) & ~above & ~(1 << k)
+                ways = _ways_out(ercs, rows, above & ~placed or 1 << k, placed) & ~above & ~(1 << k)
                 while ways:
                     if above | (ways & -ways) not in tried:
                         tried.append(above | (ways & -ways))
                     ways &= ways - 1
                 next += 1
-            elif _demote(ercs, everything, placed, order) != everything:
+            elif _demote(ercs, rows, everything, placed, order) != everything:
                 return work
             else:
                 rival, work = _winner(arcs, order, columns, RIVAL), work - len(arcs) // 500
@@ -117,8 +117,8 @@ def _certify(arcs: Ints, columns: Ints, found: list[Ints], n: int, work: int, mo
                     next += 1
                 else:
                     found.append(rival)
-                    _add_erc(ercs, own, rival, size)
-    if _demote(ercs, everything, 0, order) == everything:
+                    rows = _add_erc(ercs, rows, own, rival, size)
+    if _demote(ercs, rows, everything, nothing, order) == everything:
         found[n] = _winner(arcs, order, columns, WINNER)
     return work
 
