@@ -15,3 +15,12 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the folder of reference files is absent")
     return SHARED
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(text, name="data.csv", encoding="utf-8"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return tmp_path / name
+
+    return write

@@ -213,3 +213,29 @@ def test_ties_in_one_tableau_are_those_found_in_bulk(seed):
 
 def test_data_with_nothing_heard_are_pointed_out():
     assert "no-data" in [problem.kind for problem in check(Dataset(THEORY, ())).problems]
+
+
+def contexts(rule, constraints, *words):
+    theory = Phonology({"operations": {"change": rule}, "standard": constraints})
+    report = check(Dataset(theory, tuple(Observation(*word) for word in words)))
+    return [(p.severity, p.message) for p in report.problems if p.kind == "context"]
+
+
+def test_a_context_that_does_the_rankings_work_is_named():
+    words, rule = [("dad", "dat"), ("tat", "tat")], "d -> t / _ #"
+    ((severity, message),) = contexts(rule, ["*Voice", "Ident"], *words)
+    assert severity == "warning"
+    assert "'change', and not the ranking, rules out [tat] for /dad/" in message
+    assert contexts(rule, ["*FinalVoice", "Ident"], *words) == []
+    assert contexts("d -> t", ["*Voice", "Ident"], *words) == []
+
+
+def test_a_context_that_a_ranking_could_replace_gets_a_note():
+    found = contexts("d -> t / _ #", ["*Voice", "Ident", "Ident-initial"], ("dad", "dat"))
+    assert [severity for severity, _ in found] == ["note"]
+
+
+def test_a_context_is_checked_on_variable_data_too():
+    words = [("dad", "dat"), ("dad", "dad")]
+    ((_, message),) = contexts("d -> t / _ #", ["*Voice", "Ident"], *words)
+    assert "Without it: No ranking gives [dat] for /dad/" in message

@@ -5,7 +5,12 @@ from itertools import permutations
 import numpy as np
 import pytest
 from oracles import winners
-from random_phonologies import random_description, random_word
+from random_phonologies import (
+    random_description,
+    random_prosodic_description,
+    random_prosodic_word,
+    random_word,
+)
 
 from phonolearn.data.problems import InputError
 from phonolearn.inference.lattice import Lattice
@@ -13,7 +18,7 @@ from phonolearn.theories import phonology
 from phonolearn.theories.indexed import Index, WithIndices
 from phonolearn.theories.phonology import Phonology
 
-BATCHES, IN_A_BATCH = 8, 250
+BATCHES, PROSODIC_BATCHES, IN_A_BATCH = 8, 3, 250
 
 
 @pytest.fixture(autouse=True)
@@ -28,7 +33,10 @@ def said(tableau, ranking):
     return {tableau.successors[c]: tableau.violations[c].tolist() for c in best}
 
 
-def random_lattice(rng):
+def random_lattice(rng, prosodic):
+    if prosodic:
+        theory = Phonology(random_prosodic_description(rng, rng.choice(["parallel", "stratal"])))
+        return theory.step(theory.start(random_prosodic_word(rng)))
     theory = Phonology(random_description(rng, rng.choice(["parallel", "stratal"]), 4))
     if rng.random() < 0.2:
         theory = WithIndices(
@@ -39,13 +47,13 @@ def random_lattice(rng):
     return lattice
 
 
-@pytest.mark.parametrize("batch", range(BATCHES))
+@pytest.mark.parametrize("batch", range(BATCHES + PROSODIC_BATCHES))
 def test_winners_ties_and_contenders(batch):
     rankings, compared = list(permutations(range(4))), 0
     for seed in range(IN_A_BATCH):
         rng = np.random.default_rng([batch, seed])
         try:
-            if (lattice := random_lattice(rng)).size > 400:
+            if (lattice := random_lattice(rng, prosodic=batch >= BATCHES)).size > 400:
                 continue
             whole = lattice.listed()
         except InputError:

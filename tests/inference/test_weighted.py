@@ -4,7 +4,12 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from random_phonologies import random_description, random_word
+from random_phonologies import (
+    random_description,
+    random_prosodic_description,
+    random_prosodic_word,
+    random_word,
+)
 
 from phonolearn.data.problems import InputError
 from phonolearn.inference.weighted import WeightedLattice
@@ -17,13 +22,13 @@ def enumerated(theory, word):
     transducer, spell = theory.system.transducer, theory.spelling.spell
     surface_only = not (transducer.marker.sees_input or transducer.marker.sees_morphemes)
     sites = transducer.sites(theory.start(word).form)
-    if transducer.ways(sites) > 600:
+    if theory.system.lister.count(sites, 600) > 600:
         return None
     found = {}
     for form, marks in zip(*theory.system.lister.candidates(sites)[:2], strict=True):
         places = np.cumsum([own.input != ABSENT for own in form]).tolist()
         heard = [
-            (own.output, place * (own.input != ABSENT))
+            (own.output, own.prosody, place * (own.input != ABSENT))
             for own, place in zip(form, places, strict=True)
             if own.output != ABSENT or not surface_only
         ]
@@ -38,12 +43,16 @@ def summed(candidates, weights):
     return pytest.approx([np.log(terms.sum()), *(terms @ marks / terms.sum())], abs=1e-9)
 
 
-@pytest.mark.parametrize("batch", range(8))
+@pytest.mark.parametrize("batch", range(10))
 def test_partition_functions_and_expectations(batch):
     compared = 0
     for seed in range(250):
         rng = np.random.default_rng([batch, seed])
         theory, word = Phonology(random_description(rng, "parallel", 7)), random_word(rng, 3)
+        if batch >= 8:
+            description = random_prosodic_description(rng, "parallel", 7)
+            description["gen"] = [x for x in description["gen"] if x[0] not in "mC"] or "length"
+            theory, word = Phonology(description), random_prosodic_word(rng)
         if not (candidates := enumerated(theory, word)):
             continue
         lattice, weights = WeightedLattice.of(theory, word), rng.normal(1, 2, 7)

@@ -67,8 +67,11 @@ def test_round_trips(to, name, dataset):
 @pytest.mark.parametrize("to", ["table", "praat", "suite"])
 def test_generated_tableaux_keep_their_parses(tmp_path, to):
     dataset = Dataset(Metrical(), (Observation("LHL", "L H1 L", 2),))
-    back, step = read(*convert(dataset, to, tmp_path).paths), Metrical().step(tuple("LHL"))
-    assert (back.theory.hidden, back.theory.overt) == (step.labels, step.successors)
+    back, step = (
+        read(*convert(dataset, to, tmp_path).paths),
+        Metrical().step(Metrical().start("LHL")),
+    )
+    assert (back.theory.hidden, back.theory.overt) == ([*step.labels], [*step.successors])
     assert (back.theory.violations == step.violations).all()
     assert back.tokens == 2
 

@@ -17,15 +17,6 @@ from phonolearn.theories.metrical import Metrical
 WORDS = "input,overt\nL L,10\nL H L,010\n"
 
 
-@pytest.fixture
-def write(tmp_path):
-    def write(text, name="data.csv", encoding="utf-8"):
-        (tmp_path / name).write_bytes(text.encode(encoding))
-        return tmp_path / name
-
-    return write
-
-
 def assert_clean(dataset):
     theory = dataset.theory
     assert (theory.constraints, theory.names) == (("NoCoda", "Max"), ("pát", "nan"))
@@ -162,11 +153,11 @@ def test_brackets_declared_hidden(write):
 
 
 def test_words_are_spelt_by_the_theory_and_pooled(write):
-    words = "input,overt,class,foil\nL L,10,short,01\nL L,L1 L,short,L L1\nH H\nxyz,1\n"
+    words = "input,overt,class,foil\nL L,10,short,01\nL L,L1 L,short,L L1\nH H\nXYZ,1\n"
     dataset = read(write(words), theory="metrical")
     assert [word[:5] for word in dataset.observations] == [
         ("L L", "L1 L", 2, "short", "L L1"),
-        ("xyz", "1", 1, "", None),
+        ("XYZ", "1", 1, "", None),
     ]
     assert (dataset.unheard, dataset.observations[1].where.line) == (("H H",), 5)
 

@@ -55,6 +55,7 @@ def produce(theory, input, rankings, values=()):
         step = theory.step(successor)
         if isinstance(step, Choice):
             return follow(step.successors[values[step.parameter]])
+        step = step.listed()
         tied = winners(step.violations, rankings[step.stratum])
         said = Counter()
         for candidate in tied:

@@ -61,3 +61,28 @@ def random_word(rng: np.random.Generator, most=2):
     """Morphemes, some of which the constraints may be indexed to."""
     stem = " ".join(rng.choice(SEGMENTS, rng.integers(1, most + 1)))
     return "+".join(["i"] * (rng.random() < 0.2) + [stem] + ["ta"] * (rng.random() < 0.4))
+
+
+STANDARD = "Onset NoCoda *Complex SonSeq *VoicedCoda *Hiatus Agree(voice) Harmony(high) *Superheavy"
+STRESS = "WSP Parse FootBin Trochee AFL AFR Main-R *Clash Rightmost Head-Dep Max(accent)"
+FAITHFUL = "Max Dep Ident Ident-onset(voice) Max-root Linearity Uniformity Contiguity Max&NoCoda"
+OPERATIONS = ["deletion", "∅ -> i", "metathesis", "C C -> d", "t <-> d", "V -> V", "length"]
+
+
+def random_prosodic_description(rng, framework="parallel", constraints=4):
+    """From the catalogue, with prosody and with the operations on two segments."""
+    names = f"{STANDARD} {FAITHFUL} {STRESS * (rng.random() < 0.5)}".split()
+    return {
+        "framework": framework,
+        "inventory": "t d n a aː i",
+        "affixes": "ta",
+        "gen": rng.choice(OPERATIONS, rng.integers(1, 3), replace=False).tolist(),
+        "standard": rng.choice(names, constraints, replace=False).tolist(),
+        "stress": str(rng.choice(["all", "main", "none"])),
+        "dots": bool(rng.random() < 0.3),
+    } | ({"max_changes": int(rng.integers(1, 3))} if rng.random() < 0.3 else {})
+
+
+def random_prosodic_word(rng):
+    stem = " ".join(rng.choice(["t", "d", "n", "a", "i", "ˈa"], rng.integers(1, 4)))
+    return stem + "+ta" * (rng.random() < 0.3)

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from phonolearn.analysis import bulk
+from phonolearn.analysis.contexts import context_problems
 from phonolearn.analysis.reach import Search
-from phonolearn.analysis.screening import screen
+from phonolearn.analysis.screening import screen, ties_matter
 from phonolearn.analysis.ties import listed_ties, tie_problems, ties_in
 from phonolearn.data.problems import InputError, Location, Problem
 from phonolearn.inference.candidates import MOST_LISTED, CandidateSet, Tableau
@@ -41,7 +42,7 @@ class Report:
 
 
 def check(dataset: Dataset) -> Report:
-    """What reading and `screen` found, the other ties, and constraints that never matter."""
+    """What reading and `screen` found, other ties, idle constraints, and GEN's contexts."""
     problems = [*dataset.problems, *screen(dataset)]
     theory = dataset.theory
     bare = theory.theory if isinstance(theory, WithLexicon) else theory
@@ -50,6 +51,7 @@ def check(dataset: Dataset) -> Report:
         where, complete = Location(bare.file), True
     else:
         met, wholes, complete = _explore(dataset, problems)
+        met = {tableau: input for tableau, input in met.items() if ties_matter(theory, input)}
         ties = [tie for tableau, input in met.items() for tie in ties_in(tableau, input)]
         where, idle, candidates = Location(), [], None
         if complete and sum(s.size for s in wholes if not isinstance(s, Tableau)) <= MOST_LISTED:
@@ -71,6 +73,8 @@ def check(dataset: Dataset) -> Report:
             message = f"{name} never matters: it prefers no candidate to another in any tableau."
             remedy = "Check its violations, or leave it out."
             problems.append(Problem("idle-constraint", message, remedy, where, "note"))
+    if not any(problem.severity == "error" for problem in problems):
+        problems += context_problems(dataset)
     if not dataset.observations:
         message = "No form was heard, so there is nothing to learn from."
         remedy = "To learn, give frequencies or a list of words."

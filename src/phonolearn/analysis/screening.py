@@ -17,11 +17,13 @@ from phonolearn.data.text import bracketed, slashed
 from phonolearn.data.words import Observation
 from phonolearn.inference.candidates import Tableau
 from phonolearn.inference.demotion import Erc, inconsistent, minimal
-from phonolearn.inference.derivations import Derivations
+from phonolearn.inference.derivations import Derivations, layers
 from phonolearn.inference.theory import Theory
 from phonolearn.phonology.forms import Morph
 from phonolearn.theories.dataset import Dataset, fixed_ercs
 from phonolearn.theories.lexicon import WithLexicon, morpheme_names
+from phonolearn.theories.phonology import Phonology
+from phonolearn.theories.shapes import pooled, shape_of
 from phonolearn.theories.tableaux import Tableaux
 
 MOST_WORK_FOR_A_FORM = 50_000
@@ -47,6 +49,8 @@ def survey(dataset: Dataset) -> tuple[list[Problem], dict[int, int]]:
 
     With them come the values of parameters at which the search ended.
     """
+    if (shapes := pooled(dataset)) is not dataset:
+        return _for_words(dataset, survey(shapes)[0]), {}
     problems = fixed_problems(dataset)
     fixed = frozenset() if problems else fixed_ercs(dataset)
     theory = dataset.theory
@@ -78,7 +82,7 @@ def survey(dataset: Dataset) -> tuple[list[Problem], dict[int, int]]:
                     problems.append(_about(observation, _why_not(search, overt)))
             elif not theory.parameters:  # with them, each search starts where the last ended
                 reached.add((input, overt))
-            if not isinstance(theory, Tableaux):
+            if not isinstance(theory, Tableaux) and ties_matter(theory, input):
                 for tableau in search.tableaux:
                     theory.cached(_ties_met).update(dict.fromkeys(ties_in(tableau, input)))
         except InputError as fault:
@@ -92,6 +96,35 @@ def survey(dataset: Dataset) -> tuple[list[Problem], dict[int, int]]:
         message = f"For {unchecked:,} of the forms, the search for a grammar reached its limit."
         problems.append(Problem("unchecked", message, "They stay in the data.", severity="note"))
     return problems, values
+
+
+def _for_words(dataset: Dataset, problems: list[Problem]) -> list[Problem]:
+    """What was found about shapes, each said once about the first word of that shape."""
+    words: dict[tuple[str | None, str | None], list[Observation]] = {}
+    for word in dataset.observations if problems else ():
+        words.setdefault(shape_of(dataset.theory, *word[:2]), []).append(word)
+    found = []
+    for problem in problems:
+        if not (own := words.get((problem.input, problem.overt))):
+            found.append(problem)
+            continue
+        first, more = own[0], f" (and {len(own) - 1:,} more words)" * bool(own[1:])
+        if problem.kind == "no-candidate" and problem.overt != first.overt:
+            message = f"{bracketed(first.overt)}{more} must have exactly one main stress."
+            problem = Problem("no-parse", message, "It counts as wrong.", severity="warning")
+        elif problem.kind == "no-candidate":
+            message = f"{bracketed(first.overt)} is not {slashed(first.input)} with stress marks."
+            problem = Problem(problem.kind, message, "Correct one of them.")
+        else:
+            problem = replace(problem, message=f"{bracketed(first.overt)}{more}: {problem.message}")
+        found.append(_about(first, problem))
+    return found
+
+
+def ties_matter(theory: Theory, input: str) -> bool:
+    """Under a GEN that can do anything, some underlying form or stratum always has a tie."""
+    wide = any(isinstance(own, Phonology) and own.system.general for own in layers(theory))
+    return not (wide and (theory.parameters_of(input) or theory.strata[1:]))
 
 
 def _reached(_: Theory) -> dict[frozenset[Erc], set[tuple[str, str]]]:

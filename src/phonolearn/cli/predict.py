@@ -28,7 +28,7 @@ def predict(
     from phonolearn.data.files import refuse_unwritable, write_files
     from phonolearn.results.saving import load
     from phonolearn.results.tables import prediction_row, to_csv
-    from phonolearn.results.wording import scores
+    from phonolearn.results.wording import held_out_scores
 
     if out and out.suffix.lower() not in ("", ".csv", ".txt"):
         remedy = "End the name with .csv; Excel opens that too."
@@ -51,4 +51,4 @@ def predict(
         return
     show_predictions(evaluation, list(evaluation.by_input()))
     if evaluation.accuracy is not None:
-        say(f"On the observed forms: {scores(evaluation)}.")
+        say(f"On the observed forms: {held_out_scores(evaluation)}.")

@@ -25,7 +25,7 @@ def show_result(result: Result) -> None:
         say(f"{succeeded}{cost}. The best has seed {run.seed}.")
     say(wording.verdict(result, run), "bold green" if run.success else "bold red")
     if run.test is not None and run.test.accuracy is not None:
-        say(f"On the test data: {wording.scores(run.test)}.")
+        say(f"On the test data: {wording.held_out_scores(run.test)}.")
     for note in (*run.notes, *([result.diagnosis.message] if result.diagnosis else [])):
         say(note)
     _show_grammar(result, run)

@@ -13,6 +13,12 @@ EXAMPLES = {
     "final-devoicing": "Underlying forms from segmented paradigms alone, in an invented language.",
     "paka": "Lexical stress and length in roots and suffixes (Tesar 2006).",
     "counterbleeding": "An opaque derivation in Harmonic Serialism (Jarosz 2016).",
+    "turkish": "Vowel harmony and coda devoicing, with a GEN that may change anything.",
+    "yawelmani": "Epenthesis, shortening and rounding harmony in Stratal OT.",
+    "lardil": "Truncation that stops at a minimal word.",
+    "indonesian": "Nasal substitution, as the coalescence of two segments.",
+    "palauan": "Stress and vowel reduction in one grammar.",
+    "tone-shift": "A high tone that is heard one syllable after its own.",
 }
 
 

@@ -12,9 +12,11 @@ import numpy as np
 
 from phonolearn.analysis.diagnosis import diagnose
 from phonolearn.analysis.screening import screen
+from phonolearn.data.arrays import Numbered
 from phonolearn.data.problems import Location, Problem, error, raise_errors
 from phonolearn.experiments.workers import Progress, Shipped, Workers
 from phonolearn.inference.evaluator import Targets
+from phonolearn.inference.theory import Theory
 from phonolearn.learners.base import Learner, learner_class, resolve
 from phonolearn.learners.beliefs import with_fixed
 from phonolearn.learners.exceptions import WithExceptions
@@ -25,8 +27,9 @@ from phonolearn.results.result import Result, Run
 from phonolearn.results.trace import Curves, Trace
 from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.indexed import indexed_like
+from phonolearn.theories.shapes import pooled, shape_of, shaped
 
-UNLEARNABLE = ("bounded", "unreachable")
+UNLEARNABLE: tuple[str, ...] = ("no-parse", "bounded", "unreachable")  # the first even by weights
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class Task:
     test: Dataset | None
     settings: Settings
     problems: tuple[Problem, ...]
+    whole: bool
+    """Whether every observation is among those that are `learnable`."""
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings, test: Dataset | None = None) -> "Task":
@@ -52,18 +57,26 @@ class Task:
             refuse_other_theory(dataset.theory, test)
             problems += [*test.problems, *screen(test)]
         raise_errors(problems)
-        settings = resolve(settings, dataset)
+        # An exception is a word, and not a shape.
+        learnable = dataset if settings.exceptions else pooled(dataset)
+        settings = resolve(settings, learnable)
+        unlearnable = UNLEARNABLE
         if learner_class(settings.learner).learns_bounded(settings):
-            problems = [problem for problem in problems if problem.kind not in UNLEARNABLE]
-            screened = []
-        lost = {(p.input, p.overt) for p in screened if p.kind in UNLEARNABLE}
-        kept = tuple(o for o in dataset.observations if (o.input, o.overt) not in lost)
+            problems = [problem for problem in problems if problem.kind not in UNLEARNABLE[1:]]
+            unlearnable = UNLEARNABLE[:1]
+        pairs = ((p.input or "", p.overt or "") for p in screened if p.kind in unlearnable)
+        lost = {shape_of(dataset.theory, *pair) for pair in pairs}
+        kept = tuple(
+            o
+            for o in learnable.observations
+            if not lost or shape_of(dataset.theory, *o[:2]) not in lost
+        )
         if not kept:
             message = "No observed form can be learned, so the grammar stays as it began."
             problems.append(Problem("no-data", message, "Add constraints.", where, "warning"))
             settings = settings.but(iterations=0)
-        learnable = replace(dataset, observations=kept) if lost and kept else dataset
-        return cls(dataset, learnable, test, settings, tuple(dict.fromkeys(problems)))
+        learnable = replace(learnable, observations=kept) if lost and kept else learnable
+        return cls(dataset, learnable, test, settings, tuple(dict.fromkeys(problems)), not lost)
 
     def run(self, seed: int, *, threads: int = 1, progress: Progress | None = None) -> Run:
         began = time.process_time()
@@ -72,8 +85,11 @@ class Task:
         kind: Any = WithExceptions if settings.exceptions else learner_class(settings.learner)
         learner: Learner = kind(self.learnable, settings.own(), learning, threads)
         test = self.test if self.test is not None and self.test.observations else None
-        watched = [Targets(d.theory, *Curves.watched(d)) for d in (self.dataset, test) if d]
-        course = fit(learner, watched, progress and (lambda done: progress(done / cap)))
+        pairs = [(d.theory, Curves.watched(d)) for d in (self.dataset, test) if d]
+        watched, rows = zip(
+            *(_watched(*own, by_shape=not settings.exceptions) for own in pairs), strict=True
+        )
+        course = fit(learner, list(watched), progress and (lambda done: progress(done / cap)))
         grammar, seconds = learner.final_grammar(), time.process_time() - began
 
         grown = None if learner.dataset.theory is self.dataset.theory else learner.dataset.theory
@@ -83,7 +99,6 @@ class Task:
             return evaluate(grammar, dataset, predicting, threads)
 
         training = evaluated(self.dataset)
-        whole = len(self.learnable.observations) == len(self.dataset.observations)
         accuracies = np.array(list(training.accuracies().values()))
         checkpoints = course.checkpoints
         seen, held_out = np.hsplit(
@@ -91,15 +106,15 @@ class Task:
         )
         return Run(
             seed=seed,
-            success=(course.learned and whole) or learner.succeeded(accuracies),
+            success=(course.learned and self.whole) or learner.succeeded(accuracies),
             iterations=course.iterations,
             grammar=grammar,
             training=training,
             test=evaluated(self.test) if self.test else None,
             trace=Trace(
                 tuple(c.iteration for c in checkpoints),
-                Curves.of(self.dataset, seen),
-                Curves.of(test, held_out) if test else None,
+                Curves.of(self.dataset, seen[:, rows[0]]),
+                Curves.of(test, held_out[:, rows[1]]) if test else None,
                 {name: [c.numbers[name] for c in checkpoints] for name in checkpoints[0].numbers},
             ),
             notes=tuple(learner.notes),
@@ -124,6 +139,16 @@ class Task:
                 "numba": numba.__version__,
             },
         )
+
+
+def _watched(
+    theory: Theory, pairs: tuple[Sequence[str], ...], *, by_shape: bool
+) -> tuple[Targets, list[int]]:
+    """The targets that stand for some inputs and overt forms, and the one for each of those."""
+    distinct = Numbered[tuple[str, str]]()
+    inputs, overt = shaped(theory, *pairs) if by_shape else pairs
+    rows = [distinct.add(pair) for pair in zip(inputs, overt, strict=True)]
+    return Targets(theory, *zip(*distinct.items, strict=True)), rows
 
 
 def seeds(first: int, runs: int) -> list[int]:

@@ -1,9 +1,9 @@
 """A candidate set that is never listed: every candidate is a path through one small graph."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, wraps
+from functools import cache, cached_property, partial, wraps
 from itertools import islice
 from typing import Any, TypeVar, cast
 
@@ -38,13 +38,13 @@ def with_copies(columns: Ints, copies: Sequence[int]) -> Ints:
     return np.append(columns, np.append(columns, 0)[np.array(copies, np.int64)])
 
 
-def _forms(arcs: Ints, same: Ints) -> list[tuple[int, ...]]:
+def _forms(arcs: Ints, same: Callable[[int], Hashable]) -> list[tuple[int, ...]]:
     """One path for each of up to `MOST_TIED` forms. Symbols that sound alike are the `same`."""
     if not len(arcs):
         return []
-    endings = defaultdict[int, dict[tuple[int, ...], tuple[int, ...]]](dict, {0: {(): ()}})
+    endings = defaultdict[int, dict[tuple[Hashable, ...], tuple[int, ...]]](dict, {0: {(): ()}})
     for source, target, symbol, _ in arcs.tolist():
-        head, sound = ((), ()) if symbol == lattices.SILENT else ((symbol,), (same.item(symbol),))
+        head, sound = ((), ()) if symbol == lattices.SILENT else ((symbol,), (same(symbol),))
         for ending, path in islice(endings[source].items(), MOST_TIED - len(endings[target])):
             endings[target].setdefault(sound + ending, head + path)
     return list(endings[target].values())
@@ -96,8 +96,8 @@ class Lattice(CandidateSet):
     def _whole(self) -> Tableau:
         return self.listed()
 
-    def _arcs(self) -> Ints:
-        return self.pieces.lattice(self.symbols, self.name)
+    def _arcs(self, *, lean: bool = True) -> Ints:
+        return self.pieces.lattice(self.symbols, self.name, lean=lean)
 
     @_or_listed
     def contenders(self, most: int) -> Tableau | None:
@@ -106,14 +106,14 @@ class Lattice(CandidateSet):
             found = rivals.search(_NO_ARCS, arcs, order, self.columns, True, MOST_WORK, most)
             if not len(found):
                 return None
-            self._answers[None] = self._tableau(arcs, found)
+            self._answers[None] = self._tableau(found)
         return self._answers[None]
 
     @_or_listed
     def matching(self, overt: str) -> Tableau:
         if overt not in self._answers:
             arcs, order = self._arcs(), np.arange(len(self.columns))
-            parses = self.pieces.parses(arcs, overt)
+            parses = self.pieces.parses(self._arcs(lean=False), overt)
             self._answers[overt] = (
                 self._with_rivals(arcs, parses, order, overt)
                 if len(parses)
@@ -137,17 +137,18 @@ class Lattice(CandidateSet):
         if not len(found):
             message = f"{self.name} has too many rivals for its winner to be worked out."
             raise error("too-large", message, "Use fewer constraints or operations.")
-        return self._tableau(arcs, found, overt)
+        return self._tableau(found, overt)
 
-    def _tableau(self, arcs: Ints, found: Ints, overt: str | None = None) -> Tableau:
+    def _tableau(self, found: Ints, overt: str | None = None) -> Tableau:
         """A row for each rival that was found, and for each form that ties as a winner."""
         size, rows, cut = len(self.columns), [], False
         onward: list[tuple[str, State]] = []
-        same = self.pieces.arrays[1][0].letters
+        same = cache(partial(self.pieces.sound, overt=self.final))
         for n, (known, *symbols) in enumerate(found[:, 2 * size :].tolist()):
             paths = [symbols]
             if known == rivals.TIED:
-                tied = lattices.optimal(arcs, found[n, size : 2 * size], self.columns)
+                order = found[n, size : 2 * size]
+                tied = lattices.optimal(self._arcs(lean=False), order, self.columns)
                 cut |= len(paths := _forms(tied, same)) >= MOST_TIED
                 if overt is not None and len(paths) >= MOST_TIED:
                     paths += _forms(self.pieces.parses(tied, overt), same)

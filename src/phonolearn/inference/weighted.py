@@ -65,4 +65,5 @@ class WeightedLattice:
         labels = [
             " → ".join(filter(None, (underlying, pieces.spelling.label(x)))) for x in candidates
         ]
+        labels, forms = ([*map(self._word.respell, own)] for own in (labels, forms))
         return Tableau(0, marks.astype(float), labels, forms).distinct()

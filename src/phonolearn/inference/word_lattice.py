@@ -61,6 +61,8 @@ class WordLattice:
     """The underlying form that the features of `slots` give with these values."""
     small: bool
     """Whether each underlying form has so few candidates that they would be listed."""
+    respell: Callable[[str], str] = str
+    """For a word that stands for another: the other's forms and parses from its own."""
 
     def extended(self, copies: Sequence[int]) -> "WordLattice":
         return replace(self, columns=with_copies(self.columns, copies))
@@ -82,8 +84,8 @@ class WordLattice:
         slots = self._arrays._replace(option=options.starts[options.pairs + self._arrays.option])
         done, heard = 0, self.pieces.letters(overt)
         while done < len(numbers):
-            blocks, letters = self.pieces.arrays
-            theory = slots, blocks, self.columns, letters
+            whole, lean, as_input, as_overt = self.pieces.arrays
+            theory = slots, whole, lean, self.columns, (as_input, as_overt)
             done, new = speaking.speak(
                 *theory, draws.planes, numbers, rankings, done, seed, heard, matches, said
             )

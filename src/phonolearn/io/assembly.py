@@ -12,14 +12,17 @@ from phonolearn.io.near_names import look_alikes
 from phonolearn.io.options import FRAMEWORKS, ReadOptions
 from phonolearn.io.suite_rules import join_parts
 from phonolearn.io.words import WordList
+from phonolearn.phonology.description import constraint_names
 from phonolearn.theories.built_in import BUILT_IN
 from phonolearn.theories.dataset import Dataset, Prior
+from phonolearn.theories.metrical import Metrical
 from phonolearn.theories.tableaux import Tableaux
 
 _NO_EFFECT = {
     "theory": "Only a theory file, or a GEN and a CON, can be run in another framework.",
     "constraints": "This theory has no constraints to choose from.",
     "strata": "Only a theory file, or a GEN and a CON, has strata, with --theory stratal.",
+    "weight": "Only --theory metrical and a theory file work out the weights of syllables.",
     "hidden": "No form holds any of these characters.",
     "sheet": "None of them is a workbook or a Praat Distributions.",
 }
@@ -35,6 +38,9 @@ def assemble(files: Sequence[Contents], options: ReadOptions, fallback: Theory |
     own = {name: name for name in whole.constraints}
     full = own | {short: name for file in files for short, name in file.short_names.items()} | own
     borrowed = whole is fallback  # and so narrowed when its own files were read
+    weighed = isinstance(whole, Metrical) and not borrowed
+    if isinstance(whole, Metrical) and weighed and options.weight is not None:
+        whole = whole.with_weight(options.weight)
     narrowed = whole if borrowed else _narrowed(whole, options.constraints, full)
 
     gathering = WordList(files, options.hidden or "", problems)
@@ -49,6 +55,7 @@ def assemble(files: Sequence[Contents], options: ReadOptions, fallback: Theory |
     fixed, priors = _fixed(files, full, problems), _priors(files, full, problems)
     initial = {name: value for file in files for name, value in file.initial.items()}
     idle = _idle_options(files, options, narrowed=borrowed or narrowed is not whole)
+    idle = [name for name in idle if not (weighed and name == "weight")]
     problems += [*map(no_effect, idle), *look_alikes(whole, words)]
     return Dataset(
         theory,
@@ -100,6 +107,8 @@ def _narrowed(theory: Theory, asked: Sequence[str] | None, full: Mapping[str, st
     if asked is None or not theory.constraints:
         return theory
     lists = [asked] if isinstance(asked, str) else asked
+    if isinstance(theory, Metrical):  # which takes any from the catalogue
+        full = {name: name for text in lists for name in constraint_names(text)} | dict(full)
     names = [full[name] for text in lists for name in split_names(text, full)]
     if not names:
         raise error("no-constraints", "No constraints were chosen.", "Name at least one.")

@@ -20,6 +20,8 @@ ROLES = {
     "class": ("class",),
     "foil": ("foil",),
 }
+WORDS = ("ipa", "transcription", "pronunciation", "form", "word", "words")
+"""In a list of words with no column of overt forms, the first of these holds them."""
 REMARKS = (
     *("cand#", "note", "notes", "comment", "comments", "remarks", "gloss", "lexeme"),
     *("item", "trial", "subject", "participant", "speaker", "tableau", "page"),

@@ -8,7 +8,7 @@ from itertools import chain
 from phonolearn.data.files import unguard_cell
 from phonolearn.io.candidates import refuse_large
 from phonolearn.io.cells import POINTERS, TICKS, is_number
-from phonolearn.io.column_names import ROLES, directness, has_role, plain, remarks
+from phonolearn.io.column_names import ROLES, WORDS, directness, has_role, plain, remarks
 from phonolearn.io.source import Source, SourceRow
 from phonolearn.io.winners import ANY_MARK, is_mark
 from phonolearn.io.worksheets import doubtful_columns, is_labelled, worked_columns
@@ -139,10 +139,19 @@ def _named(source: Source, row: SourceRow) -> Headings | None:
         if free := [column for column in columns if column not in roles.values()]:
             roles[role] = free[0]
     has_input = bool(roles.keys() & {"input", "morphemes"})
+    words = [] if "overt" in roles else [names.index(name) for name in WORDS if name in names]
+    stress = "overt" not in roles and "stress" in names and bool(has_input or words)
+    if stress and not has_input:
+        roles["input"] = words.pop(0)
+    if stress or words:
+        roles["overt"] = names.index("stress") if stress else words.pop(0)
     if not (has_input or "overt" in roles):
         return None
     headings = _headings(source, row, roles)
+    headings.remarks += [n for n in words if n in headings.prose]
+    headings.prose = [n for n in headings.prose if n not in words]
     alone = not (headings.constraints or headings.prose)
+    has_input = "input" in roles or "morphemes" in roles
     return headings if alone or (has_input and "overt" in roles) else None
 
 

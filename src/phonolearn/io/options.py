@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from phonolearn.data.problems import error
 from phonolearn.data.text import tidy
@@ -23,6 +23,8 @@ class ReadOptions:
         Use only these constraints, as in 'Onset, NoCoda, Max'.
     strata
         The number of strata in Stratal OT.
+    weight
+        What makes a syllable heavy besides a long vowel: codas (the default), or only vowels.
     hidden
         Characters that are hidden structure, such as "()": the learner does not hear them.
     sheet
@@ -32,6 +34,7 @@ class ReadOptions:
     theory: Any = None
     constraints: tuple[str, ...] | None = None
     strata: int | None = None
+    weight: Literal["codas", "vowels"] | None = None
     hidden: str | None = None
     sheet: str | None = None
 

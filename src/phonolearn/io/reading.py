@@ -189,7 +189,7 @@ def read(*sources: Any, fallback: Theory | None = None, **options: Any) -> Datas
     fallback
         The theory to use if the files hold only words.
     **options
-        `theory`, `constraints`, `strata`, `hidden` and `sheet`: see `ReadOptions`.
+        `theory`, `constraints`, `strata`, `weight`, `hidden` and `sheet`: see `ReadOptions`.
 
     Raises
     ------

@@ -107,7 +107,7 @@ def read_gen(source: Source, options: ReadOptions) -> Contents:
 def is_listed_gen(source: Source) -> bool:
     """Prickett's GEN for Stratal OT: each input, a tab, and its candidates, itself among them."""
     rows = [cells for _, cells in source.head[:5]] if source.separator == "\t" else []
-    listed = all(cells[1:] and cells[0] in _items(cells[1]) for cells in rows)
+    listed = all(cells[1:] and cells[0] and cells[0] in _items(cells[1]) for cells in rows)
     return listed and any("," in cells[1] for cells in rows)
 
 

@@ -12,11 +12,19 @@ from phonolearn.io.contents import Contents
 from phonolearn.io.lexicon_table import morpheme
 from phonolearn.io.options import FRAMEWORKS, ReadOptions
 from phonolearn.io.source import Source
-from phonolearn.phonology.description import Finder, entry, names, section, text, texts
+from phonolearn.phonology.description import (
+    Finder,
+    constraint_names,
+    entry,
+    one_of,
+    section,
+    text,
+    texts,
+)
 from phonolearn.phonology.prosody import WEIGHTS
 from phonolearn.phonology.spelling import HEARD
 from phonolearn.theories.built_in import BUILT_IN
-from phonolearn.theories.metrical import Metrical
+from phonolearn.theories.metrical import CONSTRAINTS, Metrical
 from phonolearn.theories.phonology import KEYS, Phonology
 
 _OWN_KEYS = ("theory", "lexicon", "fixed")
@@ -25,6 +33,7 @@ _SECTIONS = (
     *("affixes", "more_segments"),
 )
 _SETTINGS = [key for key in (*KEYS, *_OWN_KEYS) if key not in _SECTIONS]
+_METRICAL_KEYS = ("standard", "constraints", "weight", "stress")
 _PLAIN = ("gen", "standard", "inventory", "syllables", "weight", "stress", "dots")
 """These could well name a feature or a morpheme, so only their value shows them to be settings."""
 _WORDS = "|".join(["ranked", "fixed", "deletion", "insertion", "change", *WEIGHTS, *HEARD])
@@ -34,7 +43,8 @@ _KEY = re.compile(rf"(\[?)\s*({_NAME})(?:\s*\.\s*({_NAME}))?\s*[\]=.]")
 
 
 def is_theory_file(source: Source) -> bool:
-    sections, settings = "|".join(_SECTIONS), "|".join(_SETTINGS)
+    sections = "|".join(_SECTIONS)
+    settings = "|".join(key for key in _SETTINGS if key not in _PLAIN[2:])  # Praat has weights
     return source.has(rf"\[ *({sections})[ \].]|({settings}) *=") or (
         source.name.lower().endswith(".toml") and bool(source.text.strip())
     )
@@ -89,27 +99,44 @@ def phonology(
     if options.strata is not None and description.get("framework") == "stratal":
         description["strata"] = options.strata
         contents.used.add("strata")
+    if options.weight is not None:
+        description["weight"] = options.weight
+        contents.used.add("weight")
     theory = Phonology(description, find)
     contents.problems += theory.problems
     return theory
 
 
 def _built_in(written: Mapping[str, Any], find: Finder) -> Theory:
-    for key in written.keys() & set(KEYS) - {"constraints"}:
-        message = f"A built-in theory has no use for '{key}'."
-        raise error("bad-theory", message, "Remove it, or remove `theory`.", find(key))
     with entry(find, "theory"):
         if text(written["theory"]) in FRAMEWORKS:
             remedy = f'Write framework = "{written["theory"]}".'
             raise error("bad-theory", "This names a built-in theory.", remedy)
-        if written["theory"] not in BUILT_IN:
-            raise unknown("theory", written["theory"], BUILT_IN)
-    if "constraints" not in written:
-        return BUILT_IN[written["theory"]]()
-    with entry(find, "constraints"):
-        if written["theory"] != Metrical.kind:
-            raise error("bad-theory", "This theory has parameters, not constraints.", "Remove it.")
-        return Metrical(names(written["constraints"]))
+        name = one_of(written["theory"], BUILT_IN, "theory")
+    if name != Metrical.kind and "constraints" in written:
+        message = "constraints: This theory has parameters, not constraints."
+        raise error("bad-theory", message, "Remove it.", find("constraints"))
+    for key in KEYS:
+        if key in written and (name != Metrical.kind or key not in _METRICAL_KEYS):
+            message = f"A built-in theory has no use for '{key}'."
+            raise error("bad-theory", message, "Remove it, or remove `theory`.", find(key))
+    return _metrical(written, find) if name == Metrical.kind else BUILT_IN[name]()
+
+
+def _metrical(written: Mapping[str, Any], find: Finder) -> Metrical:
+    """`constraints` is a table of the user's own, or a list like `standard`."""
+    own = written["constraints"] if isinstance(written.get("constraints"), Mapping) else {}
+    lists = [key for key in ("standard", "constraints") if written.get(key, own) is not own]
+    chosen = [] if lists else list(CONSTRAINTS)
+    for key in lists:
+        with entry(find, key):
+            chosen += constraint_names(written[key])
+
+    def place(*keys: str) -> Location:
+        return find(lists[-1]) if lists and keys[0] == "standard" else find(*keys)
+
+    options = {key: written[key] for key in ("weight", "stress") if key in written}
+    return Metrical([*chosen, *own], own=own, find=place, **options)
 
 
 def read_theory_file(source: Source, options: ReadOptions) -> Contents:

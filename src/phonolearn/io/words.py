@@ -14,6 +14,7 @@ from phonolearn.phonology.forms import BOUNDARY, LEIPZIG
 from phonolearn.theories.alternants import propose
 from phonolearn.theories.completion import awaits_data, complete, segments_of
 from phonolearn.theories.lexicon import Morpheme, WithLexicon, morpheme_names
+from phonolearn.theories.metrical import Metrical
 from phonolearn.theories.phonology import Phonology
 from phonolearn.theories.tableaux import Tableaux
 
@@ -45,6 +46,7 @@ class WordList:
         if not (segmented or lexical or any(file.morphemes for file in self.files)):
             words = self._audible([word for file in files for word in file.observations])
             theory = self._completed(theory, words, None)
+            words = theory.with_inputs(words) if isinstance(theory, Metrical) else words
             return theory, list(self._with_inputs(theory, words))
         words = self._audible([word for f in files for word in f.by_morpheme or f.observations])
         bare = theory.theory if isinstance(theory, WithLexicon) else theory

@@ -1,12 +1,15 @@
 """Checks on the plain data (a TOML file, a saved result, a dict) that describes a theory."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
-from phonolearn.data.problems import NOWHERE, InputError, Location, error, unknown
+from phonolearn.data.problems import NOWHERE, InputError, Location, Problem, error, unknown
+from phonolearn.data.words import Observation
+
+T = TypeVar("T")
 
 Finder: TypeAlias = Callable[..., Location]
 """Gives the place of a key in the user's file: `find("constraints", "*VV")`."""
@@ -27,6 +30,19 @@ def placed(where: Callable[[], Location], label: str = "") -> Iterator[None]:
             for p in fault.problems
         ]
         raise InputError(*problems) from None
+
+
+def for_each(words: Iterable[Observation], read: Callable[[Observation], T]) -> list[T]:
+    """What is read from each word. The faults of all are raised together, each with its line."""
+    found, problems = [], list[Problem]()
+    for word in words:
+        try:
+            found.append(read(word))
+        except InputError as fault:
+            problems += (replace(problem, where=word.where) for problem in fault.problems)
+    if problems:
+        raise InputError(*problems)
+    return found
 
 
 def entry(find: Finder, *keys: str) -> AbstractContextManager[None]:

@@ -13,7 +13,8 @@ TIE, LONG = "\u0361", "ː"
 TONE_LETTERS = "˩˨˧˦˥¹²³⁴⁵"
 _LIGATURES = {"ʦ": "t͡s", "ʣ": "d͡z", "ʧ": "t͡ʃ", "ʤ": "d͡ʒ", "ʨ": "t͡ɕ", "ʥ": "d͡ʑ"}
 _LOOK_ALIKES = {"꞉": LONG, "∶": LONG, "\u035c": TIE, "ǝ": "ə", "ε": "ɛ", "γ": "ɣ"}
-STAND_INS = str.maketrans({"g": "ɡ", ":": LONG} | _LIGATURES | _LOOK_ALIKES)
+ASCII = {"g": "ɡ", ":": LONG}
+STAND_INS = str.maketrans(ASCII | _LIGATURES | _LOOK_ALIKES)
 _HAYES = (
     "syllabic long consonantal sonorant continuant delayed_release approximant tap trill nasal "
     "voice spread_glottis constricted_glottis labial round labiodental coronal anterior "
@@ -127,6 +128,13 @@ def segment_pattern() -> str:
     letters = "".join(letter for letter in _letters() if len(letter) == 1)
     one = f"(?:c\u0327|[{letters}g]){DIACRITICS}*"
     return f"[{_PRENASAL}]?{one}(?:{TIE}{one})*"
+
+
+def as_typed(text: str, model: str) -> str:
+    """With the ASCII stand-ins that the `model` uses throughout."""
+    for own, standard in ASCII.items():
+        text = text.replace(standard, own) if own in model and standard not in model else text
+    return text
 
 
 def advice(symbol: str) -> str:

@@ -181,14 +181,14 @@ class Parser:
         return following != "l" or value("coronal", consonant) != "+"
 
     def starts(self, segments: Sequence[str]) -> list[int]:
-        """The fixed rule: where each syllable of a word starts.
-
-        Inside a word an onset is one consonant, or an obstruent and a liquid or glide (not tl).
-        """
+        """Where each syllable of a word starts, by the fixed rule."""
         vowels = [n for n, segment in enumerate(segments) if self._inventory.is_vowel(segment)]
-        starts = [0]
-        for before, n in pairwise(vowels):
-            start = max(before + 1, n - 1)
-            two = n - 2 > before and self._joins(segments[n - 2], self._sound(segments[n - 1]))
-            starts.append(start - two)
-        return starts
+        return [0, *(n - self.onset(segments[before + 1 : n]) for before, n in pairwise(vowels))]
+
+    def onset(self, cluster: Sequence[str]) -> int:
+        """The fixed rule: how many of the consonants between two vowels go with the second.
+
+        One does, or an obstruent and a liquid or glide, though not a coronal and l.
+        """
+        two = len(cluster) > 1 and self._joins(cluster[-2], self._sound(cluster[-1]))
+        return bool(cluster) + two

@@ -13,7 +13,6 @@ from phonolearn.phonology.forms import BOUNDARY
 
 MOST_SEGMENTS = 500
 _RESERVED = re.compile(r"[\s+#_∅]")
-_ASCII = {"g": "ɡ", ":": ipa.LONG}
 
 
 def decomposed(text: str) -> str:
@@ -34,7 +33,8 @@ class Inventory:
         self.segments: list[str] = []
         """Those that GEN may give: the listed ones, or else all that the data or theory name."""
         self._given: dict[str, Mapping[str, str]] = {}  # the features of `more_segments`
-        self._style: dict[int, str] = {}
+        self._style = ""  # a text whose ASCII stand-ins are kept in the answers
+        self._differences: dict[tuple[str, str, bool], list[str]] = {}
         self._vowels: dict[str, bool] = {}
         self._read_segments(description, find)
         self.signs = set("".join(self.segments if self.closed else self._given))
@@ -65,10 +65,7 @@ class Inventory:
             with entry(find, key):
                 listed = description.get(key, "")
                 own = [*listed] if isinstance(listed, Mapping) else names(listed) if listed else []
-                if key == "inventory":  # the data's ASCII stand-ins are kept in the answers
-                    signs = set("".join(own))
-                    kept = (s for s in _ASCII if s in signs and _ASCII[s] not in signs)
-                    self._style = {ord(_ASCII[sign]): sign for sign in kept}
+                self._style += "".join(own) * (key == "inventory")
                 for name in own:
                     self.add(self.typed(name))
                     if key == "more_segments":
@@ -89,7 +86,7 @@ class Inventory:
     def typed(self, text: str) -> str:
         """Text in the inventory's spelling."""
         text = decomposed(text)
-        return text if self.closed else text.translate(ipa.STAND_INS).translate(self._style)
+        return text if self.closed else ipa.as_typed(text.translate(ipa.STAND_INS), self._style)
 
     def has(self, segment: str) -> bool:
         if self.closed or segment in self._given:
@@ -172,9 +169,12 @@ class Inventory:
 
     def differences(self, one: str, other: str, *, own: bool = False) -> list[str]:
         """The features in which two segments differ; with `own`, only the user's."""
-        built_in = () if own else (name for name in ipa.FEATURES if name not in ipa.DERIVED)
-        features = dict.fromkeys([*self.features, *built_in])
-        return [name for name in features if self.value(name, one) != self.value(name, other)]
+        if (one, other, own) not in self._differences:
+            built_in = () if own else (name for name in ipa.FEATURES if name not in ipa.DERIVED)
+            features = dict.fromkeys([*self.features, *built_in])
+            found = [x for x in features if self.value(x, one) != self.value(x, other)]
+            self._differences[one, other, own] = found
+        return self._differences[one, other, own]
 
 
 def _miscounted(count: int) -> InputError:

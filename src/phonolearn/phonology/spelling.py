@@ -6,7 +6,7 @@ syllable, and tone letters after it.
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple, TypeAlias
@@ -64,6 +64,7 @@ class Spelling:
         self._special = re.compile(f"[{re.escape(''.join(sorted(signs)))}]")
         self._token = re.compile(rf"({inventory.pattern})|(\S[\u0300-\u036f]*)")
         self._known: set[str] = set()
+        self._segment = cache(lambda segment: unchanged([segment])[0])
         self._syllable = lru_cache(SYLLABLES_KEPT)(self._new_syllable)
 
     def bare(self, form: str) -> str:
@@ -76,8 +77,8 @@ class Spelling:
     def split(self, form: str, *, signs: str = "") -> list[str]:
         """A form's segments, the longest first, among any of the `signs` that it has.
 
-        A space keeps two segments apart. A stressed vowel has its mark in front. With a dot in
-        `signs`, there is one wherever the form shows that a syllable starts.
+        A space keeps two segments apart. A stressed vowel has its mark in front. With such a
+        mark in `signs`, a dot stands where it stood.
         """
         typed = self._inventory.typed(form)
         found = self._token.findall(typed)
@@ -91,22 +92,24 @@ class Spelling:
                 if stress:
                     raise _misplaced(other, form)
                 stress = self._stress[other]
-                segments += [DOT] * (DOT in signs)
+                segments += [DOT] * (STRESS_MARKS[MAIN] in signs)
             elif other and other in f"{signs}{DOT}":
                 segments += [other] * (other in signs)
-            elif other and other in TONE_LETTERS and not self._inventory.closed:
-                if vowel is None:
-                    raise error("bad-tone", f"No vowel comes before the tone in '{form}'.")
-                segments[vowel] += other
             else:
-                segment, accent = self._accented(segment)
-                if other or not (segment in self._known or self._inventory.has(segment)):
-                    raise self._inventory.stranger(other or segment, form)
-                self._known.add(segment)
-                if self._inventory.is_vowel(segment):
+                closed = self._inventory.closed
+                tones = "" if closed else "".join(_TONES.findall(segment or other))
+                segment, accent = self._accented(segment if closed else _TONES.sub("", segment))
+                if not (segment in self._known or other == tones != ""):
+                    if other or not self._inventory.has(segment):
+                        raise self._inventory.stranger(other or segment, form)
+                    self._known.add(segment)
+                if segment and self._inventory.is_vowel(segment):
                     segment, stress = STRESS_MARKS[stress or accent] + segment, 0
                     vowel = len(segments)
-                segments.append(segment)
+                segments += [segment] * bool(segment)
+                if tones and vowel is None:
+                    raise error("bad-tone", f"No vowel comes before the tone in '{form}'.")
+                segments[vowel or 0] += tones
         if stress:
             raise _misplaced(STRESS_MARKS[stress], form)
         return segments
@@ -150,25 +153,25 @@ class Spelling:
         marked = self._special.search(typed := self._inventory.typed(typed))
         if not (marked or (self._parser.stress and self._heard)):
             return normalize("NFC", "".join(typed.split()))
-        form, starts = self._overt(typed)
+        form, starts = self.divided(typed)
         vowels = [n for n, own in enumerate(form) if self._inventory.is_vowel(own.output)]
         if len(vowels) == 1 and self._parser.stress:  # a monosyllable needs no mark
             form[vowels[0]] = form[vowels[0]]._replace(accent=MAIN)
         return self._written(tuple(form), starts if self._shown.dots else None)
 
-    def _overt(self, overt: str) -> tuple[list[Segment], list[int]]:
-        """Its segments, and where it shows a syllable to start."""
+    def divided(self, overt: str, *, marks: bool = True) -> tuple[list[Segment], list[int]]:
+        """Its segments, and where its dots, and any stress `marks`, show a syllable to start."""
         form, starts = list[Segment](), {0}
-        for segment in self.split(overt, signs=DOT):
+        for segment in self.split(overt, signs=DOT + STRESS_MARKS[MAIN] * marks):
             if segment == DOT:
                 starts.add(len(form))
             else:
-                form += unchanged([segment])
+                form.append(self._segment(segment))
         return form, sorted(starts - {len(form)})
 
     def shows_syllables(self, overt: str) -> bool:
         """Whether a dot or a stress mark stands between every two vowels."""
-        form, starts = self._overt(self.bare(overt).replace(BOUNDARY, "").replace(ABSENT, ""))
+        form, starts = self.divided(self.bare(overt).replace(BOUNDARY, "").replace(ABSENT, ""))
         return len(starts) >= sum(self._inventory.is_vowel(own.output) for own in form)
 
     def spell(self, form: Form) -> str:
@@ -227,7 +230,7 @@ class Spelling:
         if not (self._shown.dots or self._special.search(decomposed(overt))):
             return decomposed(overt)
         try:
-            form, starts = self._overt(overt)
+            form, starts = self.divided(overt)
         except InputError:
             return overt  # which no candidate spells
         dotted = self._shown.dots and any(self._inventory.is_vowel(own.output) for own in form)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,9 @@ from phonolearn.grammars.scoring import Scorer
 from phonolearn.inference.evaluator import Targets
 from phonolearn.inference.theory import Theory
 from phonolearn.theories.dataset import Dataset
+from phonolearn.theories.shapes import outcomes_by_shape, shaped
+
+MANY_INPUTS = 5_000
 
 
 class Prediction(NamedTuple):
@@ -72,6 +76,13 @@ class Evaluation:
                 accuracies[input] = accuracies.get(input, 0) + min(observed, predicted)
         return accuracies
 
+    @property
+    def best_guess(self) -> float | None:
+        """The mean over observed inputs of how often their likeliest form was heard."""
+        likeliest = (max(own, key=lambda p: p.predicted) for own in self.by_input().values())
+        shares = [p.observed for p in likeliest if p.observed is not None]
+        return sum(shares) / len(shares) if shares else None
+
     def by_input(self) -> dict[str, list[Prediction]]:
         grouped: dict[str, list[Prediction]] = {}
         for prediction in self.predictions:
@@ -105,15 +116,17 @@ def _of_observations(predictions: Sequence[Prediction], dataset: Dataset) -> Flo
 def evaluate(
     grammar: Grammar, dataset: Dataset, rng: np.random.Generator, threads: int = 1
 ) -> Evaluation:
-    precise = not dataset.categorical  # a likelihood of variable data is worth more draws
-    outcomes = grammar.outcomes(
-        dataset.theory, dataset.inputs, rng, precise=precise, threads=threads
-    )
+    # A likelihood of variable data is worth more draws, unless it is a sum over very many inputs.
+    precise = not dataset.categorical and len(dataset.totals) <= MANY_INPUTS
+    theory = dataset.theory
+    said_for = partial(grammar.outcomes, theory, rng=rng, precise=precise, threads=threads)
+    outcomes = outcomes_by_shape(dataset, said_for)
     if grammar.exact:
         said = dict(zip(dataset.inputs, outcomes, strict=True))
         known = {(input, outcome.overt) for input, own in said.items() for outcome in own}
         if rare := [o for o in dataset.observations if o[:2] not in known]:
-            shares = grammar.probabilities(Targets.of(dataset.theory, rare), rng).tolist()
+            pairs = shaped(theory, [o.input for o in rare], [o.overt for o in rare])
+            shares = grammar.probabilities(Targets(theory, *pairs), rng).tolist()
             for (input, overt, *_), share in zip(rare, shares, strict=True):
                 said[input].append(Outcome(overt, share, ()))
     return Evaluation.of(dataset, outcomes)

@@ -59,6 +59,13 @@ def scores(evaluation: Evaluation) -> str:
     return f"{text}, since it never says {mapping(first.input, first.overt)}{more}"
 
 
+def held_out_scores(evaluation: Evaluation) -> str:
+    """A grammar that spreads its bets does better if it must name one form."""
+    guess, accuracy = evaluation.best_guess or 0, evaluation.accuracy or 0
+    better = f". Its likeliest form is right {guess:.1%} of the time"
+    return scores(evaluation) + better * (guess > accuracy + 0.005)
+
+
 def provenance(result: Result) -> str:
     """What was run. It says so when the learner is not from the literature."""
     settings, dataset = result.settings, result.dataset

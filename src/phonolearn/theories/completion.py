@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from functools import partial
+from itertools import chain
 from typing import Any
 
-from phonolearn.data.problems import InputError, Problem, error
+from phonolearn.data.problems import Problem, error
 from phonolearn.data.words import Observation
 from phonolearn.inference.theory import Theory
 from phonolearn.phonology import ipa
-from phonolearn.phonology.description import placed
+from phonolearn.phonology.description import for_each
 from phonolearn.phonology.forms import ABSENT, BOUNDARY, DOT, SIGNS, STRESS_MARKS, unchanged
 from phonolearn.theories.lexicon import Morpheme, WithLexicon, morpheme_names
 from phonolearn.theories.phonology import Phonology
@@ -60,7 +60,8 @@ def complete(
         fillers = [x for m in lexicon or () for x in m.table.values() or sum(m.slots, ())]
         segments += [own for filler in fillers for own in theory.spelling.split(filler)]
         typed = [*heard, *fillers, *(word.input for word in words if lexicon is None)]
-        found["inventory"] = _inventory(segments, "".join(typed))
+        listed = " ".join(sorted({segment.output for segment in unchanged(segments)}))
+        found["inventory"] = ipa.as_typed(listed, "".join(typed))
     text = "".join(heard)
     if "stress_marks" not in theory.description and "'" in text and STRESS_MARKS[1] not in text:
         found["stress_marks"] = "ascii"
@@ -99,26 +100,12 @@ def _split(theory: Phonology, form: str) -> list[str]:
 
 def segments_of(theory: Phonology, words: Iterable[Observation], *, spelled: bool) -> list[str]:
     """Those of the overt forms and of any `spelled` inputs. Raises for each unknown symbol."""
-    segments: dict[str, None] = {}
-    problems: list[Problem] = []
-    for word in words:
-        try:
-            with placed(partial(getattr, word, "where")):
-                for form in (word.overt, word.foil or "", word.input * spelled):
-                    segments |= dict.fromkeys(_split(theory, form))
-        except InputError as fault:
-            problems += fault.problems
-    if problems:
-        raise InputError(*problems)
-    return list(segments)
 
+    def read(word: Observation) -> list[str]:
+        forms = word.overt, word.foil or "", word.input * spelled
+        return [segment for form in forms for segment in _split(theory, form)]
 
-def _inventory(segments: Iterable[str], typed: str) -> str:
-    """In an order that does not depend on that of the words, and with their ASCII stand-ins."""
-    listed = " ".join(sorted({segment.output for segment in unchanged(segments)}))
-    for own, standard in (("g", "ɡ"), (":", ipa.LONG)):
-        listed = listed.replace(standard, own) if own in typed and standard not in typed else listed
-    return listed
+    return list(dict.fromkeys(chain.from_iterable(for_each(words, read))))
 
 
 def _affixes(theory: Phonology, words: Sequence[Observation], *, spelled: bool) -> list[str]:

@@ -204,7 +204,7 @@ class Phonology(Theory):
             pieces,
             pieces.symbols(state.form),
             pieces.columns,
-            lambda candidate: self._onward(state, candidate, self.spelling.spell(candidate)),
+            partial(self._onward, state),
             partial(self._tableau, state, sites),
         )
 
@@ -258,10 +258,13 @@ class Phonology(Theory):
         """With one candidate for those that no one can tell apart."""
         return tableau.distinct()
 
-    def _onward(self, state: _Stage, candidate: Form, form: str) -> tuple[str, State]:
-        """A candidate's label, and what comes of it. `form` is its spelling."""
-        label = self.spelling.label(candidate) or (form or ABSENT) * (len(self.strata) > 1)
-        if state.stratum + 1 == len(self.strata):
+    def _onward(self, state: _Stage, candidate: Form, form: str | None = None) -> tuple[str, State]:
+        """A candidate's label, and what comes of it. `form` is its spelling, if that is known."""
+        label, last = self.spelling.label(candidate), state.stratum + 1 == len(self.strata)
+        if last or not label:
+            form = self.spelling.spell(candidate) if form is None else form
+            label = label or (form or ABSENT) * (len(self.strata) > 1)
+        if last:
             return label, form
         before, after = state.affixes[0] if state.affixes else ((), ())
         word = EDGE_FORM + before + settled(candidate[1:-1]) + after + EDGE_FORM

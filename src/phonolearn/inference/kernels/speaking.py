@@ -82,6 +82,7 @@ def _input(word: Slots, fillers: Ints, stratum: int, earlier: Ints) -> Ints:
 def speak(
     word: Slots,
     pieces: Blocks,
+    lean: Blocks,
     columns: Ints,
     spellings: tuple[Letters, Letters],
     planes: Bits,
@@ -114,10 +115,15 @@ def speak(
         symbols = fillers[:0]
         for stratum in range(strata):
             form = _input(word, fillers, stratum, symbols)
-            spans = spans_of(form, pieces)
+            spans = spans_of(form, lean)
             if not len(spans) or len(form) > LONGEST + 2:
                 return n, form
-            winners = viterbi(pieces.arcs, spans, 2 * len(form), orders[n, stratum], columns)
+            order = orders[n, stratum]
+            winners = viterbi(lean.arcs, spans, 2 * len(form), order, columns)
+            if branches(winners) and not same_items(spans.ravel(), spans_of(form, pieces).ravel()):
+                winners = viterbi(
+                    pieces.arcs, spans_of(form, pieces), 2 * len(form), order, columns
+                )
             state = stream(seed, draws[n] * strata + stratum)
             symbols = _drawn_form(winners, spellings[int(stratum + 1 == strata)], state)
             if len(said) and len(symbols) > said.shape[2]:
