@@ -170,3 +170,20 @@ def test_accents_may_mark_stress():
 def test_a_bad_description_is_named(description, message):
     with pytest.raises(InputError, match=message):
         Phonology(description)
+
+
+@settings(max_examples=30)
+@given(WORDS, st.permutations(["Onset", "NoCoda", "SonSeq", "WSP", "Rightmost", "Max"]))
+def test_a_serial_step_keeps_every_parse_that_could_win(word, names):
+    theory = Phonology({"framework": "serial", "gen": "deletion", "standard": names})
+    sites = theory.system.transducer.sites(theory.start(" ".join(word[:4])).form)
+
+    def best(forms, marks, _):
+        least = {}
+        for form, own in zip(forms, marks.tolist(), strict=True):
+            key = tuple(segment.output for segment in form)
+            least[key] = min(least.get(key, own), own)
+        return least
+
+    listing = theory.system.lister.candidates
+    assert best(*listing(sites, best_parses=True)) == best(*listing(sites))

@@ -103,7 +103,7 @@ def _sentence(solver: Solver, error: Error) -> str:
         said = f"only {said}"
     elif len(error.said) > 1:
         said = f"a tie between {said}"
-    if (steps := hidden_structure(error.trail)) and steps != error.said:
+    if not error.said[1:] and (steps := hidden_structure(error.trail)) and steps != error.said:
         said += f", as {' → '.join(steps)}"
     if not ways:
         return f"Nothing keeps {slashed(input)} from giving {said}."

@@ -1,8 +1,10 @@
 """A transducer's candidates one by one, where they are few or no lattice can judge them."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
 from math import prod
+from operator import attrgetter, itemgetter
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,6 +13,9 @@ from phonolearn.phonology.forms import Form
 from phonolearn.phonology.transducer import DEAD, EMPTY, START, Option, Site, Transducer
 
 _COUNT = np.dtype("<u2")  # a candidate's marks are added up side by side in one integer
+_OUTPUT = attrgetter("output")
+_Row: TypeAlias = tuple[int, int, int, int, Form]
+"""The end of a candidate: how many changes it has, where they are, its state, marks and form."""
 
 
 class Lister:
@@ -37,10 +42,15 @@ class Lister:
                 break
         return paths.total()
 
-    def candidates(self, sites: Sequence[Site]) -> tuple[list[Form], Ints, int]:
-        """In order of their number of changes; their marks; and how many have no change."""
+    def candidates(
+        self, sites: Sequence[Site], *, best_parses: bool = False
+    ) -> tuple[list[Form], Ints, int]:
+        """In order of their number of changes; their marks; and how many have no change.
+
+        With `best_parses`, a parse is left out if another of the same segments is no worse.
+        """
         most = self._transducer.most_changes or len(sites)
-        rows: list[tuple[int, int, int, int, Form]] = [(0, 0, START, 0, ())]
+        rows: list[_Row] = [(0, 0, START, 0, ())]
         for fixed, site in _stretches(sites):
             states, longer = {row[2] for row in rows}, []
             for option in site.options:
@@ -53,10 +63,21 @@ class Lister:
                         longer.append(
                             (changes + change, 2 * where + change, state, marks + more, form + rest)
                         )
-            rows = longer
+            rows = self._best_parses(longer) if best_parses else longer
         rows.sort(key=lambda row: row[:2])
         unchanged = sum(not row[0] for row in rows)
         return [row[4] for row in rows], self._unpacked([row[3] for row in rows]), unchanged
+
+    def _best_parses(self, rows: list[_Row]) -> list[_Row]:
+        bits = 8 * _COUNT.itemsize
+        # Subtracting one row's counts from another's borrows these bits where it has more.
+        tops = sum(1 << bits * k + bits - 1 for k in range(len(self._transducer.columns)))
+        kept = defaultdict[Hashable, list[_Row]](list)
+        for row in sorted(rows, key=itemgetter(3)):
+            rivals, marks = kept[*row[:3], *map(_OUTPUT, row[4])], row[3] | tops
+            if all(marks - rival[3] & tops != tops for rival in rivals):
+                rivals.append(row)
+        return [row for own in kept.values() for row in own]
 
     def _read(self, state: int, options: Sequence[Option]) -> tuple[int, int]:
         """The state after some options from right to left, and their marks side by side."""

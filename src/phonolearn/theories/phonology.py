@@ -276,13 +276,16 @@ class Phonology(Theory):
     def _candidates(self, state: _Stage, sites: Sequence[Site]) -> tuple[list[Form], Ints, int]:
         if self.system.listed:
             return self._listed_for(state)
-        if self.system.lister.count(sites, MOST_LISTED) > MOST_LISTED:
+        # One serial step makes one change, so only the parses could be many.
+        serial = self.framework == "serial" and self.system.parser.active
+        count = sum(site.sounds for site in sites) * len(sites) if serial else None
+        if (count or self.system.lister.count(sites, MOST_LISTED)) > MOST_LISTED:
             message = f"{self._name(state)} has more than {MOST_LISTED:,} candidates."
             remedy = "Give the operations contexts, or set `max_changes`."
             if self._regular:
                 remedy += " The default learner, maxent and solve need no list of them."
             raise error("too-large", message, remedy)
-        return self.system.lister.candidates(sites)
+        return self.system.lister.candidates(sites, best_parses=serial)
 
     def _listed_for(self, state: _Stage) -> tuple[list[Form], Ints, int]:
         places = [n for n, own in enumerate(state.form) if own.input not in SIGNS]
