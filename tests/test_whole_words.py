@@ -9,7 +9,6 @@ import pytest
 import phonolearn
 from phonolearn.data.problems import InputError
 from phonolearn.inference import pieces
-from phonolearn.learners import likelihood
 from phonolearn.theories import phonology
 
 THEORY = """
@@ -117,7 +116,8 @@ def test_maxent_fits_the_same_weights_without_a_list(monkeypatch):
     rows = [("tad", "tat"), ("tad", "tad"), ("bau", "bau"), ("bau", "ba"), ("dug", "tuk")]
     sources = files(rows, theory=THEORY.replace('insertion = "∅ -> ʔ"', ""))
     listed = phonolearn.learn(*sources, learner="maxent", sigma=3, seed=1).best
-    monkeypatch.setattr(likelihood, "MOST_LISTED_IN_ALL", 0)
+    monkeypatch.setattr("phonolearn.grammars.candidates.MOST_LISTED_IN_ALL", 0)
+    monkeypatch.setattr("phonolearn.inference.paths.WORTH_LISTING", 0)
     summed = phonolearn.learn(*sources, learner="maxent", sigma=3, seed=1).best
     assert (listed.grammar.listed, summed.grammar.listed) == (True, False)
     assert summed.grammar.values == pytest.approx(listed.grammar.values, abs=1e-4)
@@ -145,7 +145,7 @@ def test_long_words_alone_teach_their_underlying_forms(learner):
         (said,) = phonolearn.predict(result, inputs=[f"m{n}+i"]).predictions[:1]
         assert said.overt == spoken(stem + "a")[:-1] + "i"
     # Nothing tells /d/ from /t/ at the end of the last word, although it starts as heard.
-    last = [p for x, p in result.best.grammar.values.items() if x.morpheme == "unsuffixed"][-1]
+    last = [p for x, p in result.best.grammar.choices.items() if x.morpheme == "unsuffixed"][-1]
     assert 0.15 < last[0] < 0.85
     assert phonolearn.solve(*sources).consistent
 
@@ -164,7 +164,7 @@ def test_values_that_do_equally_well_stay_open():
     run = phonolearn.learn(
         *files([("m", "ti")], "morphemes", theory), seed=1, fix=["*Mid >> Ident"]
     ).best
-    (p,) = run.grammar.values.values()
+    (p,) = run.grammar.choices.values()
     assert p.tolist() == [0, 0.5, 0.5, 0, 0]
 
 

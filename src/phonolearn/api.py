@@ -225,6 +225,7 @@ def compare(
     runs: int = 10,
     seed: int | None = None,
     folds: int | None = None,
+    smallest: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
     keep: str | PathLike[str] | None = None,
@@ -241,6 +242,8 @@ def compare(
         Each a list of names, or "all". A dictionary gives the sets names.
     folds
         Of cross-validation: 5 by default, or 0 for none.
+    smallest
+        Search for the fewest constraints with which maxent fits about as well as with all.
     **options
         The options of `read`.
     """
@@ -253,7 +256,7 @@ def compare(
         raise error("bad-setting", message, "Give settings in `learners`, as in 'gla:rate=0.5'.")
     datasets = narrowed(as_dataset(sources, **reading), constraint_sets)
     learners = [learners] if isinstance(learners, str | dict) else learners
-    return compare(datasets, learners, runner, runs=runs, seed=seed, folds=folds)
+    return compare(datasets, learners, runner, runs=runs, seed=seed, folds=folds, smallest=smallest)
 
 
 def example(name: str | None = None) -> Any:

@@ -96,6 +96,7 @@ def test_results_saved_by_released_versions_open_whole(file):
     for run in (*again["runs"], *(run["test"] or {} for run in again["runs"])):
         if saved["format_version"] == 1:
             run.pop("unsaid", None)
+            run.pop("weights", None)
     assert again["runs"] == saved["runs"]
     assert again["dataset"] == saved["dataset"]
     now = {p[:2]: p.predicted for p in phonolearn.predict(result, result.dataset).predictions}

@@ -12,9 +12,23 @@ from random_phonologies import (
 )
 
 from phonolearn.data.problems import InputError
-from phonolearn.inference.weighted import WeightedLattice
 from phonolearn.phonology.forms import ABSENT
+from phonolearn.theories import phonology
 from phonolearn.theories.phonology import Phonology
+
+
+@pytest.fixture(autouse=True)
+def _lattices_however_small(monkeypatch):
+    monkeypatch.setattr(phonology, "FEW_CANDIDATES", 0)
+
+
+def lattice_of(theory, word):
+    return theory.step(theory.start(word))
+
+
+def probabilities(lattice, weights, forms):
+    total = lattice.expectation(weights)[0]
+    return [np.exp(lattice.expectation(weights, form)[0] - total) for form in forms]
 
 
 def enumerated(theory, word):
@@ -55,7 +69,7 @@ def test_partition_functions_and_expectations(batch):
             theory, word = Phonology(description), random_prosodic_word(rng)
         if not (candidates := enumerated(theory, word)):
             continue
-        lattice, weights = WeightedLattice.of(theory, word), rng.normal(1, 2, 7)
+        lattice, weights = lattice_of(theory, word), rng.normal(1, 2, 7)
         assert np.hstack(lattice.expectation(weights)).tolist() == summed(candidates, weights)
         overt = candidates[rng.integers(len(candidates))][0]
         parses = [own for own in candidates if own[0] == overt]
@@ -76,7 +90,7 @@ FREE = {
 
 
 def test_an_insertion_on_either_side_of_a_deletion_is_one_candidate():
-    lattice = WeightedLattice.of(Phonology(FREE), "t")
+    lattice = lattice_of(Phonology(FREE), "t")
     # t, it, ti, iti; and without t: nothing, i, ii.
     assert np.exp(lattice.expectation(np.zeros(3))[0]) == pytest.approx(7)
 
@@ -85,20 +99,22 @@ def test_samples_follow_the_probabilities():
     from phonolearn.inference.kernels.sums import sample
 
     theory, weights, draws = Phonology(FREE), np.array([1.0, 0.5, 0.8]), 20_000
-    lattice, word = WeightedLattice.of(theory, "tat"), theory.word_lattice("tat")
-    rows = sample(lattice._arcs(None), weights, word.columns, draws, 1)
-    counts = Counter(theory.spelling.spell(word.pieces.form(row)) for row in rows[:, 3:].tolist())
-    for count, p in zip(counts.values(), lattice.probabilities(weights, counts), strict=True):
+    lattice = lattice_of(theory, "tat")
+    rows = sample(lattice.arcs(), weights, lattice.columns, draws, 1)
+    counts = Counter(
+        theory.spelling.spell(lattice.pieces.form(row)) for row in rows[:, 3:].tolist()
+    )
+    for count, p in zip(counts.values(), probabilities(lattice, weights, counts), strict=True):
         assert abs(count - draws * p) < 4.5 * np.sqrt(draws * p) + 2
 
 
 def test_large_weights_and_long_words_do_not_overflow():
-    lattice = WeightedLattice.of(Phonology(FREE), "ta" * 99 + "t")
-    assert lattice.probabilities(np.array([900.0, 800.0, 700.0]), ["ta" * 99 + "ti"]) == [1]
+    lattice = lattice_of(Phonology(FREE), "ta" * 99 + "t")
+    assert probabilities(lattice, np.array([900.0, 800.0, 700.0]), ["ta" * 99 + "ti"]) == [1]
     assert np.isfinite(lattice.expectation(np.full(3, -50.0))[0])
 
 
 def test_a_word_with_only_forbidden_candidates_is_named():
     theory = Phonology(FREE | {"operations": {"insertion": "∅ -> i"}, "forbidden": "a"})
     with pytest.raises(InputError, match=r"Every candidate for .*tat"):
-        WeightedLattice.of(theory, "tat").expectation(np.ones(3))
+        lattice_of(theory, "tat").expectation(np.ones(3))

@@ -14,8 +14,9 @@ from oracles import language, produce, random_tableaux, tableaux, winners
 
 import phonolearn
 from phonolearn import Dataset, InputError, Observation, Settings
+from phonolearn.grammars.harmony import NoisyHg, PooledStrata
 from phonolearn.grammars.maxent import MaxEntWeights
-from phonolearn.grammars.values import NoisyHg, PooledStrata, StochasticOt
+from phonolearn.grammars.values import StochasticOt
 from phonolearn.inference.candidates import unbounded
 from phonolearn.learners.base import learner_class, resolve
 

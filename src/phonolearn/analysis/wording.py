@@ -8,7 +8,7 @@ from phonolearn.data.bits import members
 from phonolearn.data.text import mapping
 from phonolearn.inference.demotion import Erc
 from phonolearn.inference.derivations import CategoricalGrammar
-from phonolearn.inference.theory import Theory
+from phonolearn.inference.theory import Theory, in_strata
 from phonolearn.theories.lexicon import WithLexicon
 
 WORDS_LISTED = 12
@@ -49,14 +49,9 @@ class RankingCondition(NamedTuple):
         return f"{' or '.join(self.higher)} ≫ {' and '.join(self.lower)}"
 
 
-def _in_stratum(constraint: str, stratum: str, strata: int) -> str:
-    return f"{constraint} ({stratum})" if strata > 1 else constraint
-
-
 def bit_names(theory: Theory) -> list[str]:
     """The name of each bit in a set of constraints."""
-    strata = theory.strata
-    return [_in_stratum(name, s, len(strata)) for s in strata for name in theory.constraints]
+    return in_strata(theory.constraints, theory.strata)
 
 
 @dataclass(frozen=True)
@@ -89,8 +84,12 @@ class NamedGrammar:
     @property
     def ranking(self) -> tuple[str, ...]:
         """Highest first. Several strata follow one another, with names such as `Max (word)`."""
-        strata = len(self.rankings)
-        return tuple(_in_stratum(c, s, strata) for s, names in self.rankings.items() for c in names)
+        several = len(self.rankings) > 1
+        named = (
+            in_strata(names, [s] * (1 + several))[: len(names)]
+            for s, names in self.rankings.items()
+        )
+        return tuple(name for own in named for name in own)
 
     def __str__(self) -> str:
         """The rankings and settings; the lexicon can be too long for a line."""

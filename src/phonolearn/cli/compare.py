@@ -34,6 +34,9 @@ def compare(
     runs: Annotated[int, Parameter(help="For each learner and set.")] = 10,
     seed: Annotated[int | None, Parameter(help="Drawn and shown if not given.")] = None,
     folds: Annotated[int | None, Parameter(help="Of cross-validation: 5, or 0 for none.")] = None,
+    smallest: Annotated[
+        bool, Parameter(help="Search for the fewest constraints that maxent needs.")
+    ] = False,
     out: Annotated[Path | None, Parameter(help="A folder for the tables, as CSV.")] = None,
     keep: Keep = None,
     overwrite: Overwrite = False,
@@ -54,6 +57,7 @@ def compare(
             runs=runs,
             seed=seed,
             folds=folds,
+            smallest=smallest,
             keep=keep,
             progress=progress,
             **keywords(reading, workers),
@@ -99,6 +103,7 @@ def _show(found: "Comparison") -> None:
         say(f"Held out is the log-likelihood of unseen {found.fold_unit}, in {found.folds} folds.")
     if any(-inf in (r["log_likelihood"], r["held_out_log_likelihood"]) for r in found.summary):
         say("−∞ means that a run never says some form that was heard, so its likelihood is 0.")
+    _show_sets(found)
     if not found.tests:
         return
     heading(f"Differences with p < {SIGNIFICANT} by Welch's test, not corrected for their number")
@@ -117,3 +122,20 @@ def _show(found: "Comparison") -> None:
         say(f"Too few runs, or runs that do not vary, leave {certain:,} of them untested.")
     elif not clear:
         say("  None.")
+
+
+def _show_sets(found: "Comparison") -> None:
+    if tests := found.likelihood_ratio_tests:
+        heading("Likelihood-ratio tests of nested sets")
+        styles = {"smaller": "", "larger": "", "statistic": ".2f", "df": "", "p": ".2g"}
+        styles = {"learner": ""} | styles if len({t["learner"] for t in tests}) > 1 else styles
+        show_columns(
+            {k: ["" if t[k] is None else format(t[k], x) for t in tests] for k, x in styles.items()}
+        )
+        say("A small p means that the larger set fits better than chance would allow.")
+    if own := found.smallest:
+        heading(
+            "Smallest adequate set" if own["proven"] else "Smallest adequate set that was found"
+        )
+        say(f"  {', '.join(own['constraints'])}")
+        say(f"It fits no worse than the whole at p = {SIGNIFICANT}. Others as small may do too.")

@@ -45,7 +45,13 @@ def _show_grammar(result: Result, run: Run) -> None:
             say(f"  Unranked: {', '.join(order.unranked)}")
     if numbers := wording.named_numbers(run):
         heading("Weights" if run.grammar.weighted else "Values")
-        show_table(["name", "value"], [(name, f"{value:.3f}") for name, value in numbers.items()])
+        errors = wording.uncertainty(run)
+        values = [(name, f"{value:.3f}", *errors.get(name, ())) for name, value in numbers.items()]
+        show_table(["name", "value", *["standard error", "95% interval"] * bool(errors)], values)
+    if own := wording.propensities(run):
+        heading(_counted("Largest propensities", len(own)))
+        largest = [(morpheme, name, f"{value:+.3f}") for morpheme, name, value in own[:MOST_SHOWN]]
+        show_table(["morpheme", "constraint", "added weight"], largest)
     if entries := wording.lexicon(result, run):
         heading(_counted("Lexicon", len(entries)))
         rows = [

@@ -4,18 +4,20 @@ import json
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import combinations, product
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations, permutations, product
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from phonolearn.data.files import write_files
 from phonolearn.data.problems import InputError, Problem, error
-from phonolearn.data.rankings import among, split_names
+from phonolearn.data.rankings import split_names
 from phonolearn.experiments.folds import split
 from phonolearn.experiments.learning import Task
 from phonolearn.experiments.plan import refuse_many
+from phonolearn.experiments.selection import Model, likelihood_ratio, smallest_set, with_constraints
 from phonolearn.experiments.summaries import entrant_summary, groups, welch
 from phonolearn.experiments.trials import Runner, Trial, fingerprint_of
 from phonolearn.experiments.workers import Shipped
@@ -29,19 +31,21 @@ from phonolearn.theories.dataset import Dataset
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-TABLES = ("summary", "runs", "held_out", "tests")
+TABLES = ("summary", "runs", "held_out", "tests", "likelihood_ratio_tests")
 _NOT_FITTED = ("random", "edcd")  # their likelihood is no attempt at a maximum
 _TESTED = ("success", "data", "log_likelihood")
 
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    """Tidy tables: a row for each entrant, each run, each run on a fold, and each Welch test."""
+    """Tidy tables: a row for each entrant, each run, each run on a fold, and each test."""
 
     summary: list[Row]
     runs: list[Row]
     held_out: list[Row]
     tests: list[Row]
+    likelihood_ratio_tests: list[Row]
+    smallest: Row | None  # the adequate set of fewest constraints, if it was asked for
     seed: int
     folds: int
     fold_unit: str | None  # "inputs" or "tokens"
@@ -118,10 +122,7 @@ def narrowed(dataset: Dataset, sets: Any) -> dict[str, Dataset]:
             raise error("no-constraints", "A set has no constraints.", "Name at least one.")
         if name in datasets:
             raise error("bad-setting", f"The set '{name}' is given twice.", "Leave one out.")
-        datasets[name] = dataset
-        if len(names) < len(known):
-            theory, fixed = dataset.theory.with_constraints(names), among(dataset.fixed, names)
-            datasets[name] = replace(dataset, theory=theory, fixed=fixed)
+        datasets[name] = with_constraints(dataset, names)
     return datasets
 
 
@@ -133,14 +134,17 @@ def compare(
     runs: int,
     seed: int | None,
     folds: int | None,
+    smallest: bool = False,
 ) -> Comparison:
     """Each learner on each of `datasets`, which differ only in their constraints."""
     common = Settings(runs=runs, seed=seed)
     first = next(iter(datasets.values()))
-    named = _named(learners or _suitable(first))
+    named = _named(learners or (["maxent"] if smallest else _suitable(first)))
     refuse_many(runs * len(named) * len(datasets))
     seed = int(resolve(common, first).seed)
-    trials, problems = [], []
+    trials, problems, fewest = [], [], None
+    if smallest:
+        datasets, fewest = _with_smallest(datasets, named, seed, runner)
     for constraints, dataset in datasets.items():
         tasks = {name: Task.of(dataset, settings) for name, settings in named.items()}
         problems += [problem for task in tasks.values() for problem in task.problems]
@@ -165,7 +169,36 @@ def compare(
         for (a, b), measure in product(combinations(entrants, 2), _TESTED)
     ]
     found = tuple(dict.fromkeys(problems))
-    return Comparison(summary, on_all, held_out, tests, seed, len(parts), unit, found)
+    ratios = [
+        {"learner": a["learner"], "smaller": a["constraints"], "larger": b["constraints"]}
+        | likelihood_ratio(*(Model(x["best_log_likelihood"], x["parameters"]) for x in (a, b)))
+        for a, b in permutations(summary, 2)
+        if a["learner"] == b["learner"] and named[a["learner"]].learner == "maxent"
+        if _names(datasets[a["constraints"]]) < _names(datasets[b["constraints"]])
+    ]
+    return Comparison(
+        summary, on_all, held_out, tests, ratios, fewest, seed, len(parts), unit, found
+    )
+
+
+def _names(dataset: Dataset) -> set[str]:
+    return set(dataset.theory.constraints)
+
+
+def _with_smallest(
+    datasets: Mapping[str, Dataset], named: Mapping[str, Settings], seed: int, runner: Runner
+) -> tuple[dict[str, Dataset], Row]:
+    """With one more set, found within the largest."""
+    if not (own := [settings for settings in named.values() if settings.learner == "maxent"]):
+        raise error("bad-setting", "--smallest needs the learner maxent.", "Add --learner maxent.")
+    whole = max(datasets.values(), key=lambda dataset: len(_names(dataset)))
+    task = Task.of(whole, own[0].but(seed=seed))
+    progress = partial(runner.progress, 0.0) if runner.progress else lambda: None
+    names, proven = smallest_set(task.learnable, task.settings, progress)
+    found = dict(datasets)
+    if set(names) not in map(_names, datasets.values()):
+        found[", ".join(names)] = with_constraints(whole, names)
+    return found, {"constraints": list(names), "proven": proven}
 
 
 def _costs(result: Result) -> Row:

@@ -57,8 +57,7 @@ class Task:
             refuse_other_theory(dataset.theory, test)
             problems += [*test.problems, *screen(test)]
         raise_errors(problems)
-        # An exception is a word, and not a shape.
-        learnable = dataset if settings.exceptions else pooled(dataset)
+        learnable = pooled(dataset) if _by_shape(settings) else dataset
         settings = resolve(settings, learnable)
         unlearnable = UNLEARNABLE
         if learner_class(settings.learner).learns_bounded(settings):
@@ -76,6 +75,15 @@ class Task:
             problems.append(Problem("no-data", message, "Add constraints.", where, "warning"))
             settings = settings.but(iterations=0)
         learnable = replace(learnable, observations=kept) if lost and kept else learnable
+        if settings.cross_validate:
+            from phonolearn.experiments.selection import held_out_fits
+
+            fits = held_out_fits(learnable, settings)
+            settings = settings.but(sigma=max(fits, key=fits.__getitem__), cross_validate=False)
+            listed = "; ".join(f"{sigma:g}: {fit:,.2f}" for sigma, fit in fits.items())
+            message = f"Cross-validation chose --sigma {settings.sigma:g}. "
+            message += f"The held-out log-likelihood for each sigma was {listed}."
+            problems.append(Problem("cross-validation", message, severity="note"))
         return cls(dataset, learnable, test, settings, tuple(dict.fromkeys(problems)), not lost)
 
     def run(self, seed: int, *, threads: int = 1, progress: Progress | None = None) -> Run:
@@ -87,7 +95,7 @@ class Task:
         test = self.test if self.test is not None and self.test.observations else None
         pairs = [(d.theory, Curves.watched(d)) for d in (self.dataset, test) if d]
         watched, rows = zip(
-            *(_watched(*own, by_shape=not settings.exceptions) for own in pairs), strict=True
+            *(_watched(*own, by_shape=_by_shape(settings)) for own in pairs), strict=True
         )
         course = fit(learner, list(watched), progress and (lambda done: progress(done / cap)))
         grammar, seconds = learner.final_grammar(), time.process_time() - began
@@ -139,6 +147,11 @@ class Task:
                 "numba": numba.__version__,
             },
         )
+
+
+def _by_shape(settings: Settings) -> bool:
+    """Exceptions and propensities belong to words, and not to their shapes."""
+    return not (settings.exceptions or settings.propensity)
 
 
 def _watched(

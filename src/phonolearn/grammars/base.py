@@ -1,14 +1,15 @@
 """What results, predictions and reports need from any grammar."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from phonolearn.data.arrays import Floats
+from phonolearn.data.problems import error
 from phonolearn.data.words import Outcome
-from phonolearn.inference.theory import Theory
+from phonolearn.inference.theory import Parameter, Theory
 
 if TYPE_CHECKING:
     from phonolearn.inference.evaluator import Targets
@@ -39,8 +40,17 @@ class Grammar(ABC):
 
     @property
     @abstractmethod
+    def choices(self) -> Mapping[Parameter, Floats]:
+        """The probability of each value of each parameter and lexical feature."""
+
+    @property
     def numbers(self) -> dict[str, float]:
         """The named numbers other than `pairwise`: weights, or probabilities of values."""
+        shares = ((x, zip(x.values, p.tolist(), strict=True)) for x, p in self.choices.items())
+        return {f"{x.name} = {value}": p for x, own in shares for value, p in own}
+
+    def choices_to_json(self) -> list[dict[str, Any]]:
+        return [x._asdict() | {"probabilities": p.tolist()} for x, p in self.choices.items()]
 
     @property
     def free_parameters(self) -> int | None:
@@ -74,3 +84,14 @@ class Grammar(ABC):
     @classmethod
     @abstractmethod
     def from_json(cls, saved: dict[str, Any]) -> "Grammar": ...
+
+
+def choices_from_json(saved: Sequence[Mapping[str, Any]]) -> dict[Parameter, Floats]:
+    choices = {
+        Parameter(x["name"], tuple(x["values"]), x["morpheme"]): np.array(x["probabilities"], float)
+        for x in saved
+    }
+    for x, p in choices.items():
+        if not (len(p) == len(x.values) and (p >= 0).all() and np.isclose(p.sum(), 1)):
+            raise error("damaged", "The grammar's probabilities do not add up to 1.")
+    return choices

@@ -1,7 +1,7 @@
 """The tableaux of some inputs, indexed for the grammars that score every candidate."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, cached_property, lru_cache, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,12 +10,12 @@ from phonolearn.data.arrays import Floats, Ints
 from phonolearn.data.problems import error
 from phonolearn.data.text import slashed
 from phonolearn.data.words import Observation
-from phonolearn.inference.candidates import CandidateSet, Tableau, joined, unbounded
+from phonolearn.inference.candidates import MOST_LISTED, CandidateSet, Tableau, joined, unbounded
 from phonolearn.inference.kernels.conditions import MOST_CONTENDERS
 from phonolearn.inference.theory import Theory
-from phonolearn.inference.weighted import WeightedLattice
 from phonolearn.theories.tableaux import Tableaux, parallel_steps
 
+MOST_LISTED_IN_ALL = 5_000_000
 MOST_KEPT = 8  # sets of inputs for one theory
 
 
@@ -85,14 +85,25 @@ class StackedTableaux:
         return np.isin(self.twins[:, 0], self.twins[self.unbounded, 0])
 
 
-def candidate_sets(
-    theory: Theory, inputs: Iterable[str], user: str = "This grammar"
-) -> list[CandidateSet]:
-    """Refuses, in the name of `user`, a theory that is not one tableau to an input."""
-    if (steps := theory.cached(_steps)(tuple(inputs))) is None:
-        message = f"{user} needs one tableau for each input, which {theory.title} lacks;"
-        raise error("wrong-theory", f"{message} the edl learners take any theory.")
-    return steps
+def candidate_sets(theory: Theory, inputs: Iterable[str]) -> list[CandidateSet]:
+    """One for each input if the theory is plain parallel OT, and otherwise none."""
+    return theory.cached(_steps)(tuple(inputs)) or []
+
+
+def can_be_stacked(theory: Theory, inputs: Iterable[str]) -> bool:
+    """Whether each input has one tableau, and they are not too large to list."""
+    return theory.cached(_stackable)(tuple(dict.fromkeys(inputs)))
+
+
+def _stackable(theory: Theory) -> Callable[[tuple[str, ...]], bool]:
+    @lru_cache(MOST_KEPT)
+    def stackable(inputs: tuple[str, ...]) -> bool:
+        if isinstance(theory, Tableaux):
+            return True
+        sizes = [own.size for own in candidate_sets(theory, inputs)]
+        return bool(sizes) and max(sizes) <= MOST_LISTED and sum(sizes) <= MOST_LISTED_IN_ALL
+
+    return stackable
 
 
 def _steps(theory: Theory) -> Callable[[tuple[str, ...]], list[CandidateSet] | None]:
@@ -120,16 +131,3 @@ def _contenders(input: str, candidates: CandidateSet) -> Tableau:
         message = f"Too many candidates for {slashed(input)} can win for them to be listed."
         raise error("too-large", message, "The edl learners need no list of them.")
     return tableau
-
-
-def weighted_lattices(theory: Theory) -> Callable[[str], WeightedLattice | None]:
-    """For `theory.cached`, so that each word's parses are found once."""
-    return cache(partial(WeightedLattice.of, theory))
-
-
-def log_softmax(harmony: Floats, starts: Ints) -> tuple[Floats, Floats]:
-    """ln of each item's share of exp(harmony) in its range, and ln of each range's total."""
-    sizes, top = np.diff(starts), np.maximum.reduceat(harmony, starts[:-1])
-    below = harmony - np.repeat(top, sizes)
-    rest = np.log(np.add.reduceat(np.exp(below), starts[:-1]))
-    return below - np.repeat(rest, sizes), top + rest

@@ -13,7 +13,7 @@ import numpy as np
 from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import error
 from phonolearn.data.words import Outcome
-from phonolearn.grammars.base import Grammar
+from phonolearn.grammars.base import Grammar, choices_from_json
 from phonolearn.grammars.closure import locked
 from phonolearn.grammars.sampler import Sampler
 from phonolearn.inference.evaluator import Evaluator, Targets
@@ -113,14 +113,8 @@ class ChoiceGrammar(Grammar):
         return np.append(self.p, 0.5)[self.options.ranking]
 
     @property
-    def values(self) -> dict[Parameter, Floats]:
-        """The probability of each value of each parameter and lexical feature."""
+    def choices(self) -> dict[Parameter, Floats]:
         return {x: self.p[self.options.values(n)] for n, x in enumerate(self.options.parameters)}
-
-    @property
-    def numbers(self) -> dict[str, float]:
-        names = (f"{x.name} = {value}" for x in self.options.parameters for value in x.values)
-        return dict(zip(names, self.p[2 * self.options.pairs :].tolist(), strict=True))
 
     @property
     def free_parameters(self) -> int:
@@ -153,21 +147,17 @@ class ChoiceGrammar(Grammar):
             "constraints": self.constraints,
             "strata": self.strata,
             "pairwise": self.pairwise.tolist(),
-            "parameters": [
-                x._asdict() | {"probabilities": p.tolist()} for x, p in self.values.items()
-            ],
+            "parameters": self.choices_to_json(),
         }
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "ChoiceGrammar":
-        listed = saved["parameters"]
-        parameters = tuple(Parameter(x["name"], tuple(x["values"]), x["morpheme"]) for x in listed)
-        options = Options(tuple(saved["constraints"]), tuple(saved["strata"]), parameters)
+        choices = choices_from_json(saved["parameters"])
+        options = Options(tuple(saved["constraints"]), tuple(saved["strata"]), tuple(choices))
         p = np.empty(options.count)
         pairs = options.ranking >= 0
         p[options.ranking[pairs]] = np.reshape(saved["pairwise"], pairs.shape)[pairs]
-        for n, x in enumerate(listed):
-            p[options.values(n)] = x["probabilities"]
+        p[2 * options.pairs :] = np.concatenate([[], *choices.values()])
         if not ((p >= 0).all() and np.allclose(np.bincount(options.choice, p), 1)):
             raise error("damaged", "The grammar's probabilities do not add up to 1.")
         return cls.closed(options, p)

@@ -1,90 +1,111 @@
 """MaxEnt: a candidate's probability is in proportion to exp(−Σ weight × violations), exactly."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from phonolearn.data.arrays import Floats
-from phonolearn.data.words import Outcome
-from phonolearn.grammars.candidates import (
-    StackedTableaux,
-    candidate_sets,
-    log_softmax,
-    weighted_lattices,
-)
-from phonolearn.grammars.values import QUICK_DRAWS, ScoringGrammar
-from phonolearn.inference.candidates import MOST_LISTED
-from phonolearn.inference.evaluator import Targets
+from phonolearn.grammars.candidates import StackedTableaux
+from phonolearn.grammars.harmony import ScoringGrammar
+from phonolearn.grammars.values import QUICK_DRAWS
+from phonolearn.inference.kernels.error_driven import MAXENT
 from phonolearn.inference.kernels.primitives import kernel_seed
+from phonolearn.inference.lattice import Lattice
+from phonolearn.inference.likelihoods import Sums, log_softmax
+from phonolearn.inference.paths import Paths
 from phonolearn.inference.theory import Theory
-from phonolearn.inference.weighted import WeightedLattice
+from phonolearn.theories.lexicon import morpheme_names
+
+NORMAL_95 = 1.959964  # standard errors on each side of a 95% interval
+
+
+class Estimate(NamedTuple):
+    """A weight with Wald's 95% interval. It has none if the data do not identify it."""
+
+    constraint: str
+    weight: float
+    standard_error: float | None = None
+    low: float | None = None
+    high: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class MaxEntWeights(ScoringGrammar):
-    kind = "maxent"
+    kind, model = "maxent", MAXENT
     weighted = exact = True
 
     listed: bool = True
     """Whether it was fitted to listed candidates, which merge the parses that always tie."""
+    propensities: Mapping[str, Floats] = field(default_factory=dict)
+    """What each morpheme adds to each constraint's weight, in a word that has it."""
+    errors: Sequence[float | None] = ()
+    """The standard error of each weight, once it is fitted."""
+    identified: int | None = None
+    """How many of its numbers the likelihood can tell apart."""
 
     @property
-    def free_parameters(self) -> int:
-        return len(self.names)
+    def free_parameters(self) -> int | None:
+        if self.propensities:  # under their prior, they count for less than one each
+            return None
+        return self.size if self.identified is None else self.identified
 
-    def lattices(self, theory: Theory, inputs: Sequence[str]) -> dict[str, WeightedLattice]:
-        """For those inputs whose candidates it does not list."""
-        inputs, lattice = [*dict.fromkeys(inputs)], theory.cached(weighted_lattices)
-        sets = zip(inputs, candidate_sets(theory, inputs), strict=True)
-        unlisted = (input for input, own in sets if own.size > MOST_LISTED or not self.listed)
-        return {input: own for input in unlisted if (own := lattice(input))}
+    @property
+    def estimates(self) -> list[Estimate]:
+        found, floor = [], -np.inf if self.negative else 0.0
+        errors = self.errors or [None] * len(self.values)
+        for (name, weight), error in zip(self.named_values.items(), errors, strict=True):
+            reach = NORMAL_95 * (error or 0)
+            interval = (error, max(weight - reach, floor), weight + reach) if error else ()
+            found.append(Estimate(name, weight, *interval))
+        return found
+
+    def weights_for(self, input: str, constraints: Sequence[str]) -> Floats:
+        """(strata, constraints)"""
+        weights, order = self.ordered(constraints), [*map(self.names.index, constraints)]
+        for name in morpheme_names(input):
+            weights += self.propensities[name][order] if name in self.propensities else 0
+        return weights
+
+    def stacks(self, theory: Theory, inputs: Sequence[str]) -> bool:
+        return self.listed and not self.propensities and super().stacks(theory, inputs)
 
     def shares(self, candidates: StackedTableaux, draws: int, rng: np.random.Generator) -> Floats:
-        harmony = candidates.violations @ -self.ordered(candidates.tableaux.constraints)
+        harmony = candidates.violations @ -self.ordered(candidates.tableaux.constraints)[0]
         return np.exp(log_softmax(harmony, candidates.starts)[0])
 
-    def probabilities(
-        self, targets: Targets, rng: np.random.Generator, *, threads: int = 1
-    ) -> Floats:
-        if not (lattices := self.lattices(targets.theory, targets.inputs)):
-            return super().probabilities(targets, rng)
-        weights = self.ordered(targets.theory.constraints)
-        pairs = [*zip(targets.inputs, targets.overt, strict=True)]
-        shares = np.zeros(len(pairs))
-        if rest := [n for n, (input, _) in enumerate(pairs) if input not in lattices]:
-            others = Targets(targets.theory, *zip(*(pairs[n] for n in rest), strict=True))
-            shares[rest] = super().probabilities(others, rng)
-        for n, (input, overt) in enumerate(pairs):
-            if lattice := lattices.get(input):
-                shares[n] = lattice.probabilities(weights, [overt])[0]
-        return shares
+    def flow(self, paths: Paths, draws: int, rng: np.random.Generator) -> Floats:
+        constraints = paths.theory.constraints
+        weights = self.ordered(constraints)[paths.stratum]
+        if self.propensities:
+            by_word = np.array([self.weights_for(input, constraints) for input in paths.inputs])
+            weights = by_word[paths.word, paths.stratum]
+        return Sums(paths, weights, self.odds(paths.theory)).flow
 
-    def outcomes(
-        self,
-        theory: Theory,
-        inputs: Sequence[str],
-        rng: np.random.Generator,
-        *,
-        precise: bool = False,
-        threads: int = 1,
-    ) -> list[list[Outcome]]:
-        """Of a lattice's countless forms it gives only the likeliest."""
-        lattices, weights = self.lattices(theory, inputs), self.ordered(theory.constraints)
-        rest = [input for input in inputs if input not in lattices]
-        said = dict(zip(rest, super().outcomes(theory, rest, rng) if rest else (), strict=True))
-        for input, lattice in lattices.items():
-            drawn = lattice.sample(weights, QUICK_DRAWS, kernel_seed(rng))
-            forms = [*map(str, drawn.parses)]
-            hidden = [(*filter(None, [drawn.labels[own[0]]]),) for own in drawn.parses.values()]
-            own = map(Outcome, forms, lattice.probabilities(weights, forms), hidden)
-            said[input] = sorted(own, key=lambda outcome: -outcome.probability)
-        return [said[input] for input in inputs]
+    def likely_forms(
+        self, lattice: Lattice, input: str, constraints: Sequence[str], rng: np.random.Generator
+    ) -> dict[str, str]:
+        weights = self.weights_for(input, constraints)[lattice.stratum]
+        drawn = lattice.sample(weights, QUICK_DRAWS, kernel_seed(rng))
+        return {str(overt): drawn.labels[own[0]] for overt, own in drawn.parses.items()}
 
     def to_json(self) -> dict[str, Any]:
-        return super().to_json() | ({} if self.listed else {"listed": False})
+        saved = super().to_json() | ({} if self.listed else {"listed": False})
+        if self.propensities:
+            saved["propensities"] = {name: own.tolist() for name, own in self.propensities.items()}
+        return saved | (
+            {"errors": self.errors, "identified": self.identified} if self.errors else {}
+        )
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "MaxEntWeights":
-        return replace(super().from_json(saved), listed=bool(saved.get("listed", True)))
+        plain = super().from_json(saved)
+        own = saved.get("propensities", {}).items()
+        return replace(
+            plain,
+            listed=bool(saved.get("listed", True)),
+            propensities={name: np.reshape(x, len(plain.names)).astype(float) for name, x in own},
+            errors=[error and float(error) for error in saved.get("errors", ())],
+            identified=saved.get("identified"),
+        )

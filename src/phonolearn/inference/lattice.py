@@ -1,6 +1,6 @@
 """A candidate set that is never listed: every candidate is a path through one small graph."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial, wraps
@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from phonolearn.data.arrays import Ints
+from phonolearn.data.arrays import Floats, Ints
 from phonolearn.data.problems import InputError, error
 from phonolearn.inference.candidates import (
     MOST_IN_A_LATTICE,
@@ -19,11 +19,12 @@ from phonolearn.inference.candidates import (
     State,
     Tableau,
 )
-from phonolearn.inference.kernels import lattices, rivals
+from phonolearn.inference.kernels import lattices, rivals, sums
 from phonolearn.inference.pieces import Pieces
 from phonolearn.phonology.forms import Form
 
 MOST_TIED = 1_000  # forms; of a larger tie, so many stand for all
+MOST_SAMPLED = 20  # different candidates
 MOST_RIVALS = 2_000  # that it takes to tell when one form wins
 MOST_WORK = 2_000_000  # in one search: sets of constraints tried, and arcs read, 500 to one
 _Question = TypeVar("_Question", bound=Callable[..., Any])
@@ -83,6 +84,7 @@ class Lattice(CandidateSet):
     """A candidate's label and successor."""
     listing: Callable[[], Tableau]
     _answers: dict[str | bytes | None, Tableau] = field(default_factory=dict)
+    _parses: dict[str, Ints] = field(default_factory=dict)
 
     @cached_property
     def size(self) -> int:
@@ -96,8 +98,34 @@ class Lattice(CandidateSet):
     def _whole(self) -> Tableau:
         return self.listed()
 
-    def _arcs(self, *, lean: bool = True) -> Ints:
-        return self.pieces.lattice(self.symbols, self.name, lean=lean)
+    def _arcs(self) -> Ints:
+        """Those that a ranking needs."""
+        return self.pieces.lattice(self.symbols, self.name, lean=True)
+
+    def arcs(self, overt: str | None = None) -> Ints:
+        """Of all the candidates, or of the parses of one form. Each candidate is one path."""
+        if overt is None:
+            return self.pieces.lattice(self.symbols, self.name)
+        if overt not in self._parses:
+            self._parses[overt] = self.pieces.parses(self.arcs(), overt)
+        return self._parses[overt]
+
+    def expectation(self, weights: Floats, overt: str | None = None) -> tuple[float, Floats]:
+        """ln Σ exp(harmony) and the mean marks, by the forward-backward algorithm."""
+        if not len(arcs := self.arcs(overt)):
+            return -np.inf, np.zeros(len(weights))
+        return sums.expectation(arcs, weights, self.columns)
+
+    def sample(self, weights: Floats, draws: int, seed: int, overt: str | None = None) -> Tableau:
+        """The best candidate, then the likeliest of those drawn. Some must spell any `overt`."""
+        arcs = self.arcs(overt)
+        best = sums.sample(arcs, weights * sums.SHARP, self.columns, 1, seed)
+        drawn = sums.sample(arcs, weights, self.columns, draws, seed) if draws else best[:0]
+        counts = Counter(map(np.ndarray.tobytes, drawn)).most_common(MOST_SAMPLED)
+        rows = np.vstack([best, *(np.frombuffer(row, np.int64) for row, _ in counts)])
+        marks, symbols = np.hsplit(rows, [len(weights)])
+        onward = [self.onward(self.pieces.form(own)) for own in symbols.tolist()]
+        return Tableau(self.stratum, marks.astype(float), *zip(*onward, strict=True)).distinct()
 
     @_or_listed
     def contenders(self, most: int) -> Tableau | None:
@@ -113,7 +141,7 @@ class Lattice(CandidateSet):
     def matching(self, overt: str) -> Tableau:
         if overt not in self._answers:
             arcs, order = self._arcs(), np.arange(len(self.columns))
-            parses = self.pieces.parses(self._arcs(lean=False), overt)
+            parses = self.pieces.parses(self.arcs(), overt)
             self._answers[overt] = (
                 self._with_rivals(arcs, parses, order, overt)
                 if len(parses)
@@ -148,7 +176,7 @@ class Lattice(CandidateSet):
             paths = [symbols]
             if known == rivals.TIED:
                 order = found[n, size : 2 * size]
-                tied = lattices.optimal(self._arcs(lean=False), order, self.columns)
+                tied = lattices.optimal(self.arcs(), order, self.columns)
                 cut |= len(paths := _forms(tied, same)) >= MOST_TIED
                 if overt is not None and len(paths) >= MOST_TIED:
                     paths += _forms(self.pieces.parses(tied, overt), same)

@@ -113,6 +113,10 @@ class Theory(ABC):
         """The inputs that an overt form could have, where the form itself shows that."""
         return ()
 
+    def unpruned(self) -> "Theory":
+        """The same, with the serial steps that improve nothing, which no ranking would take."""
+        return self
+
     def with_constraints(self, constraints: Sequence[str]) -> "Theory":
         """The same theory with only some of its constraints."""
         raise error("bad-setting", f"No constraints can be left out of {self.title}.")
@@ -148,3 +152,8 @@ def runaway(input: str) -> InputError:
 def all_forbidden(name: str) -> InputError:
     message = f"Every candidate for {name} is forbidden."
     return error("no-tableau", message, "Add an operation, or forbid less.")
+
+
+def in_strata(constraints: Sequence[str], strata: Sequence[str]) -> list[str]:
+    """Each constraint's name in each stratum in turn, such as `Max (word)` if there are several."""
+    return [f"{name} ({s})" if strata[1:] else name for s in strata for name in constraints]

@@ -61,8 +61,6 @@ class WordLattice:
     """The underlying form that the features of `slots` give with these values."""
     small: bool
     """Whether each underlying form has so few candidates that they would be listed."""
-    respell: Callable[[str], str] = str
-    """For a word that stands for another: the other's forms and parses from its own."""
 
     def extended(self, copies: Sequence[int]) -> "WordLattice":
         return replace(self, columns=with_copies(self.columns, copies))

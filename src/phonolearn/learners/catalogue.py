@@ -171,9 +171,17 @@ class MaxEntSettings(WeightSettings):
         1e12,
     )
     mu: float | None = setting(None, "The mean of that prior (0).", -10_000, 10_000)
+    cross_validate: bool = setting(False, "Choose --sigma by its fit to held-out data, in 5 folds.")
+    propensity: float | None = setting(
+        None,
+        "Give each morpheme its own addition to each weight, under a prior with this standard "
+        "deviation.",
+        1e-6,
+        1_000,
+    )
     restarts: int = setting(
         5,
-        "How many more times maxent may start, from random weights (5 with hidden structure).",
+        "How many more times maxent may start, from random weights, if structure is hidden.",
         0,
         10_000,
     )

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from phonolearn.data.arrays import Floats
-from phonolearn.grammars.candidates import candidate_sets
-from phonolearn.grammars.values import PooledStrata, StochasticOt, ValueGrammar
+from phonolearn.grammars.harmony import PooledStrata
+from phonolearn.grammars.values import StochasticOt, ValueGrammar
 from phonolearn.inference.evaluator import Targets
 from phonolearn.inference.kernels import error_driven as loop
 from phonolearn.learners.base import ALWAYS
 from phonolearn.learners.catalogue import EdcdSettings
 from phonolearn.learners.error_driven import ErrorDriven
 from phonolearn.learners.settings import Settings
-from phonolearn.learners.weights import starting_values
+from phonolearn.learners.weights import refuse_unranked, starting_values
 from phonolearn.theories.dataset import Dataset
 
 DATA_PER_WORD = 100
@@ -29,7 +29,7 @@ class Edcd(ErrorDriven):
 
     @classmethod
     def defaults(cls, dataset: Dataset, asked: Settings) -> dict[str, Any]:
-        candidate_sets(dataset.theory, dataset.totals, "edcd")
+        refuse_unranked(dataset, "edcd")
         iterations = max(EdcdSettings.iterations, DATA_PER_WORD * len(dataset.observations))
         return super().defaults(dataset, asked) | {"iterations": iterations}
 
@@ -39,7 +39,7 @@ class Edcd(ErrorDriven):
         pooled = self.settings.ties == "pooled"
         strata = _numbered(starting_values(self.dataset, self.settings.bias, 0.0, negative=True))
         grammar = (PooledStrata if pooled else StochasticOt)(
-            self.dataset.theory.constraints, strata
+            self.dataset.theory.constraints, strata, layers=self.dataset.theory.strata
         )
         return grammar, rule._replace(
             model=loop.POOLED if pooled else loop.OT, demote=True, gap=1.0
@@ -47,7 +47,10 @@ class Edcd(ErrorDriven):
 
     def advance(self, done: int, until: int) -> int:
         done = super().advance(done, until)
-        self.grammar = replace(self.grammar, values=_numbered(self.grammar.values))
+        self.grammar = replace(
+            self.grammar,
+            values=np.ravel([*map(_numbered, self.grammar.ordered(self.grammar.names))]),
+        )
         return done
 
     def has_learned(self, predicted: Floats) -> bool:
@@ -57,7 +60,8 @@ class Edcd(ErrorDriven):
         """Every word is right, under every ranking that the hierarchy allows."""
         if not (self.dataset.categorical and accuracies.min() > ALWAYS):
             return False
-        permuted = StochasticOt(self.grammar.names, self.grammar.values)
+        own = self.grammar
+        permuted = StochasticOt(own.names, own.values, layers=own.layers, lexicon=own.lexicon)
         words = Targets.of(self.dataset.theory, self.dataset.observations)
         if (
             self.settings.ties == "permuted"

@@ -4,15 +4,16 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
-from statistics import NormalDist
 from typing import ClassVar
 
 import numpy as np
 
 from phonolearn.data.arrays import Bits, Floats, Ints
-from phonolearn.grammars.candidates import StackedTableaux
+from phonolearn.data.problems import error
+from phonolearn.grammars.candidates import StackedTableaux, can_be_stacked, candidate_sets
+from phonolearn.grammars.harmony import ScoringGrammar, by_input, paths_of
 from phonolearn.grammars.values import ValueGrammar
 from phonolearn.inference.kernels import error_driven as loop
 from phonolearn.inference.kernels.conditions import contenders
@@ -20,7 +21,7 @@ from phonolearn.inference.kernels.primitives import kernel_seed
 from phonolearn.inference.theory import Theory
 from phonolearn.learners.base import Learner
 from phonolearn.learners.catalogue import LearnerSettings
-from phonolearn.learners.weights import fixed_pairs
+from phonolearn.learners.weights import fixed_pairs, lexicon_of
 from phonolearn.theories.dataset import Dataset
 
 SLICES_PER_WORD = 16
@@ -49,39 +50,66 @@ class ErrorDriven(Learner):
                 fixed=fixed_pairs(dataset),
                 period=self.period,
                 most_errors=self.most_errors if stops else -1,
-                quantiles=_quantiles(),
+                quantiles=loop.quantiles(),
                 noise=loop.LEAST_NOISE,
             )
         )
-        ranks = self.rule.model == loop.OT and self.rule.parsing != loop.RANDOM
-        heard = dataset.observations if ranks else None
-        self.candidates = StackedTableaux.of(dataset.theory, dataset.totals, heard)
-        self._values = self.grammar.values.copy()
-        loop.honour(self._values, self.rule.fixed, self.rule.gap, 0.0)
-        self.grammar = replace(self.grammar, values=self._values.copy())
-        layout = dataset.theory.cached(_last_layout)
-        self._rivals = layout(self.candidates, self.rule.model, self.grammar.negative)
-        self._words = _words(self.candidates, dataset)
-        self.searches = np.zeros((len(dataset.observations), 2), np.int64)
-        self._room = loop.Scratch.of(len(self._values), np.diff(self.candidates.starts).max())
+        theory, heard = dataset.theory, dataset.observations
+        self._values = self.grammar.ordered(theory.constraints)
+        self._odds = self.grammar.odds(theory)
+        for values in self._values:
+            loop.honour(values, self.rule.fixed, self.rule.gap, 0.0)
+        self._take_values()
+        self.searches = np.zeros((len(heard), 2), np.int64)
         self._seed, self._errors = kernel_seed(rng), 0
+        ranks = self.rule.model == loop.OT and self.rule.parsing != loop.RANDOM
+        self.candidates: StackedTableaux | None = None
+        """If the theory is one tableau to an input, which has a loop of its own for speed."""
+        if (
+            candidate_sets(theory, dataset.totals)
+            if ranks
+            else can_be_stacked(theory, dataset.totals)
+        ):
+            self.candidates = own = StackedTableaux.of(
+                theory, dataset.totals, heard if ranks else None
+            )
+            rivals = theory.cached(_last_layout)(own, self.rule.model, self.grammar.negative)
+            room = loop.Scratch.of(len(theory.constraints), np.diff(own.starts).max())
+            data = self._values[0], self.searches, rivals, _words(own, dataset), self.rule, room
+            self._learn: Callable[..., tuple[int, bool, int]] = partial(loop.learn, *data)
+        else:
+            self._learn = self._along_paths()
+
+    def _along_paths(self) -> Callable[..., tuple[int, bool, int]]:
+        from phonolearn.inference.kernels import deriving
+        from phonolearn.inference.layout import data_of, graph_of
+
+        theory, heard = self.dataset.theory, self.dataset.observations
+        forms = by_input([o[:2] for o in heard])
+        if isinstance(self.grammar, ScoringGrammar):
+            paths = self.grammar.paths(theory, forms)
+        else:
+            paths = paths_of(theory, forms, ranked=True)
+        if paths.lattices and self.rule.model == loop.POOLED:
+            message = "Pooled marks are compared in a list, and there are too many candidates."
+            raise error("too-large", message, "Use --ties permuted.")
+        speaker = deriving.Speaker.of(self._values, self._odds, graph := graph_of(paths))
+        data = speaker, self.searches, graph, data_of(paths, heard), self.rule
+        return partial(deriving.learn, *data)
+
+    def _take_values(self) -> None:
+        odds = self._odds / (loop.LEAST_NOISE if self.rule.demote else 1)
+        lexicon = lexicon_of(self.dataset.theory, odds)
+        self.grammar = replace(self.grammar, values=self._values.flatten(), lexicon=lexicon)
 
     @abstractmethod
     def begin(self, rule: loop.UpdateRule) -> tuple[ValueGrammar, loop.UpdateRule]:
         """The first grammar, and the rule completed."""
 
     def advance(self, done: int, until: int) -> int:
-        data = self._values, self.searches, self._rivals, self._words, self.rule, self._room
-        done, self.finished, self._errors = loop.learn(*data, self._seed, done, until, self._errors)
-        self.grammar = replace(self.grammar, values=self._values.copy())
+        done, self.finished, self._errors = self._learn(self._seed, done, until, self._errors)
+        self._take_values()
         return done
-
-
-@cache
-def _quantiles() -> Floats:
-    count, inverse = 2**loop.QUANTILE_BITS, NormalDist().inv_cdf
-    half = np.array([inverse((n + 0.5) / count) for n in range(count // 2)])
-    return np.concatenate([half, -half])
 
 
 def _last_layout(_: Theory) -> Callable[[StackedTableaux, int, bool], loop.Rivals]:

@@ -8,15 +8,16 @@ import numpy as np
 from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import error
 from phonolearn.grammars.candidates import candidate_sets
+from phonolearn.grammars.harmony import NoisyHg
 from phonolearn.grammars.maxent import MaxEntWeights
-from phonolearn.grammars.values import NoisyHg, StochasticOt, ValueGrammar
+from phonolearn.grammars.values import StochasticOt, ValueGrammar
 from phonolearn.inference.evaluator import Targets
 from phonolearn.inference.kernels import error_driven as loop
 from phonolearn.learners.base import ALWAYS
 from phonolearn.learners.catalogue import GlaSettings
 from phonolearn.learners.error_driven import ErrorDriven
 from phonolearn.learners.settings import Settings
-from phonolearn.learners.weights import bounded_note, starting_values
+from phonolearn.learners.weights import bounded_note, refuse_unranked, starting_values
 from phonolearn.theories.dataset import Dataset
 
 RELIABLE = 0.9  # a learned word that is right less often than this needs explaining
@@ -38,7 +39,7 @@ class Gla(ErrorDriven):
 
     @classmethod
     def defaults(cls, dataset: Dataset, asked: Settings) -> dict[str, Any]:
-        candidate_sets(dataset.theory, dataset.totals, "gla")
+        refuse_unranked(dataset, "gla")
         defaults = super().defaults(dataset, asked)
         if not dataset.categorical and asked.rate is None:
             defaults["final_rate"] = 0.001  # or the values would keep jittering to the end
@@ -59,14 +60,19 @@ class Gla(ErrorDriven):
     def begin(self, rule: loop.UpdateRule) -> tuple[ValueGrammar, loop.UpdateRule]:
         settings, (model, kind) = self.settings, _MODELS[self.settings.model]
         negative, parsing = model == loop.OT or settings.negative, _PARSINGS[settings.parsing]
-        if model == loop.MAXENT and parsing != loop.RANDOM:
+        theory = self.dataset.theory
+        if (
+            model == loop.MAXENT
+            and parsing != loop.RANDOM
+            and candidate_sets(theory, self.dataset.totals)
+        ):
             parsing = loop.RIP  # all three draw a parse by its probability, and this is quickest
         values = starting_values(self.dataset, settings.bias, settings.initial, negative=negative)
         fall = math.log((settings.final_rate or settings.rate) / settings.rate)
         if self.dataset.priors:
             self.notes.append("gla does not use the priors in the files; the learner maxent does.")
         noise = 0.0 if model == loop.MAXENT else settings.noise or 0.0
-        grammar = kind(self.dataset.theory.constraints, values, noise, negative)
+        grammar = kind(theory.constraints, values, noise, negative, theory.strata)
         noise = float(max(noise, loop.LEAST_NOISE))
         return grammar, rule._replace(
             model=model,
@@ -98,7 +104,10 @@ class Gla(ErrorDriven):
         else:
             kind = StochasticOt if self.rule.model == loop.OT else NoisyHg
             words = Targets.of(self.dataset.theory, heard)
-            quiet = kind(grammar.names, grammar.values, 0.0, grammar.negative)
+            lexicon = {x: (p == p.max()) / (p == p.max()).sum() for x, p in grammar.lexicon.items()}
+            quiet = kind(
+                grammar.names, grammar.values, 0.0, grammar.negative, grammar.layers, lexicon
+            )
             right = quiet.probabilities(words, self.rng).min() > ALWAYS
             learned = bool(right) and len(accuracies) == len(heard)
             if learned:
@@ -110,6 +119,6 @@ class Gla(ErrorDriven):
             )
         # MaxEnt can give a bounded form a share, though never the whole.
         bounds = self.rule.model == loop.HG or self.dataset.categorical
-        if bounds and not (learned or grammar.negative):
+        if bounds and self.candidates and not (learned or grammar.negative):
             self.notes += bounded_note(self.dataset, self.candidates)
         return learned

@@ -1,52 +1,100 @@
-"""What MaxEnt minimises: −Σ frequency × ln P(overt | input) + Σ (weight − mu)² / 2 sigma²."""
+"""What MaxEnt minimises: −Σ frequency × ln P(overt | input) + Σ (number − mu)² / 2 sigma².
+
+Its *numbers* are the weights of each stratum, then the odds of the lexicon's values, and then each
+morpheme's propensities.
+"""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 
-from phonolearn.data.arrays import Floats, Ints
-from phonolearn.grammars.candidates import (
-    StackedTableaux,
-    candidate_sets,
-    log_softmax,
-    weighted_lattices,
-)
+from phonolearn.data.arrays import Floats, Ints, Numbered
+from phonolearn.grammars.candidates import StackedTableaux, can_be_stacked
+from phonolearn.grammars.harmony import by_input, paths_of
+from phonolearn.grammars.maxent import MaxEntWeights
 from phonolearn.grammars.scoring import Scorer
-from phonolearn.inference.candidates import MOST_LISTED
+from phonolearn.inference.likelihoods import Sums, log_softmax
+from phonolearn.inference.options import Options
+from phonolearn.learners.catalogue import MaxEntSettings
+from phonolearn.learners.weights import lexicon_of
 from phonolearn.theories.dataset import Dataset, Prior
+from phonolearn.theories.lexicon import morpheme_names
 
-MOST_LISTED_IN_ALL = 5_000_000
-_NUDGE = 1e-5  # of a weight, for its second derivatives
+NUDGE = 1e-5  # of a number, for a derivative
+_TINY = 1e-300
 
 
 class Objective(ABC):
-    def __init__(self, dataset: Dataset, sigma: float | None = None, mu: float = 0.0) -> None:
-        self.frequency = Scorer(dataset).frequency
-        usual = Prior(mu, sigma or np.inf)
-        priors = [dataset.priors.get(name, usual) for name in dataset.theory.constraints]
-        self.mu = np.array([prior.mu for prior in priors], float)
-        self.precision = np.array([prior.sigma for prior in priors], float) ** -2
+    def __init__(self, dataset: Dataset, settings: MaxEntSettings) -> None:
+        self.theory = theory = dataset.theory
+        self.frequency, self._negative = Scorer(dataset).frequency, settings.negative
+        self.weights = len(theory.constraints) * len(theory.strata)
+        """How many of the numbers are."""
+        options = theory.cached(Options.of) if theory.parameters else None
+        self.odds = slice(
+            self.weights, self.weights + (options.count - 2 * options.pairs if options else 0)
+        )
+        self.morphemes = Numbered[str]()
+        for input in dataset.totals if settings.propensity else ():
+            for name in morpheme_names(input):
+                self.morphemes.add(name)
+        usual = Prior(settings.mu or 0.0, settings.sigma or np.inf)
+        priors = [dataset.priors.get(name, usual) for name in theory.constraints] * len(
+            theory.strata
+        )
+        priors += [Prior(0, np.inf)] * (self.odds.stop - self.weights)
+        propensities = len(self.morphemes.items) * len(theory.constraints)
+        priors += [Prior(0, settings.propensity or 1)] * propensities
+        self.mu, sigma = np.array(priors, float).T
+        self.precision = sigma**-2
 
     @abstractmethod
-    def _fit(self, weights: Floats) -> tuple[Floats, Floats]:
-        """ln P of each observation, and the marks heard less the marks expected."""
+    def _fit(self, numbers: Floats) -> tuple[Floats, Floats]:
+        """ln P of each observation, and the gradient of −Σ frequency × that."""
 
-    @abstractmethod
-    def curvature(self, weights: Floats) -> Floats:
-        """The second derivatives."""
-
-    def __call__(self, weights: Floats) -> tuple[float, Floats]:
+    def __call__(self, numbers: Floats) -> tuple[float, Floats]:
         """The value and its gradient."""
-        (of_form, surplus), pull = self._fit(weights), self.precision * (weights - self.mu)
-        return float(pull @ (weights - self.mu) / 2 - self.frequency @ of_form), surplus + pull
+        (of_form, surplus), pull = self._fit(numbers), self.precision * (numbers - self.mu)
+        return float(pull @ (numbers - self.mu) / 2 - self.frequency @ of_form), surplus + pull
 
-    def least_likely(self, weights: Floats) -> float:
-        return float(np.exp(self._fit(weights)[0].min()))
+    def log_probabilities(self, numbers: Floats) -> Floats:
+        return self._fit(numbers)[0]
+
+    def bend(self, numbers: Floats, direction: Floats) -> Floats:
+        """The second derivatives, times a direction."""
+        step = NUDGE / max(float(abs(direction).max()), _TINY)
+        return (
+            (self(numbers + step * direction)[1] - self(numbers - step * direction)[1]) / step / 2
+        )
+
+    def curvature(self, numbers: Floats) -> Floats:
+        """(weights, numbers): the second derivatives."""
+        return np.array([self.bend(numbers, own) for own in np.eye(self.weights, len(numbers))])
+
+    def slopes(self, numbers: Floats) -> Floats:
+        """(observations, weights and odds): the derivatives of `log_probabilities`."""
+        nudges, of_form = NUDGE * np.eye(self.odds.stop, len(numbers)), self.log_probabilities
+        return np.array([of_form(numbers + x) - of_form(numbers - x) for x in nudges]).T / NUDGE / 2
+
+    def grammar(self, numbers: Floats, **more: Any) -> MaxEntWeights:
+        theory = self.theory
+        rows = numbers[self.odds.stop :].reshape(-1, len(theory.constraints))
+        return MaxEntWeights(
+            theory.constraints,
+            numbers[: self.weights] + 0.0,
+            negative=self._negative,
+            layers=theory.strata,
+            lexicon=lexicon_of(theory, numbers[self.odds]),
+            listed=isinstance(self, OverTableaux),
+            propensities=dict(zip(self.morphemes.items, rows, strict=True)),
+            **more,
+        )
 
 
 class OverTableaux(Objective):
-    def __init__(self, dataset: Dataset, sigma: float | None = None, mu: float = 0.0) -> None:
-        super().__init__(dataset, sigma, mu)
+    def __init__(self, dataset: Dataset, settings: MaxEntSettings) -> None:
+        super().__init__(dataset, settings)
         self.candidates = candidates = StackedTableaux.of(dataset.theory, dataset.totals)
         self.parses, self.starts = candidates.parses(candidates.numbers(dataset.observations))
         self._heard = np.repeat(self.frequency, np.diff(self.starts))
@@ -58,48 +106,69 @@ class OverTableaux(Objective):
         given_form, of_form = log_softmax(log_p[self.parses], self.starts)
         return of_form, np.exp(log_p), np.exp(given_form)
 
-    def _fit(self, weights: Floats) -> tuple[Floats, Floats]:
-        of_form, said, parsed = self._expect(weights)
+    def _fit(self, numbers: Floats) -> tuple[Floats, Floats]:
+        of_form, said, parsed = self._expect(numbers)
         surplus = -self._total * said
         surplus[self.parses] += self._heard * parsed
         return of_form, surplus @ self.candidates.violations
 
-    def curvature(self, weights: Floats) -> Floats:
+    def curvature(self, numbers: Floats) -> Floats:
         """The spread of violations in production less that in parsing."""
 
         def spread(marks: Floats, p: Floats, starts: Ints, counts: Floats) -> Floats:
-            means = np.add.reduceat(marks * p[:, None], starts[:-1])
-            centred = marks - np.repeat(means, np.diff(starts), axis=0)
-            return centred.T * (counts * p) @ centred
+            centred = marks - np.repeat(_means(marks, p, starts), np.diff(starts), axis=0)
+            centred *= np.sqrt(counts * p)[:, None]
+            return centred.T @ centred
 
-        (_, said, parsed), marks = self._expect(weights), self.candidates.violations
-        speaking = spread(marks, said, self.candidates.starts, self._total)
-        parsing = spread(marks[self.parses], parsed, self.starts, self._heard)
-        return speaking - parsing + np.diag(self.precision)
+        (_, said, parsed), marks = self._expect(numbers), self.candidates.violations
+        curvature = spread(marks, said, self.candidates.starts, self._total)
+        if len(self.parses) > len(self.frequency):
+            curvature -= spread(marks[self.parses], parsed, self.starts, self._heard)
+        return curvature + np.diag(self.precision)
 
-
-class OverLattices(Objective):
-    def __init__(self, dataset: Dataset, sigma: float | None = None, mu: float = 0.0) -> None:
-        super().__init__(dataset, sigma, mu)
-        lattice, self._heard = dataset.theory.cached(weighted_lattices), dataset.observations
-        self._lattices = {input: own for input in dataset.totals if (own := lattice(input))}
-
-    def _fit(self, weights: Floats) -> tuple[Floats, Floats]:
-        speaking = {input: own.expectation(weights) for input, own in self._lattices.items()}
-        parsing = (self._lattices[o.input].expectation(weights, o.overt) for o in self._heard)
-        totals, said = zip(*(speaking[o.input] for o in self._heard), strict=True)
-        parts, parsed = zip(*parsing, strict=True)
-        return np.subtract(parts, totals), self.frequency @ np.subtract(parsed, said)
-
-    def curvature(self, weights: Floats) -> Floats:
-        nudges = _NUDGE * np.eye(len(weights))
-        bends = np.array([self(weights + n)[1] - self(weights - n)[1] for n in nudges])
-        return (bends + bends.T) / (4 * _NUDGE)
+    def slopes(self, numbers: Floats) -> Floats:
+        (_, said, parsed), candidates = self._expect(numbers), self.candidates
+        usual = _means(candidates.violations, said, candidates.starts)
+        heard = _means(candidates.violations[self.parses], parsed, self.starts)
+        return usual[candidates.tableau[self.parses[self.starts[:-1]]]] - heard
 
 
-def objective_for(dataset: Dataset) -> type[Objective]:
-    """Candidates are listed unless they are too many."""
-    sizes = [own.size for own in candidate_sets(dataset.theory, dataset.totals, "maxent")]
-    few = max(sizes) <= MOST_LISTED and sum(sizes) <= MOST_LISTED_IN_ALL
-    lattices = map(dataset.theory.cached(weighted_lattices), dataset.totals)
-    return OverTableaux if few or not all(lattices) else OverLattices
+def _means(marks: Floats, p: Floats, starts: Ints) -> Floats:
+    from scipy.sparse import csr_array
+
+    return np.asarray(csr_array((p, np.arange(len(p)), starts)) @ marks)
+
+
+class OverPaths(Objective):
+    def __init__(self, dataset: Dataset, settings: MaxEntSettings) -> None:
+        from scipy.sparse import csr_array
+
+        super().__init__(dataset, settings)
+        pairs = [o[:2] for o in dataset.observations]
+        self.paths = paths = paths_of(dataset.theory, by_input(pairs), pruned=False)
+        self._forms = paths.numbers(pairs)
+        words = [morpheme_names(x) if settings.propensity else () for x in paths.inputs]
+        numbers = [self.morphemes.numbers[name] for names in words for name in names]
+        entries = np.ones(len(numbers)), np.array(numbers, int), np.cumsum([0, *map(len, words)])
+        self._having = csr_array(entries, (len(words), len(self.morphemes.items)))[paths.word]
+        """(nodes, morphemes)"""
+
+    def _fit(self, numbers: Floats) -> tuple[Floats, Floats]:
+        paths, size = self.paths, len(self.theory.constraints)
+        weights = numbers[: self.weights].reshape(-1, size)[paths.stratum]
+        weights += self._having @ numbers[self.odds.stop :].reshape(-1, size)
+        sums = Sums(paths, weights, numbers[self.odds])
+        said = paths.said(sums.flow)
+        heard = said[self._forms].clip(min=_TINY)
+        worth = np.zeros_like(said)
+        worth[self._forms] = -self.frequency / heard
+        at_nodes, of_odds = sums.gradient(worth, self.odds.stop - self.weights)
+        strata = [at_nodes[paths.stratum == s].sum(axis=0) for s in range(self.weights // size)]
+        return np.log(heard), np.concatenate(
+            [*strata, of_odds, (self._having.T @ at_nodes).ravel()]
+        )
+
+
+def objective_for(dataset: Dataset, settings: MaxEntSettings) -> Objective:
+    plain = not settings.propensity and can_be_stacked(dataset.theory, dataset.totals)
+    return (OverTableaux if plain else OverPaths)(dataset, settings)

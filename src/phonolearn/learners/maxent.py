@@ -1,4 +1,4 @@
-"""Batch MaxEnt over hidden structure: the weights that make the overt forms likeliest."""
+"""Batch MaxEnt over hidden structure: the numbers that make the overt forms likeliest."""
 
 from functools import cached_property
 from typing import Any
@@ -7,19 +7,20 @@ import numpy as np
 
 from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import error
-from phonolearn.grammars.candidates import StackedTableaux
+from phonolearn.grammars.candidates import StackedTableaux, can_be_stacked, candidate_sets
 from phonolearn.grammars.maxent import MaxEntWeights
 from phonolearn.learners.base import Learner
 from phonolearn.learners.catalogue import MaxEntSettings
 from phonolearn.learners.likelihood import OverTableaux, objective_for
 from phonolearn.learners.settings import Settings
-from phonolearn.learners.weights import bounded_note, fixed_pairs, starting_values
+from phonolearn.learners.uncertainty import identified, standard_errors
+from phonolearn.learners.weights import bounded_note, fixed_pairs, refuse_unranked, starting_values
 from phonolearn.theories.dataset import Dataset
 
-RESTART_RANGE = 10.0
+RESTART_RANGES = (10.0, 3.0, 20.0)  # in turn
+PATIENT_RESTARTS = 40  # on categorical data, where success ends them
 LEARNED = 0.9  # the probability that every word needs, as in Prickett's program
-FLAT = 1e-3  # a lower curvature is a standard error above 30
-INVOLVED = 0.01  # the share of a weight that must lie in flat directions for it to be named
+SUREST = 30.0  # odds, beyond which a value's probability is 1 but for rounding
 
 
 class MaxEnt(Learner):
@@ -32,13 +33,13 @@ class MaxEnt(Learner):
         self, dataset: Dataset, settings: MaxEntSettings, rng: np.random.Generator, threads: int = 1
     ) -> None:
         super().__init__(dataset, settings, rng, threads)
-        self.objective = objective_for(dataset)(dataset, settings.sigma, settings.mu or 0.0)
-        self._fixed = fixed_pairs(dataset)
-        self._first = starting_values(
+        self.objective = objective = objective_for(dataset, settings)
+        weights = starting_values(
             dataset, settings.bias, settings.initial, negative=settings.negative
         )
-        self.grammar = self._with(self._first)
-        if self.objective.mu.min() < 0 and not settings.negative:
+        self._numbers = self._first = np.append(weights, np.zeros(len(objective.mu) - len(weights)))
+        self.grammar = objective.grammar(self._first)
+        if objective.mu.min() < 0 and not settings.negative:
             self.notes.append(
                 "A prior's mean is below 0, so it pulls that weight to 0. If it is the size of a "
                 "penalty, leave out the minus sign; if it is a reward, add --negative."
@@ -46,78 +47,92 @@ class MaxEnt(Learner):
 
     @classmethod
     def defaults(cls, dataset: Dataset, asked: Settings) -> dict[str, Any]:
+        refuse_unranked(dataset, "maxent")
         # Without hidden structure the likelihood has no local maximum to escape from.
-        hidden = objective_for(dataset) is not OverTableaux
+        hidden = not can_be_stacked(dataset.theory, dataset.totals)
         if not hidden:
             candidates = StackedTableaux.of(dataset.theory, dataset.totals)
             hidden = len(candidates.forms) < len(candidates.form)
         defaults = super().defaults(dataset, asked) | ({} if hidden else {"restarts": 0})
+        # Each start on whole lattices is dear, and seldom ends elsewhere.
+        dear = candidate_sets(dataset.theory, dataset.totals) and not can_be_stacked(
+            dataset.theory, dataset.totals
+        )
+        if hidden and dataset.categorical and asked.early_stop and not (dear or asked.sigma):
+            defaults["restarts"] = PATIENT_RESTARTS
         if asked.bias == "file":
             del defaults["initial"]
-        if asked.mu is not None and asked.sigma is None:
+        if asked.mu is not None and asked.sigma is None and not asked.cross_validate:
             raise error("bad-setting", "--mu is the mean of a prior.", "Give its --sigma too.")
+        if asked.cross_validate and asked.sigma:
+            raise error("bad-setting", "--cross-validate chooses --sigma.", "Leave one out.")
         if set(dataset.theory.constraints) <= set(dataset.priors):
-            del defaults["sigma"], defaults["mu"]
+            del defaults["sigma"], defaults["mu"], defaults["cross_validate"]
         return defaults
 
     @classmethod
     def learns_bounded(cls, settings: Settings) -> bool:
         return True
 
-    def _with(self, weights: Floats) -> MaxEntWeights:
-        names = self.dataset.theory.constraints
-        negative, listed = self.settings.negative, isinstance(self.objective, OverTableaux)
-        return MaxEntWeights(names, weights + 0.0, negative=negative, listed=listed)
-
     def _descend(self, start: Floats, most: int) -> list[Floats]:
-        """The weights after each step."""
+        """The numbers after each step."""
         from scipy.optimize import Bounds, LinearConstraint, minimize
 
         path: list[Floats] = []
         method: dict[str, Any] = {"method": "L-BFGS-B"}
         options = {"maxiter": most, "maxfun": 50 * most, "ftol": 1e-14, "gtol": 1e-9}
-        if len(self._fixed):
-            higher, lower = np.eye(len(start))[self._fixed.T]
+        objective, size = self.objective, len(self.dataset.theory.constraints)
+        if len(fixed := fixed_pairs(self.dataset)):
+            pairs = np.concatenate([fixed + first for first in range(0, objective.weights, size)])
+            higher, lower = np.eye(objective.weights, len(start))[pairs.T]
             method = {"method": "SLSQP", "constraints": LinearConstraint(higher - lower, 0)}
             options = {"maxiter": most, "ftol": 1e-14}
         scale = self.dataset.tokens  # so that the tolerances do not depend on the frequencies
 
-        def scaled(weights: Floats) -> tuple[float, Floats]:
-            value, gradient = self.objective(weights)
+        def scaled(numbers: Floats) -> tuple[float, Floats]:
+            value, gradient = objective(numbers)
             return value / scale, gradient / scale
 
+        highest = np.full(len(start), np.inf)
+        highest[objective.odds] = SUREST
+        lowest = -highest
+        lowest[: objective.weights * (not self.settings.negative)] = 0
         found = minimize(  # type: ignore[call-overload]
             scaled,
             start,
             jac=True,
-            bounds=Bounds(-np.inf if self.settings.negative else 0.0),
-            callback=lambda weights: path.append(weights.copy()),
+            bounds=Bounds(lowest, highest),
+            callback=lambda numbers: path.append(numbers.copy()),
             options=options,
             **method,
         )
         return [*path[:most][:-1], found.x]
 
     @cached_property
-    def _path(self) -> list[Floats]:
-        """The weights at each iteration, through all the starts, ending with the best found."""
-        settings, path, ends = self.settings, [self._first], []
+    def path(self) -> list[Floats]:
+        """The numbers at each iteration, through all the starts, ending with the best found."""
+        settings, objective, path, ends = self.settings, self.objective, [self._first], []
         start = self._first
-        for _ in range(1 + settings.restarts):
+        for restart in range(1 + settings.restarts):
             path += self._descend(start, settings.iterations + 1 - len(path))
             ends.append(path[-1])
             if len(path) > settings.iterations:
-                self.notes.append("The optimiser had not finished. Allow more --iterations.")
+                self.notes += ["The optimiser had not finished. Allow more --iterations."] * (
+                    not restart
+                )
                 break
             stops = settings.early_stop and self.dataset.categorical
-            if stops and self.objective.least_likely(path[-1]) > LEARNED:
+            if stops and objective.log_probabilities(path[-1]).min() > np.log(LEARNED):
                 break
-            start = self.rng.uniform(0, RESTART_RANGE, len(start))
-        path[-1] = min(ends, key=lambda weights: self.objective(weights)[0])
+            start, reach = np.zeros(len(start)), RESTART_RANGES[restart % len(RESTART_RANGES)]
+            start[: objective.weights] = self.rng.uniform(0, reach, objective.weights)
+        path[-1] = min(ends, key=lambda numbers: objective(numbers)[0])
         return path
 
     def advance(self, done: int, until: int) -> int:
-        done = min(until, len(self._path) - 1)
-        self.grammar, self.finished = self._with(self._path[done]), done == len(self._path) - 1
+        done = min(until, len(self.path) - 1)
+        self._numbers, self.finished = self.path[done], done == len(self.path) - 1
+        self.grammar = self.objective.grammar(self._numbers)
         return done
 
     def has_learned(self, predicted: Floats) -> bool:
@@ -132,18 +147,21 @@ class MaxEnt(Learner):
         return learned
 
     def final_grammar(self) -> MaxEntWeights:
-        if self.finished and (loose := self._unidentified(self.grammar.values)):
+        if not self.finished:
+            return self.grammar
+        errors = standard_errors(self.objective, self._numbers, negative=self.settings.negative)
+        grammar = self.objective.grammar(
+            self._numbers, errors=errors, identified=identified(self.objective)
+        )
+        if loose := [own.constraint for own in grammar.estimates if not own.standard_error]:
             self.notes.append(
                 f"These weights are not identified: {', '.join(loose)}. Very different values fit "
                 "as well, so trust the probabilities, not the weights. A prior such as --sigma 10 "
                 "pins them down."
             )
-        return self.grammar
-
-    def _unidentified(self, weights: Floats) -> list[str]:
-        """The constraints that take part in a direction in which the objective is flat."""
-        # A weight that presses against 0 is held there.
-        free = np.flatnonzero((weights != 0) | (self.objective(weights)[1] < FLAT))
-        curvatures, directions = np.linalg.eigh(self.objective.curvature(weights)[free][:, free])
-        involved = (directions[:, abs(curvatures) < FLAT] ** 2).sum(axis=1) > INVOLVED
-        return [self.dataset.theory.constraints[k] for k in free[involved]]
+        if any(errors) and (self.objective.frequency % 1).any():
+            self.notes.append(
+                "The standard errors take the frequencies for counts, and some are not whole. If "
+                "they are shares, give the counts instead."
+            )
+        return grammar

@@ -11,8 +11,8 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import unknown
 from phonolearn.data.text import mapping
-from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.scoring import Scorer
+from phonolearn.grammars.values import ValueGrammar
 from phonolearn.learners.base import learner_class
 from phonolearn.results.layout import spread
 from phonolearn.results.panels import (
@@ -75,8 +75,10 @@ def grouped_curves(result: Result, runs: Sequence[Run], by: str, only: Sequence[
 def values(result: Result, run: Run, only: Sequence[str]) -> Panel:
     numbers, notes = run.trace.numbers, []
     title, axis, shown = "Constraint values", "value", list(numbers)
-    if isinstance(run.grammar, ChoiceGrammar):
-        choices, axis = run.grammar.values, "probability"
+    if isinstance(run.grammar, ValueGrammar):
+        shown = list(run.grammar.named_values)
+    else:
+        choices, axis = run.grammar.choices, "probability"
         title = "Lexicon" if any(choice.morpheme for choice in choices) else "Parameters"
         shown = [f"{choice.name} = {choice.values[p.argmax()]}" for choice, p in choices.items()]
         shown = [name for name in shown if name in numbers]
@@ -123,7 +125,7 @@ def _over_time(
                 band = np.clip([mean - error, mean + error], 0, 1)
                 axes.fill_between(times, *band, color=colour, alpha=0.18, lw=0)
         online = learner_class(result.settings.learner).online
-        _frame(axes, "data heard" if online else "passes through the data", axis)
+        frame(axes, "data heard" if online else "passes through the data", axis)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
         axes.set(xlim=(0, max(1, times[-1])), ylim=(-0.02, 1.02) if is_share else None)
         if names:
@@ -144,7 +146,7 @@ def _over_time(
     return Panel(draw, title, WIDTH, height, LEFT, right, below=BELOW, notes=notes, elastic=True)
 
 
-def _frame(axes: Axes, x: str, y: str) -> None:
+def frame(axes: Axes, x: str, y: str) -> None:
     for axis, name in ((axes.xaxis, x), (axes.yaxis, y)):
         axis.set_label_text(name, size=SIZE, color=INK, **TEXT)
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
@@ -195,7 +197,7 @@ def fit(run: Run) -> Panel:
                 size=SMALL,
                 **TEXT,
             )
-        _frame(axes, "observed share", "predicted share")
+        frame(axes, "observed share", "predicted share")
         axes.set(xlim=(-0.05, 1.05), ylim=(-0.05, 1.05))
 
     right = max((text_width(name, SMALL) + 16 for name in names), default=8)

@@ -1,11 +1,12 @@
 """The kinds of picture, and which of them a result has."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from phonolearn.data.problems import error, unknown
 
 if TYPE_CHECKING:
+    from phonolearn.grammars.maxent import MaxEntWeights
     from phonolearn.results.panels import Panel, Picture
     from phonolearn.results.result import Result
 
@@ -16,6 +17,7 @@ KINDS = {
     "word-curves": "Accuracy over time, by word",
     "class-curves": "Accuracy over time, by class",
     "fit": "Observed against predicted shares",
+    "weights": "MaxEnt's weights with their intervals",
     "values": "The lexicon, parameters or weights over time",
 }
 _WITH_NAMES = ("word-curves", "class-curves", "values")
@@ -28,6 +30,8 @@ def lacking(result: "Result", kind: str) -> str:
         return "This grammar ranks no constraints."
     if kind == "class-curves" and not any(o.item_class for o in result.dataset.observations):
         return "The data have no `class` column."
+    if kind == "weights" and grammar.kind != "maxent":
+        return "This is not a MaxEnt grammar."
     if kind == "values" and not result.best.trace.numbers:
         return "This grammar has no lexicon, parameters or weights."
     return ""
@@ -54,7 +58,7 @@ def plot(
 
 
 def _panels(result: "Result", kind: str, number: int | None, only: Sequence[str]) -> "list[Panel]":
-    from phonolearn.results import learning_panels, ranking_panels
+    from phonolearn.results import learning_panels, ranking_panels, weight_panels
 
     run = result.run(number)
     runs = result.runs if number is None else [run]
@@ -67,6 +71,8 @@ def _panels(result: "Result", kind: str, number: int | None, only: Sequence[str]
             return [learning_panels.curves(result, runs)]
         case "fit":
             return [learning_panels.fit(run)]
+        case "weights":
+            return [weight_panels.weights(cast("MaxEntWeights", run.grammar))]
         case "values":
             return [learning_panels.values(result, run, only)]
     return [learning_panels.grouped_curves(result, runs, kind.removesuffix("-curves"), only)]

@@ -120,15 +120,17 @@ def evaluate(
     precise = not dataset.categorical and len(dataset.totals) <= MANY_INPUTS
     theory = dataset.theory
     said_for = partial(grammar.outcomes, theory, rng=rng, precise=precise, threads=threads)
-    outcomes = outcomes_by_shape(dataset, said_for)
+    by_word = bool(getattr(grammar, "propensities", None))
+    outcomes = said_for(dataset.inputs) if by_word else outcomes_by_shape(dataset, said_for)
     if grammar.exact:
         said = dict(zip(dataset.inputs, outcomes, strict=True))
         known = {(input, outcome.overt) for input, own in said.items() for outcome in own}
         if rare := [o for o in dataset.observations if o[:2] not in known]:
-            pairs = shaped(theory, [o.input for o in rare], [o.overt for o in rare])
+            inputs, overt = [o.input for o in rare], [o.overt for o in rare]
+            pairs = (inputs, overt) if by_word else shaped(theory, inputs, overt)
             shares = grammar.probabilities(Targets(theory, *pairs), rng).tolist()
-            for (input, overt, *_), share in zip(rare, shares, strict=True):
-                said[input].append(Outcome(overt, share, ()))
+            for word, share in zip(rare, shares, strict=True):
+                said[word.input].append(Outcome(word.overt, share, ()))
     return Evaluation.of(dataset, outcomes)
 
 

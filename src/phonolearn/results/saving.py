@@ -11,6 +11,7 @@ from phonolearn.data.files import path_of, refuse_unwritable, update_folder
 from phonolearn.data.json_text import to_json_text
 from phonolearn.data.problems import InputError, Location, Problem, error
 from phonolearn.data.words import Observation
+from phonolearn.grammars.maxent import MaxEntWeights
 from phonolearn.learners.settings import Settings
 from phonolearn.results.predictions import Evaluation
 from phonolearn.results.result import Result, Run
@@ -25,8 +26,8 @@ RESULT_FILES = (RESULT_FILE, REPORT_FILE, *(f"{name}.csv" for name in TABLES))
 _GRAMMARS = {
     "choices": "choices:ChoiceGrammar",
     "stochastic-ot": "values:StochasticOt",
-    "pooled-strata": "values:PooledStrata",
-    "noisy-hg": "values:NoisyHg",
+    "pooled-strata": "harmony:PooledStrata",
+    "noisy-hg": "harmony:NoisyHg",
     "maxent": "maxent:MaxEntWeights",
 }
 
@@ -60,11 +61,13 @@ def _dataset(saved: dict[str, Any]) -> Dataset:
 
 
 def _run_to_json(run: Run) -> dict[str, Any]:
+    weights = run.grammar.estimates if isinstance(run.grammar, MaxEntWeights) else []
     return {
         **run.summary(),
         **run.training.to_json(),
         "test": run.test and run.test.to_json(),
         "grammar": {"kind": run.grammar.kind, **run.grammar.to_json()},
+        **({"weights": [own._asdict() for own in weights]} if weights else {}),
         "trace": run.trace.to_json(),
         "notes": run.notes,
         "theory": run.theory and theory_to_json(run.theory),

@@ -8,10 +8,12 @@ import numpy as np
 
 from phonolearn.data.arrays import Floats
 from phonolearn.data.text import bracketed, slashed
+from phonolearn.grammars.harmony import PooledStrata, ScoringGrammar
 from phonolearn.grammars.maxent import MaxEntWeights
-from phonolearn.grammars.values import QUICK_DRAWS, PooledStrata, ScoringGrammar, ValueGrammar
+from phonolearn.grammars.values import QUICK_DRAWS, ValueGrammar
 from phonolearn.inference.candidates import CandidateSet, State, Tableau, joined
 from phonolearn.inference.derivations import layers
+from phonolearn.inference.lattice import Lattice
 from phonolearn.inference.theory import MOST_STEPS, Choice, Theory, runaway
 from phonolearn.results import wording
 from phonolearn.results.order import SURE, partial_orders
@@ -93,18 +95,22 @@ class _Judge:
         self.theory, self.numbers = result.theory_of(run), run.grammar.numbers
         self.names, self.pairwise = run.grammar.constraints, run.grammar.pairwise
         self.orders = [list(map(self.names.index, o.total)) for o in partial_orders(run.grammar)]
-        self.weights: Floats | None = None
-        self.pools = np.eye(len(self.names))  # whose marks count together
-        if isinstance(grammar := run.grammar, ValueGrammar):
-            self.orders = [np.argsort(-grammar.values, kind="stable").tolist()]
-            if grammar.weighted:
-                self.weights = grammar.values if grammar.negative else grammar.values.clip(0)
-            if isinstance(grammar, PooledStrata):
-                self.pools = grammar.values[:, None] == grammar.values
-        self.grammar = run.grammar
+        self.grammar, self.values = run.grammar, np.zeros(self.pairwise.shape[:2])
+        """(strata, constraints): the numbers of a grammar that has them, for the word in hand."""
         self.in_theory = [self.theory.constraints.index(name) for name in self.names]
 
+    def _weigh(self, input: str) -> None:
+        if isinstance(grammar := self.grammar, ValueGrammar):
+            own = isinstance(grammar, MaxEntWeights) and grammar.propensities
+            self.values = grammar.ordered(self.names)
+            if isinstance(grammar, MaxEntWeights) and own:
+                self.values = grammar.weights_for(input, self.names)
+            elif grammar.weighted and not grammar.negative:
+                self.values = self.values.clip(0)
+            self.orders = np.argsort(-self.values, kind="stable").tolist()
+
     def derive(self, input: str, heard: list[str]) -> PrintedDerivation:
+        self._weigh(input)
         tableaux: list[PrintedTableau] = []
         form = slashed(input)
         successor: State = self.theory.start(input)
@@ -121,22 +127,23 @@ class _Judge:
                 taken = int(np.argmax([self.numbers.get(f"{name} = {v}", 0) for v in values]))
             else:
                 whole = isinstance(step, Tableau) or step.size <= _QUICK_TO_LIST
-                step = self._telling(input, step, heard)
+                step = self._telling(step, heard)
                 form, step = _with_underlying(form, step)
                 taken, tableau = self._tableau(form, step, heard, whole)
                 tableaux.append(tableau)
             form, successor = step.labels[taken] or form, step.successors[taken]
         raise runaway(input)
 
-    def _telling(self, input: str, candidates: CandidateSet, heard: list[str]) -> Tableau:
+    def _telling(self, candidates: CandidateSet, heard: list[str]) -> Tableau:
         """The winner, the forms that were heard, and the closest rivals of each."""
-        if isinstance(grammar := self.grammar, MaxEntWeights):
-            for lattice in grammar.lattices(self.theory, [input]).values():
-                weights = grammar.ordered(self.theory.constraints)
-                forms = [x for x in heard if lattice.expectation(weights, x)[0] > -np.inf]
-                weights *= _FLATTER / max(_FLATTER, abs(weights).max())
-                return joined(lattice.sample(weights, QUICK_DRAWS, 0, x) for x in (None, *forms))
-        if isinstance(grammar, ScoringGrammar) or candidates.size <= _QUICK_TO_LIST:
+        if not isinstance(candidates, Lattice) or candidates.size <= _QUICK_TO_LIST:
+            return candidates.listed()
+        if self.grammar.weighted:
+            weights = self.values[candidates.stratum, np.argsort(self.in_theory)]
+            weights *= _FLATTER / max(_FLATTER, abs(weights).max())
+            forms = [x for x in heard if candidates.final and len(candidates.arcs(x))]
+            return joined(candidates.sample(weights, QUICK_DRAWS, 0, x) for x in (None, *forms))
+        if isinstance(self.grammar, ScoringGrammar):
             return candidates.listed()
         ranking = [self.in_theory[k] for k in self.orders[candidates.stratum]]
         return joined([candidates.best(ranking), candidates.deciding(ranking, heard)])
@@ -146,8 +153,11 @@ class _Judge:
     ) -> tuple[int, PrintedTableau]:
         order = self.orders[candidates.stratum]
         marks = candidates.violations[:, self.in_theory][:, order]
-        weights = None if self.weights is None else self.weights[order]
-        costs = self.pools[np.ix_(order, order)] if weights is None else weights[:, None]
+        values = self.values[candidates.stratum, order]
+        weights = values if self.grammar.weighted else None
+        pooled = isinstance(self.grammar, PooledStrata)
+        pools = values[:, None] == values if pooled else np.eye(len(order))  # marks that add up
+        costs = pools if weights is None else weights[:, None]
         cost = (marks @ costs).round(9)
         best_first = np.lexsort(cost.T[::-1]).tolist()
         winner = best_first[0]
@@ -196,7 +206,7 @@ class _Judge:
         )
 
     def _columns(self, stratum: int, kept: list[int]) -> list[Column]:
-        p, weights = self.pairwise[stratum], self.weights
+        p, weights = self.pairwise[stratum], self.values[stratum] if self.grammar.weighted else None
         return [
             Column(
                 self.names[k],

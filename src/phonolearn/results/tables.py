@@ -14,6 +14,7 @@ from phonolearn.data.problems import unknown
 from phonolearn.data.text import BYTE_ORDER_MARK
 from phonolearn.grammars.scoring import Scorer
 from phonolearn.learners.settings import Settings
+from phonolearn.results import wording
 from phonolearn.results.predictions import Prediction
 from phonolearn.results.result import Result, Run
 from phonolearn.results.trace import Curves
@@ -56,6 +57,15 @@ def _ranking(result: Result, run: Run) -> Iterator[Row]:
 def _values(result: Result, run: Run) -> Iterator[Row]:
     for name, value in run.grammar.numbers.items():
         yield {"name": name, "value": value}
+
+
+def _weights(result: Result, run: Run) -> Iterator[Row]:
+    return (own._asdict() for own in wording.estimates(run))
+
+
+def _propensities(result: Result, run: Run) -> Iterator[Row]:
+    for morpheme, constraint, value in wording.propensities(run):
+        yield {"morpheme": morpheme, "constraint": constraint, "propensity": value}
 
 
 def _curves(result: Result, run: Run) -> Iterator[tuple[str, Dataset, Curves]]:
@@ -125,6 +135,8 @@ TABLES: Mapping[str, Callable[[Result, Run], Iterator[Row]]] = {
     "predictions": _predictions,
     "ranking": _ranking,
     "values": _values,
+    "weights": _weights,
+    "propensities": _propensities,
     "trace": _trace,
     "word_trace": _word_trace,
     "class_trace": _class_trace,

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from phonolearn.data.text import mapping
-from phonolearn.grammars.choices import ChoiceGrammar
+from phonolearn.grammars.maxent import Estimate, MaxEntWeights
+from phonolearn.grammars.values import ValueGrammar
 from phonolearn.inference.derivations import layers
 from phonolearn.learners.base import learner_class
 from phonolearn.results.predictions import Evaluation, Prediction
@@ -94,9 +95,9 @@ def worth_showing(prediction: Prediction) -> bool:
 def lexicon(result: Result, run: Run) -> list[Entry]:
     """The learned lexicon; nothing if there is none."""
     theory = next((t for t in layers(result.theory_of(run)) if isinstance(t, WithLexicon)), None)
-    if theory is None or not isinstance(run.grammar, ChoiceGrammar):
+    if theory is None:
         return []
-    values, entries = [*map(run.grammar.values.__getitem__, theory.parameters)], []
+    values, entries = [*map(run.grammar.choices.__getitem__, theory.parameters)], []
     for input, overt, *_ in result.dataset.observations:
         # Of equally likely values, show one that is heard.
         if any(
@@ -123,10 +124,33 @@ def lexicon(result: Result, run: Run) -> list[Entry]:
 
 def named_numbers(run: Run) -> dict[str, float]:
     """Weights or ranking values, highest first; or each parameter's likeliest value."""
-    if not isinstance(run.grammar, ChoiceGrammar):
-        return dict(sorted(run.grammar.numbers.items(), key=lambda item: -item[1]))
+    if isinstance(run.grammar, ValueGrammar):
+        return dict(sorted(run.grammar.named_values.items(), key=lambda item: -item[1]))
     return {
         f"{parameter.name} = {parameter.values[p.argmax()]}": float(p.max())
-        for parameter, p in run.grammar.values.items()
+        for parameter, p in run.grammar.choices.items()
         if parameter.morpheme is None
     }
+
+
+def estimates(run: Run) -> list[Estimate]:
+    """MaxEnt's weights with their errors, highest first; nothing for another grammar."""
+    found = run.grammar.estimates if isinstance(run.grammar, MaxEntWeights) else []
+    return sorted(found, key=lambda own: -own.weight)
+
+
+def uncertainty(run: Run) -> dict[str, tuple[str, str]]:
+    """Each weight's standard error and interval in words, if any weight has them."""
+    found = {
+        name: (f"{error:.3f}", f"{low:z.2f} to {high:.2f}") if error else ("", "not identified")
+        for name, _, error, low, high in estimates(run)
+    }
+    return found if any(error for error, _ in found.values()) else {}
+
+
+def propensities(run: Run) -> list[tuple[str, str, float]]:
+    """Each morpheme's addition to each constraint's weight, the largest first."""
+    own = run.grammar.propensities if isinstance(run.grammar, MaxEntWeights) else {}
+    names = run.grammar.constraints
+    found = [(m, *pair) for m, row in own.items() for pair in zip(names, row.tolist(), strict=True)]
+    return sorted((row for row in found if row[2]), key=lambda row: -abs(row[2]))

@@ -245,6 +245,10 @@ class WithLexicon(Theory):
         morphs = self._first_morphs(morpheme_names(input))
         return self.theory.spell("".join(morph.underlying for morph in morphs), overt)
 
+    def unpruned(self) -> Theory:
+        own = self.theory.unpruned()
+        return self if own is self.theory else WithLexicon(own, [*self.morphemes.values()])
+
     def with_constraints(self, constraints: Sequence[str]) -> "WithLexicon":
         return WithLexicon(self.theory.with_constraints(constraints), [*self.morphemes.values()])
 

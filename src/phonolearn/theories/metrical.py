@@ -5,9 +5,8 @@ The grammar sees only a word's *shape*, its row of light and heavy syllables, su
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import cache, lru_cache, partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from phonolearn.data.problems import InputError, error
 from phonolearn.data.words import Observation
@@ -32,9 +31,6 @@ from phonolearn.phonology.syllables import WORDS_KEPT, Syllabifier, Syllable, wr
 from phonolearn.phonology.transducer import Site
 from phonolearn.theories.phonology import Phonology
 from phonolearn.theories.sources import accents, heard_morphs
-
-if TYPE_CHECKING:
-    from phonolearn.inference.word_lattice import WordLattice
 
 CONSTRAINTS = (
     *("WSP", "FtNonfinal", "Iambic", "Parse", "FootBin", "WFL", "WFR"),
@@ -235,10 +231,6 @@ class Metrical(Theory):
         step, respell = self.cached(Derivations).step(state.shape), partial(_in_word, *state[1:])
         assert isinstance(step, CandidateSet)
         return step.extended(lambda label, overt: (respell(label), respell(str(overt))))
-
-    def word_lattice(self, input: str) -> "WordLattice | None":
-        lattice = self._shapes.lattice_of([("", [[self.shape(input)]])], iter(()), lambda _: "")
-        return lattice and replace(lattice, name=input, respell=self.respelling(input) or str)
 
     def spell(self, input: str, overt: str) -> str:
         if respell := self.respelling(input):

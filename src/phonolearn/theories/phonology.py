@@ -45,6 +45,7 @@ if TYPE_CHECKING:
 FRAMEWORKS = {"parallel": "parallel OT", "serial": "Harmonic Serialism", "stratal": "Stratal OT"}
 KEYS = ("framework", "strata", "affixes", *system.KEYS)
 MOST_STRATA = 20
+MOST_GROWTH = 3  # segments; without a limit, a sum over serial derivations might have no end
 FEW_CANDIDATES = 64  # are quicker to list than to search
 
 
@@ -55,12 +56,14 @@ class _Stage(NamedTuple):
     stratum: int = 0
     progress: tuple[History, ...] = ()  # of each serial markedness constraint
     affixes: tuple[tuple[Form, Form], ...] = ()  # to add at each end, at each later stratum
+    longest: int = 0  # that an unpruned derivation may make the form
 
 
 class Phonology(Theory):
     """`description` has the keys of a theory file (docs/theories.md); `find` gives their lines."""
 
     kind = "phonology"
+    _pruned = True
 
     def __init__(self, description: Mapping[str, Any], find: Finder = no_file) -> None:
         for key in description:
@@ -122,6 +125,13 @@ class Phonology(Theory):
                     self._joins_at |= dict.fromkeys(check.names(names), number)
         return [("strata",)] if "strata" in description and not stratal else []
 
+    def unpruned(self) -> Theory:
+        if self.framework != "serial":
+            return self
+        twin = type(self)(self.description)
+        twin._pruned = False
+        return twin
+
     def with_constraints(self, constraints: Sequence[str]) -> "Phonology":
         chosen = list(self.system.chosen(constraints))
         return type(self)(self.description | {"use_constraints": chosen})
@@ -142,10 +152,6 @@ class Phonology(Theory):
 
     def start(self, input: str) -> State:
         return self.start_from(self.morphs(input))
-
-    def word_lattice(self, input: str) -> "WordLattice | None":
-        morphemes = [(name, [[form]]) for name, form in self.morphs(input)]
-        return self.lattice_of(morphemes, iter(()), lambda _: "")
 
     def form(self, name: str, segments: Sequence[str]) -> Form:
         """A morpheme's segments as an input."""
@@ -183,7 +189,8 @@ class Phonology(Theory):
             else:
                 affixes[stratum - 1][1] += self._boundary + form
         progress = (History(),) * len(self.system.orderings)
-        return _Stage(EDGE_FORM + stem + EDGE_FORM, 0, progress, tuple((a, b) for a, b in affixes))
+        form, later = EDGE_FORM + stem + EDGE_FORM, tuple((a, b) for a, b in affixes)
+        return _Stage(form, 0, progress, later, 0 if self._pruned else len(form) + MOST_GROWTH)
 
     def is_small(self, sites: Sequence[Site]) -> bool:
         """Whether an input's candidates are quicker to list than to search."""
@@ -277,7 +284,7 @@ class Phonology(Theory):
         if self.system.listed:
             return self._listed_for(state)
         # One serial step makes one change, so only the parses could be many.
-        serial = self.framework == "serial" and self.system.parser.active
+        serial = self.framework == "serial" and self.system.parser.active and self._pruned
         count = sum(site.sounds for site in sites) * len(sites) if serial else None
         if (count or self.system.lister.count(sites, MOST_LISTED)) > MOST_LISTED:
             message = f"{self._name(state)} has more than {MOST_LISTED:,} candidates."
@@ -323,11 +330,12 @@ class Phonology(Theory):
         # A change that improves nothing can at best tie with the unchanged form, which wins ties.
         # So each step lowers the ranked marks, and every derivation ends.
         changes = np.arange(unchanged, len(forms))
-        for own in violations[:unchanged]:
+        for own in violations[: unchanged * self._pruned]:
             changes = changes[(violations[changes] < own).any(axis=1)]
         rows = changes.tolist()
+        rows = [n for n in rows if self._pruned or len(settled(candidates[n])) <= state.longest]
         labels = [*map(label, candidates[:unchanged]), *(forms[row] or ABSENT for row in rows)]
-        onward = (_Stage(settled(candidates[n]), 0, histories[n]) for n in rows)
+        onward = (_Stage(settled(candidates[n]), 0, histories[n], (), state.longest) for n in rows)
         kept = violations[[*range(unchanged), *rows]]
         return Tableau(0, kept, labels, [*forms[:unchanged], *onward])
 

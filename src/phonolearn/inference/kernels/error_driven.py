@@ -1,5 +1,7 @@
 """The error-driven loop: hear a datum, draw a grammar, speak, and on an error parse and update."""
 
+from functools import cache
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +35,7 @@ BLOCK = 16  # candidates that are weighed together
 TRACE = 1e-9  # what is left of a drawn weight that stops at 0
 LEAST_NOISE = 1e-6  # stands for none: it settles ties at random, and nothing else
 FAILURES, REST = 0, 1  # a row of `searches`
+NO_PAIRS = np.empty((0, 2), np.int64)
 _REALS = ir.VectorType(ir.DoubleType(), BLOCK)
 _PLACES = ir.VectorType(ir.IntType(32), BLOCK)
 
@@ -88,6 +91,13 @@ class UpdateRule(NamedTuple):
     floor: float = -np.inf  # of values, stored or drawn
 
 
+@cache
+def quantiles() -> Floats:
+    count, inverse = 2**QUANTILE_BITS, NormalDist().inv_cdf
+    half = np.array([inverse((n + 0.5) / count) for n in range(count // 2)])
+    return np.concatenate([half, -half])
+
+
 @intrinsic  # type: ignore[untyped-decorator]
 def _add_scaled(_: Any, sums: Any, row: Any, weight: Any) -> Any:
     """sums + row × weight, for vectors whose `BLOCK` words hold floating-point numbers."""
@@ -119,7 +129,9 @@ def _least(_: Any, sums: Any) -> Any:
 
 
 @inlined
-def _draw(values: Floats, noise: float, rule: UpdateRule, scratch: Scratch, state: Any) -> Any:
+def draw_values(
+    values: Floats, noise: float, rule: UpdateRule, scratch: Scratch, state: Any
+) -> Any:
     """Add noise to the values and, for rankings, sort them. Returns the next random state."""
     size, bits, drawn, keys, order = len(values), NONE, scratch.drawn, scratch.keys, scratch.order
     for k in range(size):
@@ -173,7 +185,7 @@ def _softmax(costs: Floats, count: int, lowest: float, state: Any) -> int:
 
 
 @kernel
-def _best(
+def best_listed(
     marks: Floats,
     listed: Ints,
     first: int,
@@ -212,7 +224,7 @@ def _produce(
     first, end, size = rivals.starts[tableau], rivals.starts[tableau + 1], len(values)
     members, marks, best, lowest = rivals.members, rivals.violations, 0, np.inf
     if model == POOLED:
-        return _best(marks, members, first, end, model, values, scratch, state)
+        return best_listed(marks, members, first, end, model, values, scratch, state)
     if model == OT:
         for block in range(first, end):
             alive = ALL
@@ -255,7 +267,7 @@ def honour(values: Floats, fixed: Ints, gap: float, yielding: float) -> None:
 
 
 @inlined
-def _update(
+def update(
     values: Floats, marks: Floats, parse: int, loser: int, rule: UpdateRule, datum: int
 ) -> None:
     good, bad = np.uint64(parse), np.uint64(loser)
@@ -284,7 +296,7 @@ def _flawless(
 ) -> bool:
     """Whether every word is right with the noise off, however ties fall."""
     for _ in range(TIE_DRAWS):
-        state = _draw(values, LEAST_NOISE, rule, scratch, state)
+        state = draw_values(values, LEAST_NOISE, rule, scratch, state)
         for word in range(len(words.form)):
             state += GAMMA
             said = _produce(
@@ -324,7 +336,7 @@ def learn(
         tableau, form = words.tableau[word], words.form[word]
         said = loser = parse = -1
         for attempt in range(MOST_TRIES + 1):
-            state = _draw(values, rule.noise, rule, scratch, state) + GAMMA
+            state = draw_values(values, rule.noise, rule, scratch, state) + GAMMA
             if attempt == 0 or rule.parsing != RRIP:
                 said = _produce(rivals, tableau, model, values, scratch, state)
                 if rivals.form[said] == form or (attempt and rule.parsing == RANDOM):
@@ -334,13 +346,13 @@ def learn(
                 loser, errors = said, errors + 1
             if rule.parsing == RIP or (attempt and rule.parsing == RRIP):
                 first, end, state = words.starts[word], words.starts[word + 1], state + GAMMA
-                parse = _best(marks, words.parses, first, end, model, values, scratch, state)
+                parse = best_listed(marks, words.parses, first, end, model, values, scratch, state)
                 break
             if searches[word, REST]:
                 break
         if loser >= 0 and parse >= 0:
             searches[word, FAILURES] = 0
-            _update(values, marks, parse, loser, rule, datum)
+            update(values, marks, parse, loser, rule, datum)
         elif loser >= 0 and searches[word, REST]:
             searches[word, REST] -= 1
         elif loser >= 0:

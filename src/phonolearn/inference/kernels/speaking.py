@@ -37,7 +37,7 @@ class Slots(NamedTuple):
 
 
 @inner
-def _letters(symbols: Ints, spelling: Letters) -> Ints:
+def letters_of(symbols: Ints, spelling: Letters) -> Ints:
     length = 0
     for symbol in symbols:
         length += spelling.starts[symbol + 1] - spelling.starts[symbol]
@@ -54,7 +54,7 @@ def _drawn_form(arcs: Ints, spelling: Letters, state: Any) -> Ints:
     """One of a lattice's forms, each equally likely however many paths spell it."""
     symbols = symbols_of(arcs, drawn_path(arcs, state))
     for attempt in range(MOST_TRIES if branches(arcs) else 0):
-        paths = ways_to(spelling_out(arcs, _letters(symbols, spelling), spelling))[-1]
+        paths = ways_to(spelling_out(arcs, letters_of(symbols, spelling), spelling))[-1]
         if paths == ways_to(arcs)[-1] or uniform(stream(state, 2 * attempt)) * paths < 1:
             break
         symbols = symbols_of(arcs, drawn_path(arcs, stream(state, 2 * attempt + 1)))
@@ -130,6 +130,6 @@ def speak(
                 return n, form[:0]
             for k in range(len(symbols) if len(said) else 0):
                 said[n, 1 + stratum, k] = symbols[k]
-        if same_items(_letters(symbols, spellings[1]), overt):
+        if same_items(letters_of(symbols, spellings[1]), overt):
             matches[place] |= bit
     return len(draws), fillers[:0]

@@ -17,6 +17,8 @@ from phonolearn.inference.kernels.lattices import (
 )
 from phonolearn.inference.kernels.primitives import inner, kernel, stream, uniform
 
+SHARP = 1e9  # times the weights, which leaves a chance only to the best candidates
+
 
 @inner
 def _forward(arcs: Ints, weights: Floats, columns: Ints) -> tuple[float, Floats, int]:

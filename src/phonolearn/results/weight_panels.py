@@ -1,0 +1,40 @@
+"""The picture of MaxEnt's weights with their intervals."""
+
+from matplotlib.axes import Axes
+
+from phonolearn.grammars.maxent import MaxEntWeights
+from phonolearn.results.learning_panels import BELOW, WIDTH, frame
+from phonolearn.results.panels import BLUE, GREY, INK, SIZE, TEXT, Panel, label, text_width
+
+MOST_WEIGHTS, ROW = 60, 15
+
+
+def weights(grammar: MaxEntWeights) -> Panel:
+    every = sorted(grammar.estimates, key=lambda own: -own.weight)
+    shown = every[:MOST_WEIGHTS]
+    names = [label(own.constraint) for own in shown]
+    notes = ["Bars: 95% intervals."] * any(own.standard_error for own in shown)
+    if not all(own.standard_error for own in shown):
+        notes.append(
+            "Hollow: " + ("the data do not identify it." if grammar.errors else "no interval.")
+        )
+    if len(every) > len(shown):
+        notes.append(f"The highest {len(shown)} of {len(every):,} weights.")
+
+    def draw(axes: Axes) -> None:
+        axes.axvline(0, c=GREY, lw=0.7, ls="--")
+        for row, own in enumerate(shown):
+            if own.low is not None and own.high is not None:
+                axes.plot([own.low, own.high], [row, row], c=BLUE, lw=1.5, solid_capstyle="butt")
+            axes.plot(
+                own.weight, row, "o", ms=5, c=BLUE, mfc=BLUE if own.standard_error else "white"
+            )
+        frame(axes, "weight", "")
+        axes.set_yticks(range(len(shown)), names, size=SIZE, color=INK, **TEXT)
+        axes.tick_params(axis="y", length=0)
+        axes.set_ylim(len(shown) - 0.5, -0.5)
+
+    left = max(map(text_width, names)) + 8
+    return Panel(
+        draw, "Weights", WIDTH, ROW * max(len(shown), 3), left, 12, below=BELOW, notes=notes
+    )
