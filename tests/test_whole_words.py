@@ -168,9 +168,11 @@ def test_values_that_do_equally_well_stay_open():
     assert p.tolist() == [0, 0.5, 0.5, 0, 0]
 
 
-def test_limits_name_the_word(words, monkeypatch):
+def test_limits_name_the_word(words, monkeypatch, tmp_path):
     with pytest.raises(InputError, match=r"/\w+/ has more than 100,000 candidates"):
-        phonolearn.learn(*words, learner="gla", model="hg")
+        phonolearn.convert(phonolearn.read(*words), to="table", out=tmp_path / "out")
+    with pytest.raises(InputError, match="Use --ties permuted"):
+        phonolearn.learn(*words, learner="edcd", ties="pooled")
     with pytest.raises(InputError, match=r"/tatata\w+\.\.\./ has more than 200 segments"):
         phonolearn.learn(*files([("ta" * 101, "ta")]))
     problems = phonolearn.check(*files([("ta" * n, "ta") for n in range(101, 121)])).problems

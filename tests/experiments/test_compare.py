@@ -49,7 +49,8 @@ def test_sets_of_constraints_are_scored_by_aic_bic_and_held_out_data():
     found = phonolearn.compare(VARIABLE, learners="maxent", constraint_sets=sets, runs=1, seed=1)
     both, a, b = found.summary
     likelihood = 30 * math.log(0.75) + 10 * math.log(0.25)
-    assert (both["aic"], a["aic"]) == pytest.approx((4 - 2 * likelihood, 2 - 2 * likelihood))
+    # Only the difference between the two weights matters, so they count as one.
+    assert (both["aic"], a["aic"]) == pytest.approx((2 - 2 * likelihood, 2 - 2 * likelihood))
     assert a["bic"] == pytest.approx(math.log(40) - 2 * likelihood)
     assert b["held_out_log_likelihood"] == pytest.approx(40 * math.log(0.5))
     expected = 0

@@ -9,6 +9,7 @@ from oracles import random_tableaux, tableaux
 
 import phonolearn
 from phonolearn import Dataset, InputError, Observation
+from phonolearn.learners.catalogue import MaxEntSettings
 from phonolearn.learners.likelihood import OverTableaux
 from phonolearn.theories.dataset import Prior
 
@@ -37,7 +38,10 @@ def test_the_objective_and_its_derivatives_match_plain_sums(seed):
             total -= o.frequency * math.log(scores[own].sum() / scores.sum())
         return total
 
-    objective, steps = OverTableaux(Dataset(theory, tuple(heard)), sigma=3, mu=1), 1e-5 * np.eye(3)
+    objective, steps = (
+        OverTableaux(Dataset(theory, tuple(heard)), MaxEntSettings(sigma=3, mu=1)),
+        1e-5 * np.eye(3),
+    )
     value, gradient = objective(weights)
     assert value == pytest.approx(plain(weights))
     slopes = [(plain(weights + h) - plain(weights - h)) / 2e-5 for h in steps]

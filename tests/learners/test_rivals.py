@@ -270,15 +270,6 @@ def test_guessing_takes_as_long_as_guessing_datum_by_datum():
     assert abs(np.mean(taken) - expected) < 4 * np.std(taken) / 200**0.5
 
 
-def test_guessing_takes_a_lexicon_and_the_others_refuse_it():
-    dataset = phonolearn.example("final-devoicing")
-    run = phonolearn.learn(dataset, learner="random", seed=1).best
-    assert (run.success, run.accuracy) == (True, 1)
-    for name in ("gla", "edcd", "maxent"):
-        with pytest.raises(InputError, match=f"^{name} needs one tableau for each input"):
-            phonolearn.learn(dataset, learner=name)
-
-
 @pytest.mark.parametrize(
     ("settings", "message"),
     [

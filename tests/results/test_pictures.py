@@ -164,13 +164,14 @@ def test_the_command_draws_each_kind_and_refuses_what_it_cannot(devoicing, tmp_p
     def plot(*arguments, out="all.svg"):
         return main(["plot", str(tmp_path), *arguments, "--out", str(tmp_path / out)])
 
-    assert plot(*KINDS) == 0
+    assert plot(*(kind for kind in KINDS if kind != "weights")) == 0
     assert plot("tableaux", "--only", "river", out="river.tex") == 0
     assert "/nag/" in (tmp_path / "river.tex").read_text("utf-8")
     for arguments, out, message in [
         (["hasse"], "all.svg", "exists already"),
         ([], "a.png", "No picture is named"),
         (["hase"], "a.png", "Did you mean 'hasse'"),
+        (["weights"], "a.png", "maxent"),
         (["hasse"], "a.jpg", ".png, .svg or .pdf"),
         (["tableaux"], "a.png", ".tex"),
         (["hasse", "--only", "river"], "a.png", "no effect"),

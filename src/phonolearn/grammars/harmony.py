@@ -22,7 +22,7 @@ from phonolearn.inference.theory import MOST_STEPS, Theory
 
 MOST_FORMS = 20  # of one word with derivations, beside those that are asked about
 NEGLIGIBLE = 1e-3  # share of a word's productions, for a lattice to be searched for forms
-LATTICE_DRAWS = 256  # for a noisy grammar, each of which is a search of every lattice
+LATTICE_COST = 40  # a noisy grammar makes so many times fewer draws, since each is a search
 
 
 def paths_of(
@@ -79,7 +79,7 @@ class ScoringGrammar(ValueGrammar):
         rule = loop.UpdateRule(
             loop.quantiles(), noise, 1, 0, loop.NO_PAIRS, model=self.model, floor=floor
         )
-        draws = min(draws, LATTICE_DRAWS) if paths.lattices else draws
+        draws = draws // LATTICE_COST if paths.lattices else draws
         values, odds = self.ordered(paths.theory.constraints), self.odds(paths.theory)
         return count_edges(Speaker.of(values, odds, graph), graph, rule, draws, kernel_seed(rng))
 

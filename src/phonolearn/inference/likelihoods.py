@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from phonolearn.data.arrays import Floats, Ints
-from phonolearn.inference.paths import CHOICE, Paths
+from phonolearn.inference.paths import Paths
 
 _LEAK = 1e-13  # from each step, so that even a circle that is never left has a finite sum
 
@@ -64,8 +64,8 @@ class Sums:
         begins[self._paths.roots[:-1]] = 1
         return self._solved(begins, "T")[self._paths.node] * self.p
 
-    def gradient(self, worth: Floats, values: int) -> tuple[Floats, Floats]:
-        """That of Σ worth × P(form), by the weights at each node and by so many odds."""
+    def gradient(self, worth: Floats) -> tuple[Floats, Floats]:
+        """That of Σ worth × P(form), by the weights at each node and the harmony of each edge."""
         paths = self._paths
         gain = np.where(paths.inner, 0, worth[~np.minimum(paths.successor, -1)])
         at_node = self._solved(np.add.reduceat(self.p * gain, paths.starts[:-1]), "N")
@@ -74,5 +74,4 @@ class Sums:
         weights = -np.add.reduceat(paths.violations * pull[:, None], paths.starts[:-1])
         for edge, surplus in self._surplus.items():
             weights[paths.node[edge]] += self.flow[edge] * gain[edge] * surplus
-        choosing = paths.stratum[paths.node] == CHOICE
-        return weights, np.bincount(paths.option[choosing], pull[choosing], values).astype(float)
+        return weights, pull

@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 from phonolearn.io.contents import Contents
 from phonolearn.io.source import Source
@@ -39,6 +40,7 @@ def is_number(text: str) -> bool:
     return bool(_PLAIN.fullmatch(text.lower().replace(",", ".")))
 
 
+@lru_cache(1024)
 def violations(text: str) -> float | None:
     """The violations that a cell stands for, with 0 for a blank; None if it is something else."""
     try:

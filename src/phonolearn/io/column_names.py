@@ -1,6 +1,7 @@
 """What a column's heading says about it."""
 
 import re
+from functools import lru_cache
 
 # The first name of each role is ours; the rest are those of other programs, in order of choice.
 ROLES = {
@@ -46,6 +47,7 @@ _PERHAPS_WORKED = re.compile(
 _CONSTRAINT = re.compile(r"\*|max(?!ent)|dep|id\b|ident|faith|align|anchor|agree|ocp|parse|use")
 
 
+@lru_cache(10_000)  # every heading is asked about many times
 def plain(heading: str) -> str:
     return " ".join(re.sub("[_.]", " ", heading.casefold()).strip(":").split())
 

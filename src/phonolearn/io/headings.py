@@ -177,6 +177,12 @@ def _placed(source: Source, row: SourceRow, below: SourceRow) -> Headings | None
 
 def find_headings(source: Source) -> Headings | None:
     """Columns go by name; failing that by position, as in OTSoft and maxent.ot."""
+    if "headings" not in source.found:  # several formats ask
+        source.found["headings"] = _find(source)
+    return source.found["headings"]
+
+
+def _find(source: Source) -> Headings | None:
     named = [headings for row in source.head if (headings := _named(source, row))]
     with_input = [each for each in named if each.roles.keys() & {"input", "morphemes"}]
     pairs = zip(source.head, source.head[1:], strict=False)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from phonolearn.data.files import unguard_cell
 from phonolearn.data.problems import Location, Problem, error, raise_errors, suggest
@@ -47,6 +47,8 @@ class Source:
     """Whether it is a data frame with missing values among its text."""
     spoilt: Mapping[tuple[int, int], Problem] = field(default_factory=dict)
     """By line and column, the cells whose value a spreadsheet has lost."""
+    found: dict[str, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
+    """What readers have worked out about it."""
 
     @classmethod
     def open(cls, path: Path) -> "Source":

@@ -17,7 +17,7 @@ _LABEL = re.compile(r"(?i)\s*(mu|sigma\W?2?|weights?|total|sum|ll|log.?likelihoo
 
 def _are_marks(cells: Sequence[str], most: int = MANY_MARKS) -> bool:
     """Whether all are as violations usually are: whole, not negative, and few."""
-    return all(violations(cell) in range(most + 1) for cell in cells)
+    return all(violations(cell) in range(most + 1) for cell in set(cells))
 
 
 def _is_harmony(cells: Sequence[str], others: Sequence[Sequence[str]]) -> bool:
@@ -64,7 +64,7 @@ def doubtful_columns(
     """The constraints that may well be something else; with nothing `heard`, the frequency."""
     for n, name in names.items():
         most = MANY_MARKS if heard or n > min(names) else 2
-        numbers = [cell.lstrip("-") for cell in cells[n] if is_number(cell)]
+        numbers = [cell.lstrip("-") for cell in set(cells[n]) if is_number(cell)]
         odd = may_be_worked(name) or not _are_marks(numbers, most)
         if odd and not _is_plainly_constraint(names, n, cells[n]):
             yield n

@@ -7,8 +7,8 @@ import numpy as np
 
 from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import error
-from phonolearn.grammars.candidates import candidate_sets
-from phonolearn.grammars.harmony import NoisyHg
+from phonolearn.grammars.candidates import can_be_stacked, candidate_sets
+from phonolearn.grammars.harmony import NoisyHg, by_input, paths_of
 from phonolearn.grammars.maxent import MaxEntWeights
 from phonolearn.grammars.values import StochasticOt, ValueGrammar
 from phonolearn.inference.evaluator import Targets
@@ -21,6 +21,7 @@ from phonolearn.learners.weights import bounded_note, refuse_unranked, starting_
 from phonolearn.theories.dataset import Dataset
 
 RELIABLE = 0.9  # a learned word that is right less often than this needs explaining
+DATA_IN_LATTICES = 50_000  # each costs a thousand times the usual
 FIXED_GAP = 10  # standard deviations of noise, which no draw bridges; OTSoft's 20 at noise 2
 _MODELS: dict[str, tuple[int, type[ValueGrammar]]] = {
     "ot": (loop.OT, StochasticOt),
@@ -41,6 +42,11 @@ class Gla(ErrorDriven):
     def defaults(cls, dataset: Dataset, asked: Settings) -> dict[str, Any]:
         refuse_unranked(dataset, "gla")
         defaults = super().defaults(dataset, asked)
+        if cls.learns_bounded(asked) and not can_be_stacked(dataset.theory, dataset.totals):
+            pruned = asked.model == "hg" and not asked.negative
+            heard = by_input([o[:2] for o in dataset.observations])
+            if paths_of(dataset.theory, heard, pruned=pruned).lattices:
+                defaults["iterations"] = DATA_IN_LATTICES
         if not dataset.categorical and asked.rate is None:
             defaults["final_rate"] = 0.001  # or the values would keep jittering to the end
         if asked.bias == "file":
@@ -115,7 +121,7 @@ class Gla(ErrorDriven):
         if not learned and (stuck := np.count_nonzero(self.searches[:, loop.FAILURES])):
             self.notes.append(
                 f"EIP is stuck: for {stuck:,} of the forms it found no parse in "
-                f"{loop.MOST_TRIES:,} draws, and so learned nothing more from them."
+                "all its draws, and so learned nothing more from them."
             )
         # MaxEnt can give a bounded form a share, though never the whole.
         bounds = self.rule.model == loop.HG or self.dataset.categorical

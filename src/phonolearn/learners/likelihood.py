@@ -5,11 +5,12 @@ morpheme's propensities.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from phonolearn.data.arrays import Floats, Ints, Numbered
+from phonolearn.data.arrays import Floats, Ints
 from phonolearn.grammars.candidates import StackedTableaux, can_be_stacked
 from phonolearn.grammars.harmony import by_input, paths_of
 from phonolearn.grammars.maxent import MaxEntWeights
@@ -26,7 +27,10 @@ _TINY = 1e-300
 
 
 class Objective(ABC):
-    def __init__(self, dataset: Dataset, settings: MaxEntSettings) -> None:
+    def __init__(
+        self, dataset: Dataset, settings: MaxEntSettings, morphemes: Sequence[str] = ()
+    ) -> None:
+        """`morphemes` are those with propensities."""
         self.theory = theory = dataset.theory
         self.frequency, self._negative = Scorer(dataset).frequency, settings.negative
         self.weights = len(theory.constraints) * len(theory.strata)
@@ -35,16 +39,13 @@ class Objective(ABC):
         self.odds = slice(
             self.weights, self.weights + (options.count - 2 * options.pairs if options else 0)
         )
-        self.morphemes = Numbered[str]()
-        for input in dataset.totals if settings.propensity else ():
-            for name in morpheme_names(input):
-                self.morphemes.add(name)
+        self.morphemes = {name: n for n, name in enumerate(morphemes)}
         usual = Prior(settings.mu or 0.0, settings.sigma or np.inf)
         priors = [dataset.priors.get(name, usual) for name in theory.constraints] * len(
             theory.strata
         )
         priors += [Prior(0, np.inf)] * (self.odds.stop - self.weights)
-        propensities = len(self.morphemes.items) * len(theory.constraints)
+        propensities = len(self.morphemes) * len(theory.constraints)
         priors += [Prior(0, settings.propensity or 1)] * propensities
         self.mu, sigma = np.array(priors, float).T
         self.precision = sigma**-2
@@ -72,10 +73,9 @@ class Objective(ABC):
         """(weights, numbers): the second derivatives."""
         return np.array([self.bend(numbers, own) for own in np.eye(self.weights, len(numbers))])
 
+    @abstractmethod
     def slopes(self, numbers: Floats) -> Floats:
         """(observations, weights and odds): the derivatives of `log_probabilities`."""
-        nudges, of_form = NUDGE * np.eye(self.odds.stop, len(numbers)), self.log_probabilities
-        return np.array([of_form(numbers + x) - of_form(numbers - x) for x in nudges]).T / NUDGE / 2
 
     def grammar(self, numbers: Floats, **more: Any) -> MaxEntWeights:
         theory = self.theory
@@ -87,7 +87,7 @@ class Objective(ABC):
             layers=theory.strata,
             lexicon=lexicon_of(theory, numbers[self.odds]),
             listed=isinstance(self, OverTableaux),
-            propensities=dict(zip(self.morphemes.items, rows, strict=True)),
+            propensities=dict(zip(self.morphemes, rows, strict=True)),
             **more,
         )
 
@@ -140,35 +140,68 @@ def _means(marks: Floats, p: Floats, starts: Ints) -> Floats:
 
 
 class OverPaths(Objective):
-    def __init__(self, dataset: Dataset, settings: MaxEntSettings) -> None:
+    def __init__(
+        self, dataset: Dataset, settings: MaxEntSettings, morphemes: Sequence[str] = ()
+    ) -> None:
         from scipy.sparse import csr_array
 
-        super().__init__(dataset, settings)
+        super().__init__(dataset, settings, morphemes)
         pairs = [o[:2] for o in dataset.observations]
         self.paths = paths = paths_of(dataset.theory, by_input(pairs), pruned=False)
-        self._forms = paths.numbers(pairs)
-        words = [morpheme_names(x) if settings.propensity else () for x in paths.inputs]
-        numbers = [self.morphemes.numbers[name] for names in words for name in names]
+        self._forms, self._word = paths.numbers(pairs), Scorer(dataset).input
+        words = [[x for x in morpheme_names(own) if x in self.morphemes] for own in paths.inputs]
+        numbers = [self.morphemes[name] for names in words for name in names]
         entries = np.ones(len(numbers)), np.array(numbers, int), np.cumsum([0, *map(len, words)])
-        self._having = csr_array(entries, (len(words), len(self.morphemes.items)))[paths.word]
+        self._having = csr_array(entries, (len(words), len(self.morphemes)))[paths.word]
         """(nodes, morphemes)"""
 
-    def _fit(self, numbers: Floats) -> tuple[Floats, Floats]:
+    def _sums(self, numbers: Floats) -> tuple[Sums, Floats]:
+        """With the probability of each observation."""
         paths, size = self.paths, len(self.theory.constraints)
         weights = numbers[: self.weights].reshape(-1, size)[paths.stratum]
         weights += self._having @ numbers[self.odds.stop :].reshape(-1, size)
         sums = Sums(paths, weights, numbers[self.odds])
-        said = paths.said(sums.flow)
-        heard = said[self._forms].clip(min=_TINY)
-        worth = np.zeros_like(said)
-        worth[self._forms] = -self.frequency / heard
-        at_nodes, of_odds = sums.gradient(worth, self.odds.stop - self.weights)
-        strata = [at_nodes[paths.stratum == s].sum(axis=0) for s in range(self.weights // size)]
-        return np.log(heard), np.concatenate(
-            [*strata, of_odds, (self._having.T @ at_nodes).ravel()]
+        return sums, paths.said(sums.flow)[self._forms].clip(min=_TINY)
+
+    def _gradient(self, sums: Sums, worth: Floats, row: Ints) -> tuple[Floats, Floats]:
+        """Of Σ worth × P(observation), with each word's part in its `row`; and by node."""
+        paths, size, of_forms = (
+            self.paths,
+            len(self.theory.constraints),
+            np.zeros(len(self.paths.forms.items) + 1),
         )
+        of_forms[self._forms] = worth
+        at_nodes, at_edges = sums.gradient(of_forms)
+        ranked, chosen = paths.stratum >= 0, paths.option >= 0
+        found = np.zeros((row.max() + 1, self.odds.stop))
+        columns = size * paths.stratum[ranked, None] + np.arange(size)
+        np.add.at(found, (row[paths.word[ranked], None], columns), at_nodes[ranked])
+        where = row[paths.word[paths.node[chosen]]], self.weights + paths.option[chosen]
+        np.add.at(found, where, at_edges[chosen])
+        return found, at_nodes
+
+    def _fit(self, numbers: Floats) -> tuple[Floats, Floats]:
+        (sums, heard), together = self._sums(numbers), np.zeros(len(self.paths.inputs), np.int64)
+        (gradient,), at_nodes = self._gradient(sums, -self.frequency / heard, together)
+        return np.log(heard), np.append(gradient, self._having.T @ at_nodes)
+
+    def slopes(self, numbers: Floats) -> Floats:
+        sums, heard = self._sums(numbers)
+        slopes, left = np.empty((len(heard), self.odds.stop)), np.arange(len(heard))
+        while len(left):  # one form of every word at a time
+            now, worth = (
+                left[np.unique(self._word[left], return_index=True)[1]],
+                np.zeros(len(heard)),
+            )
+            worth[now], left = 1 / heard[now], np.setdiff1d(left, now)
+            apart = np.arange(len(self.paths.inputs))
+            slopes[now] = self._gradient(sums, worth, apart)[0][self._word[now]]
+        return slopes
 
 
-def objective_for(dataset: Dataset, settings: MaxEntSettings) -> Objective:
-    plain = not settings.propensity and can_be_stacked(dataset.theory, dataset.totals)
-    return (OverTableaux if plain else OverPaths)(dataset, settings)
+def objective_for(
+    dataset: Dataset, settings: MaxEntSettings, morphemes: Sequence[str] = ()
+) -> Objective:
+    if morphemes or not can_be_stacked(dataset.theory, dataset.totals):
+        return OverPaths(dataset, settings, morphemes)
+    return OverTableaux(dataset, settings)

@@ -1,5 +1,8 @@
 """Batch MaxEnt over hidden structure: the numbers that make the overt forms likeliest."""
 
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -7,20 +10,29 @@ import numpy as np
 
 from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import error
-from phonolearn.grammars.candidates import StackedTableaux, can_be_stacked, candidate_sets
+from phonolearn.grammars.candidates import StackedTableaux, can_be_stacked
 from phonolearn.grammars.maxent import MaxEntWeights
 from phonolearn.learners.base import Learner
 from phonolearn.learners.catalogue import MaxEntSettings
-from phonolearn.learners.likelihood import OverTableaux, objective_for
+from phonolearn.learners.likelihood import OverPaths, OverTableaux, objective_for
 from phonolearn.learners.settings import Settings
 from phonolearn.learners.uncertainty import identified, standard_errors
 from phonolearn.learners.weights import bounded_note, fixed_pairs, refuse_unranked, starting_values
 from phonolearn.theories.dataset import Dataset
+from phonolearn.theories.lexicon import morpheme_names
 
 RESTART_RANGES = (10.0, 3.0, 20.0)  # in turn
 PATIENT_RESTARTS = 40  # on categorical data, where success ends them
 LEARNED = 0.9  # the probability that every word needs, as in Prickett's program
 SUREST = 30.0  # odds, beyond which a value's probability is 1 but for rounding
+
+
+def _affixes_and_stems(inputs: Collection[str]) -> tuple[list[str], list[str]]:
+    """A stem is the rarest morpheme of some word."""
+    words = [morpheme_names(input) for input in inputs]
+    counts = Counter(name for word in words for name in word)
+    stems = dict.fromkeys(min(word, key=counts.__getitem__) for word in words)
+    return [name for name in counts if name not in stems], [*stems]
 
 
 class MaxEnt(Learner):
@@ -30,10 +42,28 @@ class MaxEnt(Learner):
     settings: MaxEntSettings
 
     def __init__(
-        self, dataset: Dataset, settings: MaxEntSettings, rng: np.random.Generator, threads: int = 1
+        self,
+        dataset: Dataset,
+        settings: MaxEntSettings,
+        rng: np.random.Generator,
+        threads: int = 1,
+        *,
+        affixes: Sequence[str] | None = None,
     ) -> None:
+        """With `affixes`, only they have propensities."""
         super().__init__(dataset, settings, rng, threads)
-        self.objective = objective = objective_for(dataset, settings)
+        self._trend: MaxEnt | None = None
+        """The weights and the affixes' propensities, fitted first, to each word once."""
+        morphemes = [*(affixes or ())]
+        if settings.propensity and affixes is None:
+            affixes, stems = _affixes_and_stems(dataset.totals)
+            totals, morphemes = dataset.totals, [*affixes, *stems]
+            words = (
+                o._replace(frequency=o.frequency / totals[o.input]) for o in dataset.observations
+            )
+            types = replace(dataset, observations=tuple(words))
+            self._trend = MaxEnt(types, settings, rng, threads, affixes=affixes)
+        self.objective = objective = objective_for(dataset, settings, morphemes)
         weights = starting_values(
             dataset, settings.bias, settings.initial, negative=settings.negative
         )
@@ -54,10 +84,8 @@ class MaxEnt(Learner):
             candidates = StackedTableaux.of(dataset.theory, dataset.totals)
             hidden = len(candidates.forms) < len(candidates.form)
         defaults = super().defaults(dataset, asked) | ({} if hidden else {"restarts": 0})
-        # Each start on whole lattices is dear, and seldom ends elsewhere.
-        dear = candidate_sets(dataset.theory, dataset.totals) and not can_be_stacked(
-            dataset.theory, dataset.totals
-        )
+        objective = objective_for(dataset, MaxEntSettings()) if hidden else None
+        dear = isinstance(objective, OverPaths) and objective.paths.lattices
         if hidden and dataset.categorical and asked.early_stop and not (dear or asked.sigma):
             defaults["restarts"] = PATIENT_RESTARTS
         if asked.bias == "file":
@@ -82,7 +110,7 @@ class MaxEnt(Learner):
         method: dict[str, Any] = {"method": "L-BFGS-B"}
         options = {"maxiter": most, "maxfun": 50 * most, "ftol": 1e-14, "gtol": 1e-9}
         objective, size = self.objective, len(self.dataset.theory.constraints)
-        if len(fixed := fixed_pairs(self.dataset)):
+        if len(fixed := fixed_pairs(self.dataset)) and not self._trend:
             pairs = np.concatenate([fixed + first for first in range(0, objective.weights, size)])
             higher, lower = np.eye(objective.weights, len(start))[pairs.T]
             method = {"method": "SLSQP", "constraints": LinearConstraint(higher - lower, 0)}
@@ -97,6 +125,9 @@ class MaxEnt(Learner):
         highest[objective.odds] = SUREST
         lowest = -highest
         lowest[: objective.weights * (not self.settings.negative)] = 0
+        if self._trend:
+            trend = np.r_[: objective.weights, objective.odds.stop : len(self._trend.path[-1])]
+            lowest[trend] = highest[trend] = start[trend]
         found = minimize(  # type: ignore[call-overload]
             scaled,
             start,
@@ -113,6 +144,10 @@ class MaxEnt(Learner):
         """The numbers at each iteration, through all the starts, ending with the best found."""
         settings, objective, path, ends = self.settings, self.objective, [self._first], []
         start = self._first
+        if self._trend:
+            path = [np.append(own, start[len(own) :]) for own in self._trend.path]
+            self.notes += self._trend.notes
+            return path + self._descend(path[-1], settings.iterations)[-1:]
         for restart in range(1 + settings.restarts):
             path += self._descend(start, settings.iterations + 1 - len(path))
             ends.append(path[-1])
@@ -131,7 +166,8 @@ class MaxEnt(Learner):
 
     def advance(self, done: int, until: int) -> int:
         done = min(until, len(self.path) - 1)
-        self._numbers, self.finished = self.path[done], done == len(self.path) - 1
+        self.finished = done == len(self.path) - 1 or until == self.settings.iterations > 0
+        self._numbers = self.path[-1 if self.finished else done]
         self.grammar = self.objective.grammar(self._numbers)
         return done
 
@@ -147,19 +183,20 @@ class MaxEnt(Learner):
         return learned
 
     def final_grammar(self) -> MaxEntWeights:
-        if not self.finished:
+        if not self.finished or len(self.path) > self.settings.iterations:
             return self.grammar
-        errors = standard_errors(self.objective, self._numbers, negative=self.settings.negative)
+        own = self._trend or self
+        errors = standard_errors(own.objective, own.path[-1], negative=self.settings.negative)
         grammar = self.objective.grammar(
             self._numbers, errors=errors, identified=identified(self.objective)
         )
-        if loose := [own.constraint for own in grammar.estimates if not own.standard_error]:
+        if loose := [x.constraint for x in grammar.estimates if not x.standard_error]:
             self.notes.append(
                 f"These weights are not identified: {', '.join(loose)}. Very different values fit "
                 "as well, so trust the probabilities, not the weights. A prior such as --sigma 10 "
                 "pins them down."
             )
-        if any(errors) and (self.objective.frequency % 1).any():
+        if any(errors) and (self.objective.frequency % 1).any() and not self.settings.propensity:
             self.notes.append(
                 "The standard errors take the frequencies for counts, and some are not whole. If "
                 "they are shares, give the counts instead."

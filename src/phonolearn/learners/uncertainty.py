@@ -11,11 +11,11 @@ FLAT = 1e-3  # a lower curvature is a standard error above 30
 INVOLVED = 0.01  # the share of a weight that must lie in flat directions for it to have none
 _RIDGE, _SOLVING_STEPS = 1e-6, 100  # for the other numbers, many of which may be flat
 _ROUNDING = 1e-6  # of the steepest slope
-MOST_SLOPES = 500
+MOST_SLOPES = 5_000  # numbers
 
 
 def standard_errors(objective: Objective, numbers: Floats, *, negative: bool) -> list[float | None]:
-    """From the curvature at the optimum, with the lexicon and propensities free to adjust."""
+    """From the curvature at the optimum, with the lexicon free to adjust."""
     size = objective.weights
     bends = objective.curvature(numbers)
     curvature = (bends[:, :size] + bends[:, :size].T) / 2
@@ -58,7 +58,7 @@ def identified(objective: Objective) -> int | None:
 
     That is the same at almost every point, so it is measured at a mild and irregular one.
     """
-    if objective.morphemes.items or (objective.odds.stop > max(MOST_SLOPES, objective.weights)):
+    if objective.morphemes or objective.odds.stop > MOST_SLOPES:
         return None
     slopes = objective.slopes(0.1 + 0.1 * np.sin(np.arange(len(objective.mu)) ** 2))
     lengths = np.linalg.norm(slopes, axis=0)

@@ -45,7 +45,7 @@ def _cells(*, quick: bool) -> dict[str, tuple[float | None, dict[str, Any]]]:
                 cells[name] = published, settings
     return cells | {
         "MaxEnt": (92.74, {"learner": "maxent", "restarts": 0, "runs": 1}),  # no chance in it
-        "MaxEnt, 5 restarts": (None, {"learner": "maxent"}),
+        "MaxEnt, 5 restarts": (None, {"learner": "maxent", "restarts": 5}),
         "random, 10,000 data": (None, {"learner": "random", "iterations": 10_000}),
         "random, 1,000,000 data": (None, {"learner": "random"}),
     }

@@ -290,7 +290,7 @@ class Phonology(Theory):
             message = f"{self._name(state)} has more than {MOST_LISTED:,} candidates."
             remedy = "Give the operations contexts, or set `max_changes`."
             if self._regular:
-                remedy += " The default learner, maxent and solve need no list of them."
+                remedy += " The learners and solve need no list of them."
             raise error("too-large", message, remedy)
         return self.system.lister.candidates(sites, best_parses=serial)
 

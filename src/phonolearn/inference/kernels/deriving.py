@@ -34,6 +34,7 @@ PARSE, OWN = 0, 1  # the spare rows
 ANY_VALUE = 1e9  # a spread that drowns the odds
 UNREACHED = 1 << 30
 OTHER_LEXICONS = 30  # that are tried with the same ranking, before a parse is forced
+TRIES_IN_LATTICES = 50  # of EIP, where each is a search
 WANDERING = 20  # steps of a forced parse, after which it takes the shortest way
 
 
@@ -188,7 +189,8 @@ def _parse(
     """Write a path that ends as heard, and return its length; 0 if none is found."""
     fresh, usual = rule.parsing in (EIP, RANDOM), _usual(rule)
     others = OTHER_LEXICONS if len(speaker.odds) and uniform(stream(state, -100)) < 0.5 else 0
-    for attempt in range(MOST_TRIES if fresh else others):
+    tries = TRIES_IN_LATTICES if len(graph.columns) else MOST_TRIES
+    for attempt in range(tries if fresh else others):
         own = stream(state, MOST_STEPS + attempt)
         if fresh:
             _draw(speaker, rule.noise, rule, own)
@@ -231,7 +233,7 @@ def _correct(
 def _flawless(graph: Graph, data: Data, speaker: Speaker, rule: UpdateRule, state: Any) -> bool:
     """Whether every word is right with the noise off, however ties fall."""
     quiet = Manner(min(rule.model, HG), LEAST_NOISE)
-    for attempt in range(TIE_DRAWS):
+    for attempt in range(TIE_DRAWS // 10 if len(graph.columns) else TIE_DRAWS):
         own = stream(state, MOST_STEPS + attempt)
         _draw(speaker, LEAST_NOISE, rule, own)
         for n in range(len(data.word)):
