@@ -143,6 +143,7 @@ def predict(
     result: "Result | str | PathLike[str]",
     *sources: Any,
     inputs: str | Sequence[str] | None = None,
+    heard: str | Sequence[str] = (),
     run: int | None = None,
     **options: Any,
 ) -> "Evaluation":
@@ -154,6 +155,8 @@ def predict(
         A result, or the path of a saved one.
     inputs
         Words to use in place of files.
+    heard
+        Forms of new stems, as in "wug+PL=mludi", from which to infer their underlying forms.
     run
         Whose grammar to use, counting from 1. The best run's by default.
     **options
@@ -165,12 +168,11 @@ def predict(
 
     result = result if isinstance(result, Result) else load(result)
     chosen = result.run(run)
-    if bool(inputs) == bool(sources):
+    if (inputs and sources) or not (inputs or sources or heard):
         message = "Both files and words are given." if inputs else "There is nothing to predict."
         raise error("bad-setting", message, "Name files, or put --input before each word.")
-    if inputs:
-        sources = (unheard_words(result.dataset.theory, inputs),)
-    return predict_with(result, chosen, as_dataset(sources, like=result.dataset, **options))
+    sources = sources or (unheard_words(result.dataset.theory, inputs or ()),)
+    return predict_with(result, chosen, as_dataset(sources, like=result.dataset, **options), heard)
 
 
 def check(*sources: Any, **options: Any) -> "Report":
@@ -180,11 +182,25 @@ def check(*sources: Any, **options: Any) -> "Report":
     return check(as_dataset(sources, lenient=True, **options))
 
 
-def solve(*sources: Any, **options: Any) -> "Solution":
-    """Exactly: a ranking that yields the data, or a minimal set of forms that conflict."""
-    from phonolearn.analysis.solve import solve
+def solve(
+    *sources: Any, out: str | PathLike[str] | None = None, overwrite: bool = False, **options: Any
+) -> "Solution":
+    """Exactly: a ranking that yields the data, or a minimal set of forms that conflict.
 
-    return solve(as_dataset(sources, **options))
+    Parameters
+    ----------
+    out
+        A folder for the whole argument, as HTML, LaTeX and a Word document.
+    """
+    from phonolearn.analysis.solve import solve
+    from phonolearn.results import argument
+
+    if out:
+        argument.refuse_unsavable(path_of(out), overwrite)
+    solution = solve(as_dataset(sources, **options))
+    if out:
+        argument.save(solution, path_of(out), overwrite)
+    return solution
 
 
 def typology(*sources: Any, **options: Any) -> "Typology":

@@ -233,6 +233,6 @@ def test_diagnosis_blames_the_learner_or_the_data():
 def test_the_command(tmp_path, capsys):
     files = [str(path) for path in write_example("final-devoicing", tmp_path)]
     assert main(["solve", *files]) == 0
-    assert "*FinalVoice ≫ Ident[voice]\nIdent[voice] ≫ *Voice" in capsys.readouterr().out
+    assert "*FinalVoice ≫ Ident[voice]\n  Ident[voice] ≫ *Voice" in capsys.readouterr().out
     assert main(["solve", *files, "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["lexicon"]["river"] == "nag"

@@ -97,6 +97,8 @@ def test_results_saved_by_released_versions_open_whole(file):
         if saved["format_version"] == 1:
             run.pop("unsaid", None)
             run.pop("weights", None)
+        if "lexicon" not in saved["runs"][0]:
+            run.pop("lexicon", None)
     assert again["runs"] == saved["runs"]
     assert again["dataset"] == saved["dataset"]
     now = {p[:2]: p.predicted for p in phonolearn.predict(result, result.dataset).predictions}

@@ -57,7 +57,7 @@ def test_from_upload_to_downloaded_report(page, tmp_path, monkeypatch):
     upload(page, tmp_path / "my data.tsv")
     expect(page.locator("#findings")).to_contain_text(awkward.CONSTRAINTS[0])
     assert "Learned after" in learn(page, learner="edl-batch", seed=7, runs=2)
-    expect(page.locator("#grammar img")).to_have_count(2)
+    expect(page.locator("#grammar img")).to_have_count(3)
     page.select_option("#run", "2")
     expect(page.locator("#status")).to_contain_text("this is run 2")
     open_tab(page, "Words")

@@ -16,7 +16,6 @@ from phonolearn.inference.theory import Choice
 from phonolearn.learners.catalogue import MaxEntSettings
 from phonolearn.learners.likelihood import OverPaths
 from phonolearn.replications.paka_languages import paka_language
-from phonolearn.results.wording import lexicon
 from phonolearn.theories.lexicon import Morpheme, WithLexicon
 
 
@@ -137,7 +136,7 @@ def test_maxent_finds_the_underlying_forms():
     result = phonolearn.learn(phonolearn.example("final-devoicing"), learner="maxent", seed=1)
     solved = phonolearn.solve(result.dataset).grammar.lexicon
     heard = {o.input.split("+")[0] for o in result.dataset.observations if "+" in o.input}
-    found = {entry.morpheme: entry.underlying for entry in lexicon(result, result.best)}
+    found = {entry.morpheme: entry.underlying for entry in result.lexicon()}
     assert {name: found[name] for name in heard} == {name: solved[name] for name in heard}
     assert any(form[-1] in "bdg" for form in found.values())
 

@@ -4,6 +4,7 @@ from drawing import grammar_of, random_matrix
 from hypothesis import given
 from hypothesis import strategies as st
 from oracles import language, produce, random_tableaux, ranking_distribution, tableaux
+from random_phonologies import random_language
 
 import phonolearn
 from phonolearn import Dataset, Observation
@@ -11,7 +12,6 @@ from phonolearn.experiments.learning import Task
 from phonolearn.learners.pooled import PooledEStep
 from phonolearn.replications.interactions import LANGUAGES, THEORIES, harmony_language, tia_language
 from phonolearn.replications.paka_languages import crucial_rankings, paka_language
-from phonolearn.results.wording import lexicon
 
 
 def exact_likelihood(theory, observations, matrix):
@@ -76,9 +76,10 @@ def test_only_what_the_data_need_is_set():
 def test_a_neutralised_feature_stays_open():
     result = phonolearn.learn(phonolearn.example("final-devoicing"), seed=1)
     assert result.best.accuracy == 1
-    learned = {entry.morpheme: entry for entry in lexicon(result, result.best)}
-    assert learned["river"][1:3] == ("nag", 1)
-    assert learned["moon"].probability == 0.5
+    learned = {entry.morpheme: entry for entry in result.lexicon()}
+    assert learned["river"][1:4] == ("nag", (), 1)
+    assert len(learned["moon"].alternatives) == 1
+    assert 0.1 < learned["moon"].probability < 0.9
 
 
 def test_paka_is_learned_restrictively():
@@ -128,3 +129,12 @@ def test_it_fits_variable_data_at_least_as_well_as_ten_batch_runs(shared, file):
     assert phonolearn.learn(dataset, seed=1).best.log_likelihood >= max(
         r.log_likelihood for r in batch.runs
     )
+
+
+def test_it_finds_a_grammar_whenever_there_is_one(monkeypatch):
+    """Its own search is made to forget what it finds, so that the exact one is needed."""
+    monkeypatch.setattr("phonolearn.learners.edl_plus.hardened", lambda _, __, start, *rest: start)
+    languages = (random_language(np.random.default_rng(seed), stems=3) for seed in range(12))
+    runs = [phonolearn.learn(own, seed=1).best for own in languages if own.observations]
+    assert all(run.success and run.accuracy == 1 for run in runs)
+    assert sum("exact search" in "".join(run.notes) for run in runs) > 6

@@ -203,9 +203,9 @@ def test_the_rate_falls_geometrically():
 @pytest.mark.parametrize("settings", [RIVALS[1], RIVALS[2], RIVALS[5]], ids=str)
 def test_a_bounded_form_needs_a_negative_weight(settings):
     dataset = Dataset(tableaux("A", {"x": [("a", [1]), ("b", [0])]}), (Observation("x", "a"),))
-    held = phonolearn.learn(dataset, seed=1, iterations=5_000, **settings).best
-    assert (held.success, held.grammar.values[0]) == (False, 0)
-    assert "harmonically bounded" in held.notes[-1]
+    held = phonolearn.learn(dataset, seed=1, iterations=5_000, **settings)
+    assert (held.best.success, held.best.grammar.values[0]) == (False, 0)
+    assert "bounded by [b]. No weights of 0 or more" in str(held.problems[0])
     assert phonolearn.learn(dataset, seed=1, negative=True, **settings).best.success
 
 

@@ -171,7 +171,7 @@ def test_the_command_draws_each_kind_and_refuses_what_it_cannot(devoicing, tmp_p
         (["hasse"], "all.svg", "exists already"),
         ([], "a.png", "No picture is named"),
         (["hase"], "a.png", "Did you mean 'hasse'"),
-        (["weights"], "a.png", "maxent"),
+        (["weights"], "a.png", "MaxEnt"),
         (["hasse"], "a.jpg", ".png, .svg or .pdf"),
         (["tableaux"], "a.png", ".tex"),
         (["hasse", "--only", "river"], "a.png", "no effect"),

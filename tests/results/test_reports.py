@@ -99,7 +99,7 @@ def test_a_large_tableau_keeps_the_heard_form_and_the_deciding_constraints():
     table = "\n".join([f"input,overt,frequency,{','.join(names)}", *rows])
     result = learned(table, bias=" >> ".join(names), iterations=0)
     (tableau,) = derivations(result, result.best)[0].tableaux
-    assert tableau.omitted == "8 of 20 candidates, 14 of 20 constraints"
+    assert tableau.omitted == "8 of 20 candidates, 8 of 20 constraints"
     assert [(row.candidate, row.wins) for row in tableau.rows if row.heard] == [("f0", False)]
     assert all("*!" in row for row in grid(tableau)[1:])
 
@@ -114,7 +114,7 @@ def test_the_report_stands_alone_and_names_stay_text():
         assert all(address.startswith(("data:image/svg", "#")) for address in page.addresses)
         assert all(name in page.text for name in awkward.INPUTS)
     assert all(name in Page(html).text for name in awkward.CONSTRAINTS + awkward.FORMS)
-    assert len([address for address in Page(html).addresses if "data:" in address]) == 5
+    assert len([address for address in Page(html).addresses if "data:" in address]) == 6
 
 
 def test_the_report_of_a_failure_says_why():

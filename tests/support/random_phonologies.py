@@ -2,6 +2,10 @@
 
 import numpy as np
 
+from phonolearn import Dataset, Observation, Phonology
+from phonolearn.inference.derivations import CategoricalGrammar, Derivations
+from phonolearn.theories.lexicon import Morpheme, WithLexicon
+
 SEGMENTS = ["p", "b", "t", "s", "ts", "a", "i"]
 ITEMS = ["p", "t", "a", "i", "C", "V", "C", "V", "[+voice]", "[-voice]", "{t,s}", "[]"]
 CHANGES = ["p <-> b", "t -> {s,ts}", "s -> t", "a <-> i", "[] -> ∅", "V -> ∅", "C -> ∅"]
@@ -86,3 +90,46 @@ def random_prosodic_description(rng, framework="parallel", constraints=4):
 def random_prosodic_word(rng):
     stem = " ".join(rng.choice(["t", "d", "n", "a", "i", "ˈa"], rng.integers(1, 4)))
     return stem + "+ta" * (rng.random() < 0.3)
+
+
+MARKED = "*CC *Hiatus *FinalVoice *VoicedObstruent Agree(voice) *LongV Harmony(round) Final-C"
+MARKED += " *Intervocalic(voiceless) *CCC"
+REPAIRS = {
+    "Max-V": "V -> ∅",
+    "Max-C": "C -> ∅",
+    "Dep": "∅ -> i",
+    "Ident(voice)": "{t,k} <-> {d,g}",
+    "Ident(long)": "{a,u} <-> {aː,uː}",
+    "Ident(round)": "i <-> u",
+}
+TWINS = {"t": "d", "d": "t", "k": "g", "g": "k", "i": "u", "u": "i", "a": "aː", "aː": "a"}
+
+
+def random_language(rng, stems=8, constraints=10):
+    """Paradigms from a random grammar, with a lexicon that holds the true forms and others."""
+    loyal = rng.choice([*REPAIRS], min(constraints // 2, 5), replace=False).tolist()
+    marked = rng.choice(MARKED.split(), constraints - len(loyal), replace=False).tolist()
+    theory = Phonology(
+        {
+            "framework": "stratal" if rng.random() < 0.75 else "parallel",
+            "inventory": "t d k g n a aː i u uː",
+            "operations": {name: REPAIRS[name] for name in loyal},
+            "standard": marked + loyal,
+        }
+        | ({"affixes": {"word": ["C"]}} if rng.random() < 0.4 else {})
+    )
+    shapes = {f"s{n}": rng.choice(["CVC", "CVCC", "CVCV", "CVCVC"]) for n in range(stems)}
+    morphemes, values = [], []
+    for name, shape in (shapes | {"A": "V", "B": "CV", "C": "VC"}).items():
+        true = [str(rng.choice(["a", "aː", "i", "u"] if x == "V" else [*"tdkgn"])) for x in shape]
+        others = [[x, TWINS.get(x, x), ""][rng.choice(3, p=[0.5, 0.4, 0.1])] for x in true]
+        slots = [tuple(sorted({*pair})) for pair in zip(true, others, strict=True)]
+        values += [slot.index(x) for slot, x in zip(slots, true, strict=True) if slot[1:]]
+        morphemes.append(Morpheme(name, tuple(slots)))
+    theory = WithLexicon(theory, morphemes)
+    rankings = [rng.permutation(len(theory.constraints)).tolist() for _ in theory.strata]
+    grammar, words = CategoricalGrammar(rankings, dict(enumerate(values))), []
+    for input in (stem + end for stem in shapes for end in ("", "+A", "+B", "+C")):
+        said = theory.cached(Derivations).produce(input, theory.start(input), grammar)[0]
+        words += [Observation(input, *said)] if len(said) == 1 and all(said) else []
+    return Dataset(theory, tuple(words))

@@ -1,10 +1,13 @@
 """The ranking conditions that hold in every solution, whatever its hidden structure."""
 
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from phonolearn.analysis.nogoods import OutOfWork
 from phonolearn.analysis.solver import Solver
+from phonolearn.analysis.wording import RankingCondition, ranking_lines
 from phonolearn.data.bits import members
 from phonolearn.inference.demotion import Erc, inconsistent
 from phonolearn.inference.derivations import CategoricalGrammar
@@ -15,6 +18,71 @@ class Forced(NamedTuple):
     """Each has one lower constraint, and none follows from the others."""
     complete_up_to: int | None
     """Every forced condition with this many alternatives follows from them; None for any number."""
+
+
+@dataclass(frozen=True)
+class ForcedRankings:
+    """The same, by name."""
+
+    conditions: tuple[RankingCondition, ...] = ()
+    complete_up_to: int | None = None
+
+    @classmethod
+    def of(cls, forced: Forced, names: Sequence[str]) -> "ForcedRankings":
+        conditions = (RankingCondition.of(own, names) for own in forced.conditions)
+        return cls(tuple(conditions), forced.complete_up_to)
+
+    @cached_property
+    def pairs(self) -> frozenset[tuple[str, str]]:
+        """Every (higher, lower) that follows: demotion cannot place `lower` without `higher`."""
+        pairs: set[tuple[str, str]] = set()
+        for withheld in {name for own in self.conditions for name in own.higher}:
+            left, unplaced = self.conditions, None
+            while unplaced != (unplaced := {withheld, *(x for own in left for x in own.lower)}):
+                left = tuple(own for own in left if unplaced.issuperset(own.higher))
+            pairs.update((withheld, lower) for lower in unplaced - {withheld})
+        return frozenset(pairs)
+
+    def lines(self) -> list[str]:
+        """Such as 'A, B ≫ C, D' and 'A or B ≫ C'."""
+        plain = [(own.higher[0], own.lower[0]) for own in self.conditions if not own.higher[1:]]
+        either = (f"{' or '.join(high)} ≫ {', '.join(low)}" for high, low in self.either.items())
+        return [*ranking_lines(plain), *either]
+
+    @property
+    def either(self) -> dict[tuple[str, ...], list[str]]:
+        """For each set of several alternatives, what one of them outranks."""
+        found: dict[tuple[str, ...], list[str]] = {}
+        for higher, lower in (own for own in self.conditions if own.higher[1:]):
+            found.setdefault(higher, []).extend(lower)
+        return found
+
+    @property
+    def caveat(self) -> str:
+        if (most := self.complete_up_to) is None:
+            return ""
+        missing = f"conditions with {most + 1} or more alternatives" if most else "others"
+        return f"The search reached its limit: these are certain, but {missing} may be missing."
+
+    @property
+    def remark(self) -> str:
+        """What to say after the `lines`."""
+        if self.conditions:
+            return self.caveat
+        return (
+            "The search reached its limit, and found none."
+            if self.caveat
+            else "No ranking is forced."
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        conditions = [own.to_json() for own in self.conditions]
+        return {"forced": conditions, "forced_complete_up_to": self.complete_up_to}
+
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any]) -> "ForcedRankings":
+        conditions = (RankingCondition((*c["higher"],), (*c["lower"],)) for c in saved["forced"])
+        return cls(tuple(conditions), saved["forced_complete_up_to"])
 
 
 class _Finder:

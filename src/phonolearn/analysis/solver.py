@@ -86,6 +86,7 @@ class Solver:
             self.heard.setdefault(observation.input, set()).add(observation.overt)
         self.starts = {input: self.theory.start(input) for input in self.heard}
         self._errors: list[Error] = []
+        self._supposed: set[Hashable] = set()
         self._proposer = Proposer(self.theory, self.fixed, likely)
         # An error in a word with many underlying forms rules out only one of them, and is dear.
         # So such words come last, and values that are heard come first.
@@ -101,24 +102,29 @@ class Solver:
             self._proposer.prefer(first)
 
     def find(
-        self, inputs: Collection[str], also: Erc | None = None, supposing: Hashable = None
+        self,
+        inputs: Collection[str],
+        also: Erc | None = None,
+        *,
+        values: Iterable[tuple[int, int]] = (),
+        keeping: frozenset[Erc] = frozenset(),
     ) -> CategoricalGrammar | list[str]:
         """A grammar that says just what was heard for these inputs, or else those to blame.
 
-        `also` is a further condition, with one higher constraint, and `supposing` a further
-        source of nogoods.
+        It also meets the condition `also`, which has one higher constraint, and all those of
+        `keeping`, and has these (parameter, value) pairs.
         """
-        sources, features = {*inputs, supposing}, self._features.get
+        suppositions: list[frozenset[Erc] | tuple[int, int]] = [keeping, *values]
+        for supposition in suppositions:
+            self._suppose(supposition)
+        sources, features = set[Hashable]([*inputs, *suppositions]), self._features.get
         in_order = sorted(inputs, key=lambda x: features(x, 0)) if self._features else inputs
         while isinstance(
             proposal := self._proposer.propose(sources, also, self.budget), CategoricalGrammar
         ):
             known = len(self._errors)
             for input in in_order:
-                said, trail = self.derivations.produce(
-                    input, self.starts[input], proposal, self.heard[input]
-                )
-                self.budget.spend(1 + len(trail))
+                said, trail = self._produce(input, proposal)
                 if said != self.heard[input]:
                     self._learn(input, said, trail)
                     self.budget.spend(WORK_OF_A_FEATURE * features(input, 0))
@@ -148,11 +154,31 @@ class Solver:
         self._errors.append(Error(tuple(sorted(said)), trail, nogood))
         self.budget.spend(WORK_OF_A_COMPARISON * (len(trail) - len(values)) + len(conditions))
 
+    def _suppose(self, supposition: frozenset[Erc] | tuple[int, int]) -> None:
+        if supposition in self._supposed:
+            return
+        self._supposed.add(supposition)
+        if isinstance(supposition, frozenset):
+            nogoods = [Nogood(supposition, (condition,)) for condition in sorted(supposition)]
+        else:
+            parameter, value = supposition
+            others = set(range(len(self.theory.parameters[parameter].values))) - {value}
+            nogoods = [Nogood(supposition, (), ((parameter, other),)) for other in others]
+        for nogood in nogoods:
+            self._proposer.add(nogood)
+
     def allows(self, input: str, parameter: int, value: int) -> bool:
         """Whether some grammar in which the parameter has this value gets the input right."""
-        for other in set(range(len(self.theory.parameters[parameter].values))) - {value}:
-            self._proposer.add(Nogood((parameter, value), (), ((parameter, other),)))
-        return isinstance(self.find([input], supposing=(parameter, value)), CategoricalGrammar)
+        return isinstance(self.find([input], values=[(parameter, value)]), CategoricalGrammar)
+
+    def accepts(self, grammar: CategoricalGrammar, inputs: Iterable[str]) -> bool:
+        """Whether it says what was heard. It is taken to respect the fixed rankings."""
+        return all(self._produce(input, grammar)[0] == self.heard[input] for input in inputs)
+
+    def _produce(self, input: str, grammar: CategoricalGrammar) -> tuple[set[str], Trail]:
+        said = self.derivations.produce(input, self.starts[input], grammar, self.heard[input])
+        self.budget.spend(1 + len(said[1]))
+        return said
 
     def conflict(self, inputs: Iterable[str]) -> list[str]:
         """Some of the inputs that no grammar gets right together; none if one does."""

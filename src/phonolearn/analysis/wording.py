@@ -9,9 +9,11 @@ from phonolearn.data.text import mapping
 from phonolearn.inference.demotion import Erc
 from phonolearn.inference.derivations import CategoricalGrammar
 from phonolearn.inference.theory import Theory, in_strata
-from phonolearn.theories.lexicon import WithLexicon
+from phonolearn.phonology.forms import ABSENT
+from phonolearn.theories.lexicon import lexicon_in
 
-WORDS_LISTED = 12
+WORDS_LISTED, FORMS_LISTED = 12, 8
+INCOMPLETE = "The search reached its limit, so other underlying forms may be equally good too."
 
 
 def listed(words: Iterable[str], conjunction: str = "and") -> str:
@@ -45,8 +47,22 @@ class RankingCondition(NamedTuple):
     def of(cls, condition: Erc, names: Sequence[str]) -> "RankingCondition":
         return cls(*(tuple(names[k] for k in members(side)) for side in condition))
 
+    def to_json(self) -> dict[str, list[str]]:
+        return {"higher": list(self.higher), "lower": list(self.lower)}
+
     def __str__(self) -> str:
         return f"{' or '.join(self.higher)} ≫ {' and '.join(self.lower)}"
+
+
+def ranking_lines(pairs: Iterable[tuple[str, str]]) -> list[str]:
+    """(higher, lower) pairs as 'A, B ≫ C, D', those with the same lower constraints together."""
+    lower: dict[str, list[str]] = {}
+    for above, below in pairs:
+        lower.setdefault(above, []).append(below)
+    higher: dict[str, list[str]] = {}
+    for name, names in lower.items():
+        higher.setdefault(", ".join(names), []).append(name)
+    return [f"{', '.join(names)} ≫ {below}" for below, names in higher.items()]
 
 
 def bit_names(theory: Theory) -> list[str]:
@@ -72,12 +88,9 @@ class NamedGrammar:
             for stratum, ranking in zip(theory.strata, grammar.rankings, strict=True)
         }
         own, lexicon = theory.parameters, {}
-        if isinstance(theory, WithLexicon):
-            own = theory.theory.parameters
-            lexicon = {
-                name: morpheme.underlying([grammar.values.get(f, 0) for f in theory.features[name]])
-                for name, morpheme in theory.morphemes.items()
-            }
+        if words := lexicon_in(theory):
+            own = words.theory.parameters
+            lexicon = {name: words.underlying(name, grammar.values) for name in words.morphemes}
         settings = {p.name: p.values[grammar.values.get(n, 0)] for n, p in enumerate(own)}
         return cls(rankings, settings, lexicon)
 
@@ -104,3 +117,9 @@ class NamedGrammar:
             "settings": dict(self.settings),
             "lexicon": dict(self.lexicon),
         }
+
+
+def other_forms(forms: Sequence[str]) -> str:
+    more = len(forms) - FORMS_LISTED
+    shown = ", ".join(f"/{form or ABSENT}/" for form in forms[:FORMS_LISTED])
+    return shown + f" and {more:,} more" * (more > 0)

@@ -5,7 +5,7 @@ from cyclopts import Parameter
 
 from phonolearn import api
 from phonolearn.cli.arguments import Files, Json, Overwrite, Reading, Saved, keywords
-from phonolearn.cli.screen import say, show_json, show_problems, working
+from phonolearn.cli.screen import say, show_json, show_problems, show_table, working
 from phonolearn.data.problems import Location, error
 
 
@@ -15,6 +15,10 @@ def predict(
     *files: Files,
     input: Annotated[
         list[str] | None, Parameter(help="A word, in place of files. May be repeated.")
+    ] = None,
+    heard: Annotated[
+        list[str] | None,
+        Parameter(help="A form of a new stem, such as mlut or wug+PL=mludi. May be repeated."),
     ] = None,
     run: Annotated[
         int | None, Parameter(help="Whose grammar to use; the best run's by default.")
@@ -40,15 +44,21 @@ def predict(
         if files and not input:
             dataset = api.as_dataset(files, like=learned.dataset, **options)
             show_problems(dataset.problems)
-            evaluation = api.predict(learned, dataset, run=run)
+            evaluation = api.predict(learned, dataset, heard=heard or (), run=run)
         else:
-            evaluation = api.predict(learned, *files, inputs=input, run=run, **options)
+            evaluation = api.predict(
+                learned, *files, inputs=input, heard=heard or (), run=run, **options
+            )
     if out:
         write_files({out: to_csv(map(prediction_row, evaluation.predictions))}, overwrite=overwrite)
         say(f"Saved {out}", errors=True)
     if json:
         show_json(evaluation.to_json())
         return
+    if evaluation.inferred:
+        rows = [(name, f"/{form}/", f"{p:.0%}") for name, form, p in evaluation.inferred]
+        show_table(["new morpheme", "underlying", "probability"], rows)
+        say("")
     show_predictions(evaluation, list(evaluation.by_input()))
     if evaluation.accuracy is not None:
         say(f"On the observed forms: {held_out_scores(evaluation)}.")

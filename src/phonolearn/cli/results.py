@@ -35,9 +35,17 @@ def show_result(result: Result) -> None:
 
 
 def _show_grammar(result: Result, run: Run) -> None:
-    for order in () if run.grammar.weighted else partial_orders(run.grammar):
-        heading(f"Ranking at {order.stratum}" if order.stratum else "Ranking")
-        for line in order.lines() or ["No pair is settled."]:
+    title = "Ranking"
+    if forced := wording.forced(result, run):
+        heading("What the data force")
+        say("\n".join(f"  {line}" for line in (*forced[0], forced[1]) if line))
+        title = wording.choice_title(result, run)
+    orders = partial_orders(run.grammar, result.settled(run).forced)
+    for order in () if run.grammar.weighted else orders:
+        heading(f"{title} ({order.stratum})" if order.stratum else title)
+        for line in order.lines() or [
+            "No other pair is settled." if order.sure else "No pair is settled."
+        ]:
             say(f"  {line}")
         if leaning := [f"{a} ≫ {b} ({p:.2f})" for a, b, p in order.leaning[:MOST_SHOWN]]:
             say(f"  Less sure: {'; '.join(leaning)}{'; ...' * (len(order.leaning) > MOST_SHOWN)}")
@@ -52,12 +60,12 @@ def _show_grammar(result: Result, run: Run) -> None:
         heading(_counted("Largest propensities", len(own)))
         largest = [(morpheme, name, f"{value:+.3f}") for morpheme, name, value in own[:MOST_SHOWN]]
         show_table(["morpheme", "constraint", "added weight"], largest)
-    if entries := wording.lexicon(result, run):
-        heading(_counted("Lexicon", len(entries)))
-        rows = [
-            (name, f"/{form}/", f"{p:.2f}", open) for name, form, p, open in entries[:MOST_SHOWN]
-        ]
-        show_table(["morpheme", "underlying", "probability", "left open"], rows)
+    columns, rows, remark = wording.lexicon(result, run)
+    if rows:
+        heading(_counted("Lexicon", len(rows)))
+        show_table(columns, rows[:MOST_SHOWN])
+    if rows and remark:
+        say(remark, "dim")
 
 
 def _show_words(which: str, evaluation: Evaluation) -> None:

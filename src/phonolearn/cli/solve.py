@@ -1,47 +1,66 @@
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
 
 from phonolearn import api
-from phonolearn.cli.arguments import Files, Json, Reading, keywords
+from phonolearn.cli.arguments import Files, Json, Overwrite, Reading, keywords
 from phonolearn.cli.screen import heading, say, show_json, show_problems, show_table
 
 if TYPE_CHECKING:
-    from phonolearn.analysis.solve import ForcedRankings
+    from phonolearn.analysis.solve import Solution
+    from phonolearn.results.document import Block
 
 ROWS_SHOWN = 100
 
 
-def solve(*files: Files, json: Json = False, reading: Reading = None) -> None:
+def solve(
+    *files: Files,
+    out: Annotated[
+        Path | None, Parameter(help="A folder for the argument, as HTML, LaTeX and Word.")
+    ] = None,
+    overwrite: Overwrite = False,
+    json: Json = False,
+    reading: Reading = None,
+) -> None:
     dataset = api.as_dataset(files, **keywords(reading))
     show_problems(dataset.problems)
-    solution = api.solve(dataset)
+    solution = api.solve(dataset, out=out, overwrite=overwrite)
     if json:
         show_json(solution.to_json())
-        return
+    else:
+        show_solution(solution)
+    if out:
+        say(f"Saved in {out}; open {out / 'argument.html'} in a browser.", errors=True)
+
+
+def show_solution(solution: "Solution") -> None:
+    from phonolearn.results.argument import analysis, conflict
+
     say(solution.explanation)
-    if not (grammar := solution.grammar):
-        return
-    heading("One solution")
-    say(str(grammar).replace("; ", "\n"))
-    if grammar.rankings:
-        _show_forced(solution.forced)
-    _show_some("Its lexicon", ("morpheme", "underlying"), [*grammar.lexicon.items()])
-    parses = [(p.input, " ~ ".join(p.overt), " → ".join(p.hidden)) for p in solution.parses]
-    hidden = [row for row in parses if row[2] not in ("", row[1])]
-    _show_some("Its hidden structure", ("input", "overt", "hidden"), hidden)
+    if solution.ranking:
+        heading("What the data force in every solution")
+        lines = (*solution.forced.lines(), solution.forced.remark)
+        say("\n".join(f"  {line}" for line in lines if line))
+    show_blocks(analysis(solution) if solution.consistent else conflict(solution))
 
 
-def _show_forced(forced: "ForcedRankings") -> None:
-    heading("What the data force in every solution")
-    say("\n".join(map(str, forced.conditions)) or "No ranking was found to be forced.")
-    if (most := forced.complete_up_to) is not None:
-        missing = f"conditions with {most + 1} or more alternatives" if most else "others"
-        say(f"The search reached its limit: these are certain, but {missing} may be missing.")
+def show_blocks(blocks: Iterable["Block"]) -> None:
+    from phonolearn.results.document import Heading, Items, Paragraph, PrintedTableau, Table
 
-
-def _show_some(title: str, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    if rows:
-        heading(title)
-        show_table(columns, rows[:ROWS_SHOWN])
-    if (more := len(rows) - ROWS_SHOWN) > 0:
-        say(f"... and {more:,} more; --json lists them all.")
+    for block in blocks:
+        match block:
+            case Heading(text, _):
+                heading(text)
+            case Paragraph(text, aside):
+                say(text, "dim" * aside)
+            case Items(items):
+                say("\n".join(f"  {item}" for item in items))
+            case Table(header, rows):
+                show_table(header, rows[:ROWS_SHOWN])
+                if (more := len(rows) - ROWS_SHOWN) > 0:
+                    say(f"... and {more:,} more; --json lists them all.")
+            case PrintedTableau(_, _, columns, own, _):
+                marks = [[row.candidate, *(cell.marks for cell in row.cells)] for row in own]
+                show_table([block.corner, *(column.name for column in columns)], marks)

@@ -22,7 +22,8 @@ from phonolearn.learners.beliefs import with_fixed
 from phonolearn.learners.exceptions import WithExceptions
 from phonolearn.learners.fitting import fit
 from phonolearn.learners.settings import Settings
-from phonolearn.results.predictions import Evaluation, evaluate, refuse_other_theory
+from phonolearn.results.lexicon import entries, with_entries
+from phonolearn.results.predictions import evaluate, refuse_other_theory
 from phonolearn.results.result import Result, Run
 from phonolearn.results.trace import Curves, Trace
 from phonolearn.theories.dataset import Dataset
@@ -61,7 +62,7 @@ class Task:
         settings = resolve(settings, learnable)
         unlearnable = UNLEARNABLE
         if learner_class(settings.learner).learns_bounded(settings):
-            problems = [problem for problem in problems if problem.kind not in UNLEARNABLE[1:]]
+            problems = [_with_weights(problem, settings) for problem in problems]
             unlearnable = UNLEARNABLE[:1]
         pairs = ((p.input or "", p.overt or "") for p in screened if p.kind in unlearnable)
         lost = {shape_of(dataset.theory, *pair) for pair in pairs}
@@ -102,11 +103,17 @@ class Task:
 
         grown = None if learner.dataset.theory is self.dataset.theory else learner.dataset.theory
 
-        def evaluated(dataset: Dataset) -> Evaluation:
-            dataset = replace(dataset, theory=indexed_like(grown, dataset.theory))
-            return evaluate(grammar, dataset, predicting, threads)
+        def adapted(dataset: Dataset) -> Dataset:
+            return (
+                replace(dataset, theory=indexed_like(grown, dataset.theory)) if grown else dataset
+            )
 
-        training = evaluated(self.dataset)
+        training = evaluate(grammar, heard := adapted(self.dataset), predicting, threads)
+        lexicon, tested = entries(heard, grammar, training), None
+        training = with_entries(training, heard.theory, grammar, lexicon)
+        if self.test:
+            tested = evaluate(grammar, held := adapted(self.test), predicting, threads)
+            tested = with_entries(tested, held.theory, grammar, lexicon)
         accuracies = np.array(list(training.accuracies().values()))
         checkpoints = course.checkpoints
         seen, held_out = np.hsplit(
@@ -118,7 +125,7 @@ class Task:
             iterations=course.iterations,
             grammar=grammar,
             training=training,
-            test=evaluated(self.test) if self.test else None,
+            test=tested,
             trace=Trace(
                 tuple(c.iteration for c in checkpoints),
                 Curves.of(self.dataset, seen[:, rows[0]]),
@@ -127,6 +134,7 @@ class Task:
             ),
             notes=tuple(learner.notes),
             theory=grown,
+            lexicon=lexicon,
             seconds=seconds,
         )
 
@@ -147,6 +155,16 @@ class Task:
                 "numba": numba.__version__,
             },
         )
+
+
+def _with_weights(problem: Problem, settings: Settings) -> Problem:
+    """A form that no ranking gives is still named, though weights may give it a share."""
+    if problem.kind not in UNLEARNABLE[1:]:
+        return problem
+    if settings.negative or "harmonically bounded" not in problem.message:
+        return replace(problem, remedy="Weights may still give it.", severity="note")
+    remedy = "No weights of 0 or more put it ahead of that rival. If it should be, add a "
+    return replace(problem, remedy=remedy + "constraint that favours it, or use --negative.")
 
 
 def _by_shape(settings: Settings) -> bool:

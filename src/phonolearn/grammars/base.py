@@ -9,6 +9,8 @@ import numpy as np
 from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import error
 from phonolearn.data.words import Outcome
+from phonolearn.grammars.closure import locked
+from phonolearn.inference.derivations import CategoricalGrammar
 from phonolearn.inference.theory import Parameter, Theory
 
 if TYPE_CHECKING:
@@ -48,6 +50,21 @@ class Grammar(ABC):
         """The named numbers other than `pairwise`: weights, or probabilities of values."""
         shares = ((x, zip(x.values, p.tolist(), strict=True)) for x, p in self.choices.items())
         return {f"{x.name} = {value}": p for x, own in shares for value, p in own}
+
+    @abstractmethod
+    def with_choices(self, theory: Theory, choices: Mapping[Parameter, Floats]) -> "Grammar":
+        """For a theory with the same constraints, and with these probabilities for some values."""
+
+    def likeliest(self, theory: Theory) -> CategoricalGrammar:
+        """One likely ranking for each stratum, and each parameter's likeliest value."""
+        numbers, choices = (
+            np.array([*map(theory.constraints.index, self.constraints)]),
+            self.choices,
+        )
+        below = (locked(p > 0.5, -p).sum(axis=0) for p in self.pairwise)
+        rankings = [numbers[own.argsort(kind="stable")].tolist() for own in below]
+        values = {n: int(choices[x].argmax()) for n, x in enumerate(theory.parameters)}
+        return CategoricalGrammar(rankings, values)
 
     def choices_to_json(self) -> list[dict[str, Any]]:
         return [x._asdict() | {"probabilities": p.tolist()} for x, p in self.choices.items()]

@@ -16,6 +16,8 @@ from phonolearn.data.words import Outcome
 from phonolearn.grammars.base import Grammar, choices_from_json
 from phonolearn.grammars.closure import locked
 from phonolearn.grammars.sampler import Sampler
+from phonolearn.inference.demotion import Erc
+from phonolearn.inference.derivations import CategoricalGrammar
 from phonolearn.inference.evaluator import Evaluator, Targets
 from phonolearn.inference.kernels.primitives import kernel_seed
 from phonolearn.inference.options import Options
@@ -99,6 +101,27 @@ class ChoiceGrammar(Grammar):
             if parameter in index:
                 p[new.values(n)] = self.p[old.values(index[parameter])]
         return self.closed(new, p)
+
+    def with_choices(self, theory: Theory, choices: Mapping[Parameter, Floats]) -> "ChoiceGrammar":
+        options, p = (own := self.carried_to(theory)).options, own.p.copy()
+        for n, parameter in enumerate(options.parameters):
+            p[options.values(n)] = choices.get(parameter, p[options.values(n)])
+        return ChoiceGrammar(options, p)
+
+    @classmethod
+    def certain(cls, theory: Theory, grammar: CategoricalGrammar) -> "ChoiceGrammar":
+        options = theory.cached(Options.of)
+        p = np.zeros(options.count)
+        for pairs, ranking in zip(options.ranking, grammar.rankings, strict=True):
+            p[pairs[np.ix_(ranking, ranking)][np.triu_indices(len(ranking), 1)]] = 1
+        for n in range(len(options.parameters)):
+            p[options.first_value[n] + grammar.values.get(n, 0)] = 1
+        return cls(options, p)
+
+    def ercs(self) -> frozenset[Erc]:
+        """The pairs that are set."""
+        size, pairs = len(self.constraints), np.argwhere(self.pairwise == 1).tolist()
+        return frozenset((1 << s * size + a, 1 << s * size + b) for s, a, b in pairs)
 
     @property
     def constraints(self) -> tuple[str, ...]:

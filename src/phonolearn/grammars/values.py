@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -49,6 +49,9 @@ class ValueGrammar(Grammar):
     @property
     def choices(self) -> Mapping[Parameter, Floats]:
         return self.lexicon
+
+    def with_choices(self, theory: Theory, choices: Mapping[Parameter, Floats]) -> Self:
+        return replace(self, lexicon={**self.lexicon, **choices})
 
     @property
     def size(self) -> int:

@@ -41,3 +41,24 @@ def minimal(items: Sequence[T], conflict: Callable[[list[T]], Collection[T]]) ->
         else:
             needed.insert(0, item)
     return needed
+
+
+def ranked(
+    size: int, conditions: Iterable[Erc], together: Collection[tuple[int, ...]]
+) -> list[int]:
+    """A ranking that meets consistent conditions, for the columns of a tableau.
+
+    Where it can, the lower of a (higher, lower) pair of `together` comes straight after the higher.
+    """
+    left, unplaced, order = list(conditions), dict.fromkeys(range(size)), [-1]
+    paired = {k for pair in together for k in pair}
+    while unplaced:
+        demoted = favouring = 0
+        for higher, lower in left:
+            demoted, favouring = demoted | lower, favouring | higher
+        free = (k for k in unplaced if not demoted >> k & 1)
+        k = max(free, key=lambda k: ((order[-1], k) in together, favouring >> k & 1, k in paired))
+        left = [condition for condition in left if not condition[0] >> k & 1]
+        order.append(k)
+        del unplaced[k]
+    return order[1:]

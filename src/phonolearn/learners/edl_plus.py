@@ -16,8 +16,11 @@ from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.scoring import Scorer
 from phonolearn.inference.kernels.primitives import kernel_seed
 from phonolearn.learners.beliefs import long_words
+from phonolearn.learners.choices import has_lexicon
 from phonolearn.learners.edl import Edl
+from phonolearn.learners.exact import ExactSearch
 from phonolearn.learners.hardening import hardened
+from phonolearn.learners.open_values import with_tendencies
 from phonolearn.learners.pooled import Evidence, PooledEStep
 from phonolearn.learners.settings import Settings
 from phonolearn.theories.dataset import Dataset
@@ -28,6 +31,7 @@ WEIGHT_KEPT, WEIGHT_GAINED = 0.97, 0.5
 PLATEAU = 6  # passes without progress
 PHONOTACTICS_SURE, ATTEMPTS_TRUSTING_PHONOTACTICS = 0.999, 4
 FEWEST_PASSES, MOST_PASSES = 200, 1_500  # of the search; between them, as many as it can afford
+PASSES_BEFORE_SOLVING = 60
 SEARCH_WORK = 200_000_000  # options × words × passes
 FIT_STARTS, POLISH_PASSES, PLAIN_PASSES = 8, 150, 10
 POLISH_POOL = 16  # times the usual number of draws
@@ -173,6 +177,7 @@ class EdlPlus(Edl):
         sure = np.bincount(start.options.choice, start.p > PHONOTACTICS_SURE) > 0
         strict = start.updated(np.where(sure[start.options.choice], start.p.round(), start.p))
         stubbornness = np.zeros(words)  # outlives restarts, so that each tries another way
+        most_passes, exact = passes, ExactSearch(self)
         for attempt in count():
             base = strict if attempt < ATTEMPTS_TRUSTING_PHONOTACTICS or attempt % 4 > 1 else start
             climb, plateau = self._attempt(base, attempt, floor, FIRST_STRIDE), _Plateau(0.02)
@@ -181,15 +186,31 @@ class EdlPlus(Edl):
                 if evidence.flawless.size:
                     found = self.targets, self.unbiased(base), climb.grammar.p, evidence.flawless
                     if self.makes_no_error(grammar := hardened(self.dataset, *found, self.rng)):
-                        self.grammar, self._learned, self.heard_bias = grammar, True, None
-                        return
+                        return self._finish(exact, grammar, self.unbiased(base))
                 climb.step(evidence.support)
                 stubbornness = WEIGHT_KEPT * stubbornness + WEIGHT_GAINED * (1 - evidence.predicted)
                 yield False
-                if (passes := passes - 1) <= 0:
-                    return
+                passes -= 1
+                last = passes <= 0 and most_passes < self.settings.iterations * 2 // 3
+                if last or most_passes - passes == PASSES_BEFORE_SOLVING:
+                    starts = self.unbiased(strict), self.unbiased(start)
+                    if solved := exact.solution(starts, thorough=last):
+                        self.notes.append("The exact search of `solve` found this grammar.")
+                        return self._finish(exact, solved, starts[0])
+                if passes <= 0 or exact.impossible:
+                    return None
                 if plateau.reached(1 - evidence.predicted.mean()):
                     break
+        return None
+
+    def _finish(self, exact: ExactSearch, grammar: ChoiceGrammar, start: ChoiceGrammar) -> None:
+        self.grammar, self._learned, self.heard_bias = grammar, True, None
+        if has_lexicon(self.dataset):
+            faithful = exact.faithful(
+                grammar,
+                (start, ChoiceGrammar.initial(self.dataset.theory, fixed=self.dataset.fixed)),
+            )
+            self.grammar = with_tendencies(self.dataset, faithful or grammar)
 
     def _fit(self, start: ChoiceGrammar, floor: float) -> Iterator[bool]:
         frequencies, scorer = self.e_step.frequencies, self._scorer

@@ -17,7 +17,7 @@ from phonolearn.learners.base import ALWAYS
 from phonolearn.learners.catalogue import GlaSettings
 from phonolearn.learners.error_driven import ErrorDriven
 from phonolearn.learners.settings import Settings
-from phonolearn.learners.weights import bounded_note, refuse_unranked, starting_values
+from phonolearn.learners.weights import refuse_unranked, starting_values
 from phonolearn.theories.dataset import Dataset
 
 RELIABLE = 0.9  # a learned word that is right less often than this needs explaining
@@ -123,8 +123,4 @@ class Gla(ErrorDriven):
                 f"EIP is stuck: for {stuck:,} of the forms it found no parse in "
                 "all its draws, and so learned nothing more from them."
             )
-        # MaxEnt can give a bounded form a share, though never the whole.
-        bounds = self.rule.model == loop.HG or self.dataset.categorical
-        if bounds and self.candidates and not (learned or grammar.negative):
-            self.notes += bounded_note(self.dataset, self.candidates)
         return learned

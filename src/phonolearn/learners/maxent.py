@@ -14,12 +14,12 @@ from phonolearn.grammars.candidates import StackedTableaux, can_be_stacked
 from phonolearn.grammars.maxent import MaxEntWeights
 from phonolearn.learners.base import Learner
 from phonolearn.learners.catalogue import MaxEntSettings
-from phonolearn.learners.likelihood import OverPaths, OverTableaux, objective_for
+from phonolearn.learners.likelihood import OverPaths, objective_for
 from phonolearn.learners.settings import Settings
 from phonolearn.learners.uncertainty import identified, standard_errors
-from phonolearn.learners.weights import bounded_note, fixed_pairs, refuse_unranked, starting_values
+from phonolearn.learners.weights import fixed_pairs, refuse_unranked, starting_values
 from phonolearn.theories.dataset import Dataset
-from phonolearn.theories.lexicon import morpheme_names
+from phonolearn.theories.lexicon import morpheme_names, stem_of
 
 RESTART_RANGES = (10.0, 3.0, 20.0)  # in turn
 PATIENT_RESTARTS = 40  # on categorical data, where success ends them
@@ -28,10 +28,9 @@ SUREST = 30.0  # odds, beyond which a value's probability is 1 but for rounding
 
 
 def _affixes_and_stems(inputs: Collection[str]) -> tuple[list[str], list[str]]:
-    """A stem is the rarest morpheme of some word."""
     words = [morpheme_names(input) for input in inputs]
     counts = Counter(name for word in words for name in word)
-    stems = dict.fromkeys(min(word, key=counts.__getitem__) for word in words)
+    stems = dict.fromkeys(stem_of(word, counts) for word in words)
     return [name for name in counts if name not in stems], [*stems]
 
 
@@ -176,11 +175,7 @@ class MaxEnt(Learner):
 
     def succeeded(self, accuracies: Floats) -> bool:
         categorical = self.dataset.categorical
-        learned = bool(accuracies.min() > LEARNED) if categorical else super().succeeded(accuracies)
-        bounds = categorical and not (learned or self.settings.negative)
-        if bounds and isinstance(self.objective, OverTableaux):
-            self.notes += bounded_note(self.dataset, self.objective.candidates)
-        return learned
+        return bool(accuracies.min() > LEARNED) if categorical else super().succeeded(accuracies)
 
     def final_grammar(self) -> MaxEntWeights:
         if not self.finished or len(self.path) > self.settings.iterations:

@@ -6,8 +6,6 @@ import numpy as np
 
 from phonolearn.data.arrays import Floats, Ints
 from phonolearn.data.problems import error
-from phonolearn.data.text import bracketed, slashed
-from phonolearn.grammars.candidates import StackedTableaux
 from phonolearn.inference.derivations import layers
 from phonolearn.inference.likelihoods import log_softmax
 from phonolearn.inference.theory import Parameter, Theory
@@ -59,18 +57,3 @@ def fixed_pairs(dataset: Dataset) -> Ints:
     pairs = sorted(dataset.fixed, key=lambda pair: depth[pair[0]])
     numbers = [dataset.theory.constraints.index(name) for pair in pairs for name in pair]
     return np.array(numbers, np.int64).reshape(-1, 2)
-
-
-def bounded_note(dataset: Dataset, candidates: StackedTableaux) -> list[str]:
-    """A note on the observed forms that no weights of 0 or more can favour, if there are any."""
-    heard, possible = dataset.observations, candidates.form[candidates.can_win]
-    bounded = np.flatnonzero(~np.isin(candidates.numbers(heard), possible))
-    if not len(bounded):
-        return []
-    example = heard[bounded[0]]
-    more = f", and so are {len(bounded) - 1:,} more forms" if len(bounded) > 1 else ""
-    return [
-        f"{bracketed(example.overt)} for {slashed(example.input)} is harmonically bounded{more}: "
-        "no weights of 0 or more put it ahead of its rivals. Add a constraint that favours it, or "
-        "use --negative."
-    ]

@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from functools import cache
+from itertools import product
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -151,3 +152,31 @@ def standard_operations(name: str) -> list[str]:
     if name.casefold() not in operations:
         raise unknown("operation", name, operations)
     return texts(operations[name.casefold()]["rules"])
+
+
+def instances(inventory: Inventory, *, stress: bool) -> list[str]:
+    """The names of the constraints that could matter to an inventory, the plainest first."""
+    segments = inventory.segments
+    varying = [
+        x for x in ipa.FEATURES if len({inventory.value(x, s) for s in segments} - {None}) > 1
+    ]
+    features = [x for x in varying if x not in ipa.DERIVED or x == "place"]
+    binary = [x for x in varying if ipa.FEATURES[x] == ("+", "-")]
+    classes = ["V", "C", *(x for x in catalogue()["classes"] if x not in ("vowel", "consonant"))]
+    fillers = {"$F": features, "$X": [*classes, *binary], "$T": ["V", "C"]}
+    names: list[tuple[int, str]] = []
+    for title, group in catalogue()["constraints"].items():
+        for name, entry in group.items() if stress or "stress" not in title else ():
+            slots = re.findall(r"\$\w", name)
+            if "says" not in entry or ("tress" in name + entry["says"] and not stress):
+                continue
+            ranges = [fillers[x][: 2 if n else None] for n, x in enumerate(slots)]
+            if re.search(r"[+-]\$F", name):
+                ranges = [[x for x in features if x in binary]]
+            for own in product(*ranges):
+                given = {slot[1]: x for slot, x in zip(slots, own, strict=True)}
+                names.append((len(slots), Template(name).substitute(given)))
+    for position in ("root", "affix", "onset", "initial", *["stressed"] * stress):
+        names += [(1, f"{head}-{position}") for head in ("Max", "Dep", "Ident")]
+        names += [(2, f"Ident-{position}({x})") for x in features]
+    return [*dict.fromkeys(name for _, name in sorted(names, key=lambda own: own[0]))]

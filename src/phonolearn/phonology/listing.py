@@ -102,11 +102,11 @@ class Lister:
         packed = b"".join([own.to_bytes(_COUNT.itemsize * size, "little") for own in counts])
         return np.frombuffer(packed, _COUNT).reshape(len(counts), size).astype(np.int64)
 
-    def parses(self, form: Form, candidates: Sequence[Form]) -> tuple[list[Form], Ints, int]:
-        """The same for given candidates, in which nothing is inserted. The first is unchanged."""
+    def parses(self, candidates: Sequence[Form]) -> tuple[list[Form], Ints, int]:
+        """The same for given candidates, of which the first is taken to be unchanged."""
         transducer, found = self._transducer, []
-        holding = transducer.holding(form)[::-1]
         for candidate in candidates:
+            holding = transducer.holding(candidate)[::-1]
             parses = zip(map(transducer.parser.parses, candidate[::-1]), holding, strict=True)
             options = ([Option(x, transducer.unfaithful(x, n)) for x in own] for own, n in parses)
             found.append(self.candidates([Site(tuple(own)) for own in options]))

@@ -275,11 +275,15 @@ class Transducer:
         return marks
 
     def holding(self, form: Form) -> list[int]:
-        """The contexts that hold at each segment of an input."""
+        """The contexts that hold at each place of a form, be it an input or a candidate."""
         holds, right = [], self.end
-        for left in reversed(self.lefts(form)):
-            holds.append(left.before & right.holds)
-            right = self.sites_at(left, right)[2]
+        lefts = self.lefts(tuple(x._replace(output=x.input) for x in form if x.input != ABSENT))
+        for own in reversed(form):
+            if own.input == ABSENT:
+                holds.append(lefts[-1].after & right.holds)
+            else:
+                holds.append((left := lefts.pop()).before & right.holds)
+                right = self.sites_at(left, right)[2]
         return holds[::-1]
 
     def ways(self, sites: Sequence[Site]) -> int:

@@ -1,6 +1,7 @@
 """A result as HTML. The report, Jupyter and the web page all use the parts in `parts.html`."""
 
 from base64 import b64encode
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from phonolearn.data.text import bracketed, slashed
 from phonolearn.results import pictures, tableaux, wording
 from phonolearn.results.command import command_line
+from phonolearn.results.document import MANY_COLUMNS, Block
 from phonolearn.results.predictions import Evaluation, Prediction
 from phonolearn.results.result import Result, Run
 
@@ -38,7 +40,11 @@ class View:
         """A picture as an address that holds it, or nothing if the result has none."""
         if pictures.lacking(self.result, kind):
             return ""
-        return f"data:image/svg+xml;base64,{b64encode(self.plot(kind).render('svg')).decode()}"
+        return _address(self.plot(kind))
+
+
+def _address(picture: "Picture") -> str:
+    return f"data:image/svg+xml;base64,{b64encode(picture.render('svg')).decode()}"
 
 
 def _worst_first(evaluation: Evaluation) -> list[tuple[bool, list[Prediction]]]:
@@ -64,6 +70,9 @@ def _templates() -> Environment:
     )
     templates.filters |= {"number": format, "slashed": slashed, "bracketed": bracketed}
     templates.globals |= {
+        "address": _address,
+        "kind_of": lambda block: type(block).__name__,
+        "MANY_COLUMNS": MANY_COLUMNS,
         "KINDS": pictures.KINDS,
         "MOST_FORMS": MOST_FORMS,
         "MOST_ROWS": MOST_ROWS,
@@ -83,3 +92,7 @@ def part(name: str, *arguments: Any) -> str:
 
 def report(result: Result) -> str:
     return _templates().get_template("report.html").render(view=View(result, result.best))
+
+
+def document(blocks: Sequence[Block]) -> str:
+    return _templates().get_template("document.html").render(blocks=blocks)

@@ -3,21 +3,35 @@
 from collections.abc import Iterator, Sequence
 
 from phonolearn.data.problems import error
+from phonolearn.results import wording
+from phonolearn.results.document import (
+    MANY_COLUMNS,
+    Block,
+    Figure,
+    Heading,
+    Items,
+    Paragraph,
+    PrintedTableau,
+    Table,
+)
 from phonolearn.results.result import Result, Run
-from phonolearn.results.tableaux import PrintedTableau, derivations
+from phonolearn.results.tableaux import derivations
 
 _PREAMBLE = r"""% Compile with xelatex or lualatex.
 \documentclass{article}
 \usepackage[margin=2cm]{geometry}
 \usepackage[table]{xcolor}
-\usepackage{fontspec, pifont, arydshln, adjustbox}
-\IfFontExistsTF{Charis}{\setmainfont{Charis}}{%
-  \IfFontExistsTF{Charis SIL}{\setmainfont{Charis SIL}}{\setmainfont{DejaVu Serif}}}
+\usepackage{fontspec, pifont, longtable, arydshln, adjustbox}
+\IfFontExistsTF{Charis SIL}{\setmainfont{Charis SIL}}{%
+  \IfFontExistsTF{Charis}{\setmainfont{Charis}}{\setmainfont{DejaVu Serif}}}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1em}
 \renewcommand{\arraystretch}{1.25}
+% A heading needs room for what follows it.
+\newcommand{\room}{\par\vskip 0pt plus 5cm\penalty-200\vskip 0pt plus -5cm}
 \begin{document}
 """
+CHARACTERS_IN_A_LINE = 80
 _ESCAPES = str.maketrans(
     {sign: f"\\{sign}" for sign in "#$%&_{}"}
     | {
@@ -30,6 +44,8 @@ _ESCAPES = str.maketrans(
         "-": r"-\kern0pt{}",  # two would make a dash
         "→": r"$\rightarrow$",
         "∅": r"$\emptyset$",
+        "≫": r"$\gg$",
+        "☞": r"\ding{43}",
     }
     | dict.fromkeys(map(chr, [*range(32), 127]), " ")
 )
@@ -43,14 +59,56 @@ def escape(text: str) -> str:
 def latex(result: Result, run: Run, inputs: Sequence[str] = ()) -> str:
     if not (found := derivations(result, run, inputs)):
         raise error("no-tableaux", "This theory has no tableaux.")
-    lines = [_PREAMBLE]
+    blocks: list[Block] = []
+    if forced := wording.forced(result, run):
+        legend = "In the tableaux, a solid line is forced, and the rest is this run's choice."
+        blocks += (
+            Heading("What the data force", 3),
+            Items(forced[0]),
+            Paragraph(f"{forced[1]} {legend}"),
+        )
     if not inputs and len(found) < len(result.dataset.inputs):
-        lines.append(f"These are {len(found)} of {len(result.dataset.inputs):,} inputs.\n")
+        blocks.append(
+            Paragraph(f"These are {len(found)} of {len(result.dataset.inputs):,} inputs.")
+        )
     for derivation in found:
-        lines.append(rf"\subsubsection*{{{escape(derivation.caption)}}}")
-        for tableau in derivation.tableaux:
-            lines += _tabular(tableau)
-    return "\n".join([*lines, "\\end{document}\n"])
+        blocks += Heading(derivation.caption, 3), *derivation.tableaux
+    return document(blocks)
+
+
+def document(blocks: Sequence[Block]) -> str:
+    """A figure is read from a PDF file of its name."""
+    return "\n".join(
+        [_PREAMBLE, *(line for x in blocks for line in _lines(x)), "\\end{document}\n"]
+    )
+
+
+def _lines(block: Block) -> Iterator[str]:
+    match block:
+        case Heading(text, level):
+            yield rf"\room\{'sub' * (level - 1)}section*{{{escape(text)}}}"
+        case Paragraph(text, aside):
+            yield (rf"{{\footnotesize {escape(text)}\par}}" if aside else escape(text)) + "\n"
+        case Items(items):
+            lines = [
+                r"\begin{itemize}\setlength{\parskip}{0pt}",
+                *(rf"\item {escape(x)}" for x in items),
+            ]
+            yield from [*lines, "\\end{itemize}\n"] if items else ()
+        case Figure(_, name, _):
+            size = r"max width=\linewidth, max totalheight=0.8\textheight"
+            yield rf"\adjustbox{{{size}}}{{\includegraphics{{{name}.pdf}}}}" + "\n"
+        case Table(header, rows):
+            # With widths given, one run of LaTeX is enough to line the columns up.
+            sizes = [max(map(len, column)) + 2 for column in zip(header, *rows, strict=True)]
+            shares = (0.9 * size / max(sum(sizes), CHARACTERS_IN_A_LINE) for size in sizes)
+            columns = (rf">{{\raggedright\arraybackslash}}p{{{x:.2f}\linewidth}}" for x in shares)
+            yield rf"\begin{{longtable}}[l]{{{''.join(columns)}}}"
+            yield " & ".join(map(escape, header)) + r" \\ \hline \endhead"
+            yield from (" & ".join(map(escape, row)) + r" \\" for row in rows)
+            yield "\\end{longtable}\n"
+        case _:
+            yield from _tabular(block)
 
 
 def _tabular(tableau: PrintedTableau) -> Iterator[str]:
@@ -58,8 +116,9 @@ def _tabular(tableau: PrintedTableau) -> Iterator[str]:
     rules = "".join("c|" if column.settled else "c:" for column in tableau.columns)
     yield r"\begin{adjustbox}{max width=\linewidth}"
     yield rf"\begin{{tabular}}{{|rl||{rules}{'|r|' * weighted}}} \hline"
-    corner = escape(f"{tableau.step}: {tableau.input}" if tableau.step else tableau.input)
-    heads = [rf"\multicolumn{{2}}{{|l||}}{corner}", *(escape(c.name) for c in tableau.columns)]
+    turned = r"\rotatebox{90}" * (len(tableau.columns) > MANY_COLUMNS)
+    names = (turned + escape(column.name + " " * bool(turned)) for column in tableau.columns)
+    heads = [rf"\multicolumn{{2}}{{|l||}}{escape(tableau.corner)}", *names]
     yield " & ".join(heads + ["$H$"] * weighted) + r" \\"
     if weighted:
         yield " & ".join(["", "", *(f"${c.weight:.2f}$" for c in tableau.columns), r"\\"])

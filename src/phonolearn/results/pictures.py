@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from phonolearn.results.result import Result
 
 KINDS = {
-    "hasse": "The ranking as a Hasse diagram",
+    "hasse": "The ranking as a Hasse diagram; on categorical data, what they force",
+    "choices": "The ranking of one run, with what the data do not force marked",
     "matrix": "The probability of each pairwise ranking",
     "curves": "Accuracy over time",
     "word-curves": "Accuracy over time, by word",
@@ -26,8 +27,10 @@ _WITH_NAMES = ("word-curves", "class-curves", "values")
 def lacking(result: "Result", kind: str) -> str:
     """Why a result has no such picture; nothing if it has one."""
     grammar = result.best.grammar
-    if kind in ("hasse", "matrix") and not (grammar.strata and grammar.constraints):
+    if kind in ("hasse", "choices", "matrix") and not (grammar.strata and grammar.constraints):
         return "This grammar ranks no constraints."
+    if kind == "choices" and not result.settled().consistent:
+        return "These data force no ranking, so `hasse` shows the run's own."
     if kind == "class-curves" and not any(o.item_class for o in result.dataset.observations):
         return "The data have no `class` column."
     if kind == "weights" and grammar.kind != "maxent":
@@ -63,10 +66,16 @@ def _panels(result: "Result", kind: str, number: int | None, only: Sequence[str]
     run = result.run(number)
     runs = result.runs if number is None else [run]
     match kind:
-        case "hasse":
-            return ranking_panels.hasse(run.grammar)
-        case "matrix":
-            return ranking_panels.matrix(run.grammar)
+        case "hasse" | "choices" | "matrix":
+            grammar, forced = run.grammar, result.settled(run).forced if result.ranks(run) else None
+            if kind == "hasse" and forced and result.settled(run).consistent:
+                title = "What the data force"
+                return ranking_panels.forced_hasse(
+                    forced, grammar.constraints, grammar.strata, title
+                )
+            return (ranking_panels.matrix if kind == "matrix" else ranking_panels.hasse)(
+                grammar, forced
+            )
         case "curves":
             return [learning_panels.curves(result, runs)]
         case "fit":

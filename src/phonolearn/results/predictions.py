@@ -18,6 +18,7 @@ from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.shapes import outcomes_by_shape, shaped
 
 MANY_INPUTS = 5_000
+WRONG = 0.9  # a word with a lower accuracy is listed as wrong
 
 
 class Prediction(NamedTuple):
@@ -34,6 +35,14 @@ class Prediction(NamedTuple):
         return " → ".join(self.steps)
 
 
+class Inferred(NamedTuple):
+    """A possible underlying form of a new morpheme, given how it was heard."""
+
+    morpheme: str
+    underlying: str
+    probability: float
+
+
 @dataclass(frozen=True)
 class Evaluation:
     """Every form that was heard or said, by input. With no observations there are no scores."""
@@ -41,6 +50,7 @@ class Evaluation:
     predictions: tuple[Prediction, ...]
     log_likelihood: float | None  # Σ frequency × ln predicted; −∞ if any form is `unsaid`
     accuracy: float | None  # the mean over inputs of Σ min(observed, predicted)
+    inferred: tuple[Inferred, ...] = ()
 
     @classmethod
     def of(cls, dataset: Dataset, outcomes: Sequence[Sequence[Outcome]]) -> "Evaluation":
@@ -95,7 +105,7 @@ class Evaluation:
             "accuracy": self.accuracy,
             "unsaid": len(self.unsaid),
             "predictions": [p._asdict() | {"hidden": p.hidden} for p in self.predictions],
-        }
+        } | ({"inferred": [own._asdict() for own in self.inferred]} if self.inferred else {})
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Evaluation":

@@ -1,20 +1,24 @@
 """Pictures of a ranking: the Hasse diagram and the pairwise matrix."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import partial
+from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PatchCollection
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.patches import FancyBboxPatch, PathPatch
+from matplotlib.patches import FancyBboxPatch, PathPatch, Rectangle
 from matplotlib.path import Path
 
+from phonolearn.analysis.forced import ForcedRankings
 from phonolearn.data.arrays import Floats
 from phonolearn.grammars.base import Grammar
 from phonolearn.results.layout import Layout, lay_out
-from phonolearn.results.order import LEANING, SURE, Edge, Order, partial_orders
+from phonolearn.results.order import LEANING, SURE, Edge, Order, in_stratum, partial_orders
 from phonolearn.results.panels import (
     BLUE,
     INK,
@@ -29,6 +33,7 @@ from phonolearn.results.panels import (
 
 MOST_BOXES, MOST_LABELLED_EDGES, MOST_PALE_EDGES = 40, 24, 16
 MOST_ROWS, MOST_NUMBERED_ROWS = 100, 14
+MOST_ORS, MOST_LISTED = 5, 12
 NOTE_WIDTH = 60  # in characters
 BOX, GAP = 18.0, 30.0  # the height of a box, and of the space between two layers
 
@@ -36,21 +41,66 @@ Look = dict[str, Any]
 _SOLID: Look = {"ec": INK, "lw": 1.0}
 _PALE: Look = {"ec": "#b9c2cb", "lw": 0.6, "zorder": 0.5}
 _DASHED: Look = {"ec": ORANGE, "lw": 1.0, "ls": (0, (3, 2))}
+_CHOSEN: Look = {"ec": ORANGE, "lw": 1.0}
+_DOTTED: Look = {"ec": INK, "lw": 1.0, "ls": (0, (1, 2))}
+_OR = "\0or"  # no constraint has such a name
 
 
-def hasse(grammar: Grammar) -> list[Panel]:
-    return [_hasse(order) for order in partial_orders(grammar)]
+def _title(title: str, stratum: str) -> str:
+    return f"{title}: {label(stratum)}" if stratum else title
 
 
-def _title(title: str, order: Order) -> str:
-    return f"{title}: {label(order.stratum)}" if order.stratum else title
+def forced_hasse(
+    forced: ForcedRankings, constraints: Sequence[str], strata: Sequence[str], title: str
+) -> list[Panel]:
+    """One diagram for each stratum. An `or` stands between the sides of such a condition."""
+    return [
+        _forced_hasse(in_stratum(forced, constraints, strata, n), constraints, _title(title, name))
+        for n, name in enumerate(strata)
+    ]
 
 
-def _hasse(order: Order) -> Panel:
+def _forced_hasse(forced: ForcedRankings, constraints: Sequence[str], title: str) -> Panel:
+    edges = {Edge(x[0], y[0], 1): _SOLID for x, y in forced.conditions if not x[1:]}
+    either = forced.either
+    for n, (higher, lowers) in enumerate(either.items() if len(either) <= MOST_ORS else ()):
+        fork = [*((x, f"{_OR}{n}") for x in higher), *((f"{_OR}{n}", x) for x in lowers)]
+        if _downwards([*edges, *fork]):
+            edges |= {Edge(*pair, 1): _DOTTED for pair in fork}
+    boxes = _downwards(edges)
+    notes = ["Each line holds in every such ranking." if edges else "No pair is ranked."]
+    notes += ["Dotted: at least one of the upper constraints outranks the lower:"] * bool(either)
+    said = [*map(label, forced.lines()[-len(either) :])] if either else []
+    notes += [f"    {line}" for own in said[:MOST_LISTED] for line in wrap(own, NOTE_WIDTH)]
+    notes += [f"    and {len(said) - MOST_LISTED:,} more."] * (len(said) > MOST_LISTED)
+    named = {name for own in forced.conditions for side in own for name in side}
+    notes += _unranked([x for x in constraints if named and x not in named])
+    notes += wrap(forced.caveat, NOTE_WIDTH)
+    return _diagram(
+        title, boxes or [x for x in constraints if x in named or not named], edges, notes
+    )
+
+
+def _downwards(edges: Iterable[tuple[Any, ...]]) -> list[str]:
+    """Their ends, each after all that is above it; nothing if they form a circle."""
+    order: TopologicalSorter[str] = TopologicalSorter()
+    for higher, lower, *_ in edges:
+        order.add(lower, higher)
+    try:
+        return [*order.static_order()]
+    except CycleError:
+        return []
+
+
+def hasse(grammar: Grammar, forced: ForcedRankings | None = None) -> list[Panel]:
+    """Of one run. With `forced`, only what the data force is solid and dark."""
+    return [_hasse(order, marked=forced is not None) for order in partial_orders(grammar, forced)]
+
+
+def _hasse(order: Order, *, marked: bool) -> Panel:
     unranked = order.unranked
     ranked = [name for name in order.total if name not in unranked]
-    widths = {name: text_width(label(name)) + 14 for name in ranked[:MOST_BOXES]}
-    edges = _looks(order, widths)
+    edges = _looks(order, ranked[:MOST_BOXES])
     notes = [f"Solid: probability {SURE} or more." if edges else "No pair is ranked."]
     if _DASHED in edges.values():
         notes[0] += f" Dashed: {LEANING} to {SURE}."
@@ -59,10 +109,21 @@ def _hasse(order: Order) -> Panel:
         notes.append(f"Not drawn: {pale} sure pairs that a dashed path joins too.")
     elif pale:
         notes.append("Pale: a sure pair that a dashed path joins too.")
+    if marked and edges:
+        chosen = (x for x, look in edges.items() if look == _SOLID and x[:2] not in order.forced)
+        edges |= dict.fromkeys(chosen, _CHOSEN)
+        notes.insert(0, "Black: forced by the data. Orange: this run's choice.")
+    title = _title("This run's ranking" if marked else "Ranking", order.stratum)
+    return _diagram(title, ranked, edges, notes + _unranked(unranked))
+
+
+def _diagram(title: str, boxes: Sequence[str], edges: dict[Edge, Look], notes: list[str]) -> Panel:
+    """`boxes` go from the top down."""
+    widths = {x: 16 if _OR in x else text_width(label(x)) + 14 for x in boxes[:MOST_BOXES]}
+    edges = {edge: look for edge, look in edges.items() if edge.lower in widths}
     layout = lay_out(widths, [edge[:2] for edge in edges])
-    notes += _unranked(unranked)
-    if len(ranked) > MOST_BOXES:
-        notes.append(f"The highest {MOST_BOXES} of {len(ranked)} constraints.")
+    if len(boxes) > MOST_BOXES:
+        notes.append(f"The highest {MOST_BOXES} of {len(boxes)} constraints.")
     height = max(layout.layer) * (BOX + GAP) + BOX + 2
 
     def draw(axes: Axes) -> None:
@@ -72,10 +133,11 @@ def _hasse(order: Order) -> Panel:
         for (name, width), x, layer in zip(widths.items(), layout.x, layout.layer, strict=False):
             top, style = layer * (BOX + GAP), "round,pad=0,rounding_size=4"
             box = FancyBboxPatch((x - width / 2, top), width, BOX, style, fc="#e9f1fa", ec=BLUE)
-            axes.add_artist(box).set(linewidth=0.8)
-            axes.text(x, top + BOX / 2 + 3.2, label(name), ha="center", size=SIZE, c=INK, **TEXT)
+            axes.add_artist(box).set(linewidth=0.8, visible=_OR not in name)
+            text = "or" if _OR in name else label(name)
+            axes.text(x, top + BOX / 2 + 3.2, text, ha="center", size=SIZE, c=INK, **TEXT)
 
-    return Panel(draw, _title("Ranking", order), layout.width, height, notes=notes)
+    return Panel(draw, title, layout.width, height, notes=notes)
 
 
 def _unranked(names: Sequence[str]) -> list[str]:
@@ -156,9 +218,9 @@ def _share(probability: float) -> str:
     return {".00": "0", "1.00": "1"}.get(text := f"{probability:.2f}".removeprefix("0"), text)
 
 
-def matrix(grammar: Grammar) -> list[Panel]:
+def matrix(grammar: Grammar, forced: ForcedRankings | None = None) -> list[Panel]:
     panels = []
-    for order, p in zip(partial_orders(grammar), grammar.pairwise, strict=True):
+    for order, p in zip(partial_orders(grammar, forced), grammar.pairwise, strict=True):
         shown = [grammar.constraints.index(name) for name in order.total[:MOST_ROWS]]
         names = [label(grammar.constraints[k]) for k in shown]
         cell = 21 if len(names) <= MOST_NUMBERED_ROWS else max(7.0, 300 / len(names))
@@ -167,13 +229,18 @@ def matrix(grammar: Grammar) -> list[Panel]:
         notes = ["The probability that the row outranks the column."]
         if len(order.total) > MOST_ROWS:
             notes.append(f"The highest {MOST_ROWS} of {len(order.total)} constraints.")
-        draw = partial(_draw_matrix, names, p[np.ix_(shown, shown)], size)
-        title = _title("Pairwise rankings", order)
+        notes += ["Framed: forced by the data. The rest is this run's choice."] * bool(forced)
+        own = order.total[:MOST_ROWS]
+        framed = np.argwhere([[(a, b) in order.forced for b in own] for a in own]).tolist()
+        draw = partial(_draw_matrix, names, p[np.ix_(shown, shown)], framed, size)
+        title = _title("Pairwise rankings", order.stratum)
         panels.append(Panel(draw, title, side, side, margin, 36, margin, notes=notes))
     return panels
 
 
-def _draw_matrix(names: list[str], p: Floats, size: float, axes: Axes) -> None:
+def _draw_matrix(
+    names: list[str], p: Floats, framed: list[list[int]], size: float, axes: Axes
+) -> None:
     colours = LinearSegmentedColormap.from_list("ranking", ["#e08a45", "#f7f7f5", BLUE])
     count, diagonal = len(names), np.eye(len(names), dtype=bool)
     axes.imshow(np.where(diagonal, np.nan, p), colours, vmin=0, vmax=1, interpolation="none")
@@ -181,6 +248,8 @@ def _draw_matrix(names: list[str], p: Floats, size: float, axes: Axes) -> None:
     lines = np.arange(count - 1) + 0.5
     for rule in (axes.hlines, axes.vlines):
         rule(lines, -0.5, count - 0.5, colors="white", linewidths=size / 10)
+    frames = [Rectangle((column - 0.44, row - 0.44), 0.88, 0.88) for row, column in framed]
+    axes.add_collection(PatchCollection(frames, fc="none", ec="black", lw=size / 6, zorder=3))
     style: dict[str, Any] = {"size": size, "color": INK} | TEXT
     for n, name in enumerate(names):
         axes.text(-0.7, n, name, ha="right", va="center", **style)

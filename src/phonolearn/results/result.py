@@ -1,18 +1,22 @@
 """The result of learning."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from phonolearn.analysis.diagnosis import Diagnosis
+from phonolearn.analysis.forced import ForcedRankings
+from phonolearn.analysis.settled import Settled, settled
 from phonolearn.data.files import path_of
 from phonolearn.data.problems import Problem, error
 from phonolearn.data.text import typed
 from phonolearn.grammars.base import Grammar
 from phonolearn.inference.theory import Theory
 from phonolearn.learners.settings import Settings
+from phonolearn.results.lexicon import Entry, values_of
 from phonolearn.results.predictions import Evaluation, Prediction
 from phonolearn.results.trace import Trace
 from phonolearn.theories.dataset import Dataset
@@ -37,6 +41,7 @@ class Run:
     trace: Trace
     notes: tuple[str, ...] = ()
     theory: Theory | None = None  # only where learning changed the dataset's theory
+    lexicon: tuple[Entry, ...] = ()  # with only the alternatives that this run leaves open
     seconds: float = 0.0  # of CPU, in learning; never saved, so that equal runs give equal files
 
     @property
@@ -98,6 +103,45 @@ class Result:
 
     def theory_of(self, run: Run) -> Theory:
         return run.theory or self.dataset.theory
+
+    def ranks(self, run: Run) -> bool:
+        """Whether it is a ranking for categorical data, so that they may force some of it."""
+        grammar = run.grammar
+        ranked = grammar.strata and grammar.constraints and not grammar.weighted
+        return bool(ranked) and self.dataset.categorical
+
+    @cached_property
+    def known(self) -> dict[Theory, Settled]:
+        """What `settled` has worked out, or a saved result has brought."""
+        return {}
+
+    def settled(self, run: Run | None = None) -> Settled:
+        """What the data force, and leave open, under a run's theory. It is found when asked for."""
+        if not self.ranks(run := run or self.best):
+            return Settled()
+        if (theory := self.theory_of(run)) not in self.known:
+            best = self.best if self.theory is theory else run
+            guess = best.grammar.likeliest(theory)
+            guess = guess._replace(values={**guess.values, **values_of(theory, best.lexicon)})
+            self.known[theory] = settled(replace(self.dataset, theory=theory), guess)
+        return self.known[theory]
+
+    @property
+    def forced(self) -> ForcedRankings:
+        return self.settled().forced
+
+    def lexicon(self, run: Run | None = None) -> list[Entry]:
+        """Each morpheme's underlying form, with all that the data leave open."""
+        run = run or self.best
+        forms = self.settled(run).alternatives.forms if run.lexicon and run.success else {}
+        return [
+            x._replace(
+                alternatives=(
+                    *sorted({*x.alternatives, *forms.get(x.morpheme, ())} - {x.underlying}),
+                )
+            )
+            for x in run.lexicon
+        ]
 
     def table(self, name: str) -> "DataFrame":
         """A tidy table; `results.tables.TABLES` lists them."""

@@ -1,18 +1,21 @@
 """Results as versioned JSON, and back. Loading builds plain records and never runs code."""
 
 import json
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 from phonolearn.analysis.diagnosis import Diagnosis
+from phonolearn.analysis.settled import Settled
 from phonolearn.data.files import path_of, refuse_unwritable, update_folder
 from phonolearn.data.json_text import to_json_text
 from phonolearn.data.problems import InputError, Location, Problem, error
 from phonolearn.data.words import Observation
 from phonolearn.grammars.maxent import MaxEntWeights
 from phonolearn.learners.settings import Settings
+from phonolearn.results.lexicon import Entry, entries
 from phonolearn.results.predictions import Evaluation
 from phonolearn.results.result import Result, Run
 from phonolearn.results.tables import TABLES, rows, to_csv
@@ -60,7 +63,7 @@ def _dataset(saved: dict[str, Any]) -> Dataset:
     )
 
 
-def _run_to_json(run: Run) -> dict[str, Any]:
+def _run_to_json(result: Result, run: Run) -> dict[str, Any]:
     weights = run.grammar.estimates if isinstance(run.grammar, MaxEntWeights) else []
     return {
         **run.summary(),
@@ -68,24 +71,33 @@ def _run_to_json(run: Run) -> dict[str, Any]:
         "test": run.test and run.test.to_json(),
         "grammar": {"kind": run.grammar.kind, **run.grammar.to_json()},
         **({"weights": [own._asdict() for own in weights]} if weights else {}),
+        "lexicon": [entry._asdict() for entry in result.lexicon(run)],
         "trace": run.trace.to_json(),
         "notes": run.notes,
         "theory": run.theory and theory_to_json(run.theory),
     }
 
 
-def _run(saved: dict[str, Any]) -> Run:
-    grammar = resolve_name(f"phonolearn.grammars.{_GRAMMARS[saved['grammar']['kind']]}")
+def _run(saved: dict[str, Any], dataset: Dataset) -> Run:
+    kind = resolve_name(f"phonolearn.grammars.{_GRAMMARS[saved['grammar']['kind']]}")
+    grammar, training = kind.from_json(saved["grammar"]), Evaluation.from_json(saved)
+    theory = saved["theory"] and theory_from_json(saved["theory"])
+    if "lexicon" in saved:
+        own = (x | {k: tuple(x[k]) for k in ("alternatives", "values")} for x in saved["lexicon"])
+        lexicon = tuple(Entry(**entry) for entry in own)
+    else:  # format 1
+        lexicon = entries(replace(dataset, theory=theory or dataset.theory), grammar, training)
     return Run(
         saved["seed"],
         saved["success"],
         saved["iterations"],
-        grammar.from_json(saved["grammar"]),
-        Evaluation.from_json(saved),
+        grammar,
+        training,
         saved["test"] and Evaluation.from_json(saved["test"]),
         Trace.from_json(saved["trace"]),
         tuple(saved["notes"]),
-        saved["theory"] and theory_from_json(saved["theory"]),
+        theory,
+        lexicon,
     )
 
 
@@ -99,7 +111,8 @@ def findings_to_json(result: Result) -> dict[str, Any]:
         "settings": {k: v for k, v in vars(result.settings).items() if v is not None},
         "problems": [problem.to_json() for problem in result.problems],
         "diagnosis": result.diagnosis and result.diagnosis.to_json(),
-        "runs": [_run_to_json(run) for run in result.runs],
+        **result.settled().to_json(),
+        "runs": [_run_to_json(result, run) for run in result.runs],
     }
 
 
@@ -141,16 +154,19 @@ def load(path: str | PathLike[str]) -> Result:
             raise error("newer-format", message, "Upgrade phonolearn.", where)
         if not saved["runs"]:
             raise ValueError("no runs")
-        return Result(
-            _dataset(saved["dataset"]),
+        result = Result(
+            dataset := _dataset(saved["dataset"]),
             Settings.of(saved["settings"], where),
-            tuple(map(_run, saved["runs"])),
+            tuple(_run(own, dataset) for own in saved["runs"]),
             saved["test"] and _dataset(saved["test"]),
             tuple(map(Problem.from_json, saved["problems"])),
             saved["diagnosis"] and Diagnosis.from_json(saved["diagnosis"]),
             saved["version"],
             saved["environment"],
         )
+        if "forced" in saved:
+            result.known[result.theory] = Settled.from_json(saved)
+        return result
     except InputError as fault:
         first = fault.problems[0]
         raise error(first.kind, first.message, first.remedy or remedy, where) from None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phonolearn.data.arrays import Floats
+from phonolearn.analysis.pairs import with_underlying
 from phonolearn.data.text import bracketed, slashed
 from phonolearn.grammars.harmony import PooledStrata, ScoringGrammar
 from phonolearn.grammars.maxent import MaxEntWeights
@@ -16,41 +16,15 @@ from phonolearn.inference.derivations import layers
 from phonolearn.inference.lattice import Lattice
 from phonolearn.inference.theory import MOST_STEPS, Choice, Theory, runaway
 from phonolearn.results import wording
+from phonolearn.results.document import Column, PrintedCell, PrintedRow, PrintedTableau, stars
+from phonolearn.results.lexicon import values_of
 from phonolearn.results.order import SURE, partial_orders
 from phonolearn.results.result import Result, Run
 from phonolearn.theories.function import FunctionTheory
 
-MOST_WORDS, MOST_CANDIDATES, MOST_COLUMNS, MOST_STARS = 20, 8, 14, 5
+MOST_WORDS, MOST_CANDIDATES, MOST_COLUMNS = 20, 8, 14
 _QUICK_TO_LIST = 2_000  # candidates
 _FLATTER = 8.0  # the largest weight with which rivals are drawn, so that some turn up
-_THEN = " → "
-
-
-class Column(NamedTuple):
-    name: str
-    weight: float | None
-    settled: bool  # whether it surely outranks the next column
-
-
-class PrintedCell(NamedTuple):
-    marks: str  # with ! after a fatal one
-    shaded: bool  # the candidate's fate is already decided
-
-
-class PrintedRow(NamedTuple):
-    candidate: str
-    wins: bool
-    heard: bool
-    cells: list[PrintedCell]
-    harmony: float | None  # −Σ weight × violations
-
-
-class PrintedTableau(NamedTuple):
-    input: str
-    step: str  # the stratum, or the number of the step, in a derivation
-    columns: list[Column]
-    rows: list[PrintedRow]
-    omitted: str
 
 
 class PrintedDerivation(NamedTuple):
@@ -92,9 +66,12 @@ class _Judge:
     """One likely total ranking, or the weights, with the likeliest value of each choice."""
 
     def __init__(self, result: Result, run: Run) -> None:
-        self.theory, self.numbers = result.theory_of(run), run.grammar.numbers
+        self.theory = theory = result.theory_of(run)
+        self.chosen = {**run.grammar.likeliest(theory).values, **values_of(theory, run.lexicon)}
         self.names, self.pairwise = run.grammar.constraints, run.grammar.pairwise
-        self.orders = [list(map(self.names.index, o.total)) for o in partial_orders(run.grammar)]
+        orders = partial_orders(run.grammar, result.settled(run).forced)
+        self.orders = [list(map(self.names.index, order.total)) for order in orders]
+        self.forced = [order.forced for order in orders] if result.ranks(run) else None
         self.grammar, self.values = run.grammar, np.zeros(self.pairwise.shape[:2])
         """(strata, constraints): the numbers of a grammar that has them, for the word in hand."""
         self.in_theory = [self.theory.constraints.index(name) for name in self.names]
@@ -123,12 +100,11 @@ class _Judge:
                 return PrintedDerivation(input, successor, heard, tableaux)
             step = self.theory.step(successor)
             if isinstance(step, Choice):
-                name, values, _ = self.theory.parameters[step.parameter]
-                taken = int(np.argmax([self.numbers.get(f"{name} = {v}", 0) for v in values]))
+                taken = self.chosen[step.parameter]
             else:
                 whole = isinstance(step, Tableau) or step.size <= _QUICK_TO_LIST
                 step = self._telling(step, heard)
-                form, step = _with_underlying(form, step)
+                form, step = with_underlying(form, step)
                 taken, tableau = self._tableau(form, step, heard, whole)
                 tableaux.append(tableau)
             form, successor = step.labels[taken] or form, step.successors[taken]
@@ -174,7 +150,11 @@ class _Judge:
         decisive = set(fatal[shown].tolist()) if weights is None else set()
         varies = np.ptp(marks[shown], axis=0) > 0
         kept = sorted(range(len(order)), key=lambda k: (k not in decisive, not varies[k]))
-        kept = sorted(kept[:MOST_COLUMNS])
+        # Idle columns would come between the constraints whose ranking is forced.
+        marked = marks[shown].max(axis=0) > 0
+        kept = sorted(
+            [k for k in kept if marked[k] or not (self.forced and marked.any())][:MOST_COLUMNS]
+        )
         last = max((fatal[c] for c in shown if fatal[c] < len(order)), default=len(order))
 
         def cells(c: int) -> Iterator[PrintedCell]:
@@ -183,7 +163,7 @@ class _Judge:
                     yield PrintedCell(f"{marks[c, k]:g}" if marks[c, k] else "", False)
                 else:
                     allowed = marks[winner, k] if k == fatal[c] else None
-                    yield PrintedCell(_stars(marks[c, k], allowed), bool(k > min(fatal[c], last)))
+                    yield PrintedCell(stars(marks[c, k], allowed), bool(k > min(fatal[c], last)))
 
         rows = [
             PrintedRow(
@@ -207,30 +187,17 @@ class _Judge:
 
     def _columns(self, stratum: int, kept: list[int]) -> list[Column]:
         p, weights = self.pairwise[stratum], self.values[stratum] if self.grammar.weighted else None
+
+        def settled(k: int, after: int) -> bool:
+            if self.forced is not None:
+                return (self.names[k], self.names[after]) in self.forced[stratum]
+            return bool(weights is not None or p[k, after] >= SURE)
+
         return [
             Column(
                 self.names[k],
                 None if weights is None else float(weights[k]),
-                bool(weights is not None or k == after or p[k, after] >= SURE),
+                k == after or settled(k, after),
             )
             for k, after in pairwise([*kept, kept[-1]])
         ]
-
-
-def _with_underlying(form: str, candidates: Tableau) -> tuple[str, Tableau]:
-    """A lexicon with nothing to choose puts the underlying form before every label."""
-    firsts, _, rests = zip(*(label.partition(_THEN) for label in candidates.labels), strict=True)
-    if len(set(firsts)) == 1 and firsts[0].startswith("/") and firsts[0].endswith("/"):
-        return firsts[0], Tableau(
-            candidates.stratum, candidates.violations, rests, candidates.successors
-        )
-    return form, candidates
-
-
-def _stars(count: Floats, allowed: Floats | None) -> str:
-    """Violation marks, with ! after the first that is more than the winner's `allowed`."""
-    if count not in range(MOST_STARS + 1) or allowed not in (None, *range(MOST_STARS)):
-        return f"{count:g}" + "!" * (allowed is not None)
-    if allowed is None:
-        return "*" * int(count)
-    return "*" * int(allowed + 1) + "!" + "*" * int(count - allowed - 1)

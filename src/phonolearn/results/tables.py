@@ -15,6 +15,7 @@ from phonolearn.data.text import BYTE_ORDER_MARK
 from phonolearn.grammars.scoring import Scorer
 from phonolearn.learners.settings import Settings
 from phonolearn.results import wording
+from phonolearn.results.order import partial_orders
 from phonolearn.results.predictions import Prediction
 from phonolearn.results.result import Result, Run
 from phonolearn.results.trace import Curves
@@ -49,9 +50,21 @@ def _predictions(result: Result, run: Run) -> Iterator[Row]:
 
 
 def _ranking(result: Result, run: Run) -> Iterator[Row]:
-    for stratum, p in zip(run.grammar.strata, run.grammar.pairwise.tolist(), strict=True):
+    orders = partial_orders(run.grammar, result.settled(run).forced)
+    for order, p in zip(orders, run.grammar.pairwise.tolist(), strict=True):
         for (a, higher), (b, lower) in permutations(enumerate(run.grammar.constraints), 2):
-            yield {"stratum": stratum, "higher": higher, "lower": lower, "probability": p[a][b]}
+            row = {"stratum": order.stratum, "higher": higher, "lower": lower}
+            yield row | {"probability": p[a][b], "forced": (higher, lower) in order.forced}
+
+
+def _forced(result: Result, run: Run) -> Iterator[Row]:
+    for higher, (lower,) in result.settled(run).forced.conditions:
+        yield {"higher": " or ".join(higher), "lower": lower}
+
+
+def _lexicon(result: Result, run: Run) -> Iterator[Row]:
+    for entry in result.lexicon(run):
+        yield {name: value for name, value in entry._asdict().items() if name != "values"}
 
 
 def _values(result: Result, run: Run) -> Iterator[Row]:
@@ -134,6 +147,8 @@ TABLES: Mapping[str, Callable[[Result, Run], Iterator[Row]]] = {
     "runs": _runs,
     "predictions": _predictions,
     "ranking": _ranking,
+    "forced": _forced,
+    "lexicon": _lexicon,
     "values": _values,
     "weights": _weights,
     "propensities": _propensities,

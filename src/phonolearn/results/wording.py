@@ -1,31 +1,17 @@
 """A result in a linguist's words, for the terminal, the report and the web page alike."""
 
-from math import inf, isfinite, prod
-from typing import NamedTuple
+from math import inf, isfinite
 
-import numpy as np
-
+from phonolearn.analysis.wording import INCOMPLETE, other_forms
 from phonolearn.data.text import mapping
 from phonolearn.grammars.maxent import Estimate, MaxEntWeights
 from phonolearn.grammars.values import ValueGrammar
-from phonolearn.inference.derivations import layers
 from phonolearn.learners.base import learner_class
-from phonolearn.results.predictions import Evaluation, Prediction
+from phonolearn.phonology.forms import ABSENT
+from phonolearn.results.predictions import WRONG, Evaluation, Prediction
 from phonolearn.results.result import Result, Run
-from phonolearn.theories.lexicon import WithLexicon
 
-WRONG = 0.9  # a word with a lower accuracy is listed as wrong
 WORTH_MENTION = 0.005
-_TIE_BREAK = 1e-12
-
-
-class Entry(NamedTuple):
-    """A morpheme's likeliest underlying form, and the features that the data left open."""
-
-    morpheme: str
-    underlying: str
-    probability: float
-    undecided: str
 
 
 def iterations(result: Result, count: int) -> str:
@@ -92,34 +78,36 @@ def worth_showing(prediction: Prediction) -> bool:
     return bool(prediction.observed) or prediction.predicted >= WORTH_MENTION
 
 
-def lexicon(result: Result, run: Run) -> list[Entry]:
-    """The learned lexicon; nothing if there is none."""
-    theory = next((t for t in layers(result.theory_of(run)) if isinstance(t, WithLexicon)), None)
-    if theory is None:
-        return []
-    values, entries = [*map(run.grammar.choices.__getitem__, theory.parameters)], []
-    for input, overt, *_ in result.dataset.observations:
-        # Of equally likely values, show one that is heard.
-        if any(
-            np.isclose(values[n], values[n].max()).sum() > 1 for n in theory.parameters_of(input)
-        ):
-            for n, value in theory.heard_values(input, overt).items():
-                values[n] = values[n] + _TIE_BREAK * (np.arange(len(values[n])) == value)
-    for name, morpheme in theory.morphemes.items():
-        features = {theory.parameters[n]: values[n] for n in theory.features[name]}
-        undecided = [
-            " or ".join(
-                f"{value} {share:.0%}"
-                for value, share in zip(feature.values, p, strict=True)
-                if share >= WORTH_MENTION or len(p) == 2
-            )
-            for feature, p in features.items()
-            if p.max() < WRONG
-        ]
-        likeliest = morpheme.underlying([int(p.argmax()) for p in features.values()])
-        probability = prod(round(float(p.max()), 9) for p in features.values())
-        entries.append(Entry(name, likeliest, probability, "; ".join(undecided)))
-    return entries
+def forced(result: Result, run: Run) -> tuple[list[str], str] | None:
+    """What the data force and a remark on it; None unless categorical data have been ranked."""
+    if not result.ranks(run):
+        return None
+    consistent, own, _ = result.settled(run)
+    if consistent is None:
+        return [], "A short search did not settle this. `phonolearn solve` searches for longer."
+    return own.lines(), own.remark if consistent else "No ranking generates all the data."
+
+
+def choice_title(result: Result, run: Run) -> str:
+    """For the rankings that are not forced."""
+    consistent, own, _ = result.settled(run)
+    proven = consistent and own.complete_up_to != 0
+    return "This run's choice" + ", which the data do not force" * bool(proven)
+
+
+def lexicon(result: Result, run: Run) -> tuple[list[str], list[list[str]], str]:
+    """The columns, the rows and any remark. Where every word is right, chances mean nothing."""
+    right = run.success and result.dataset.categorical
+    columns = [
+        "morpheme",
+        "underlying",
+        *(["equally good"] if right else ["probability", "left open"]),
+    ]
+    rows = [
+        [name, f"/{form or ABSENT}/", *[f"{chance:.2f}"] * (not right), other_forms(others)]
+        for name, form, others, chance, _ in result.lexicon(run)
+    ]
+    return columns, rows, INCOMPLETE * (right and not result.settled(run).alternatives.complete)
 
 
 def named_numbers(run: Run) -> dict[str, float]:

@@ -17,15 +17,17 @@ import regex
 from phonolearn.data.problems import error
 from phonolearn.data.words import Observation
 from phonolearn.inference.theory import Theory
-from phonolearn.phonology.description import placed
-from phonolearn.phonology.forms import ABSENT, BOUNDARY, unchanged
+from phonolearn.phonology import alignment
+from phonolearn.phonology.alignment import GAP, aligned
+from phonolearn.phonology.description import no_file, placed
+from phonolearn.phonology.forms import ABSENT, BOUNDARY
 from phonolearn.phonology.segments import Inventory
 from phonolearn.phonology.system import LONGEST_FORM
 from phonolearn.theories.lexicon import Morpheme, morpheme_names
 from phonolearn.theories.phonology import Phonology
 from phonolearn.theories.sources import Pairs, heard_morphs, sources
 
-_GAP, _UNRELATED = 8, 12  # the costs of an alignment; segments that share a source cost nothing
+_UNRELATED = 12  # the cost of aligning two segments that share no source; likeness breaks ties
 
 
 class _Slot(NamedTuple):
@@ -35,7 +37,7 @@ class _Slot(NamedTuple):
 
 _EMPTY = _Slot(("",))
 _Row: TypeAlias = tuple[_Slot, ...]
-_Distance: TypeAlias = Callable[[str, str], int]
+_Distance: TypeAlias = Callable[[str, str], float]
 
 
 def propose(
@@ -45,11 +47,12 @@ def propose(
     words = [
         w for w in words if w.frequency and not all(n in listed for n in morpheme_names(w.input))
     ]
+    inventory = theory.system.inventory if isinstance(theory, Phonology) else Inventory({}, no_file)
+    distance = cache(partial(alignment.distance, inventory))
     if not (isinstance(theory, Phonology) and theory.system.general):
-        slots = _slots(theory, words, listed, None, lambda *_: _UNRELATED)
+        slots = _slots(theory, words, listed, None, lambda *own: _UNRELATED + distance(*own) / 100)
     else:
         # This GEN could turn anything into anything, so only what alternates somewhere counts.
-        distance = cache(partial(_distance, theory.system.inventory))
         heard = _slots(theory, words, listed, set(), distance).values()
         pairs = {pair for row in heard for slot in row for pair in permutations(slot.fillers, 2)}
         slots = _slots(theory, words, listed, pairs, distance)
@@ -109,38 +112,18 @@ def _morphs(
     ]
 
 
-def _distance(inventory: Inventory, one: str, other: str) -> int:
-    """Like sounds go together, and a vowel never with a consonant but for its glide."""
-    one, other = (own.output for own in unchanged([one, other]))
-    differences = inventory.differences(one, other)
-    if "syllabic" in differences and differences[1:]:
-        return 2 * _GAP + 1
-    return min(4 + len(differences), 2 * _GAP - 1) if differences else 0
-
-
 def _aligned(slots: _Row, other: _Row, distance: _Distance) -> _Row:
     """Merge two rows of slots by the cheapest alignment; a slot without a partner may be empty."""
 
-    def extended(path: tuple[int, _Row], a: _Slot, b: _Slot) -> tuple[int, _Row]:
-        if not {*a.fillers}.isdisjoint({*b.fillers} - {""} or b.fillers):
-            cost = 0
-        elif _EMPTY in (a, b):
-            cost = _GAP
-        else:
-            cost = min(distance(x, y) for x in a.fillers if x for y in b.fillers if y)
-        more = tuple(x for x in a.more if x in b.more)
-        return path[0] + cost, (*path[1], _Slot(tuple(dict.fromkeys(a.fillers + b.fillers)), more))
+    def cost(a: _Slot | None, b: _Slot | None) -> float:
+        if not (a and b):
+            return GAP * ("" not in (a or b or _EMPTY).fillers)
+        if not {*a.fillers}.isdisjoint({*b.fillers} - {""}):
+            return 0
+        return min(distance(x, y) for x in a.fillers if x for y in b.fillers if y)
 
-    row: list[tuple[int, _Row]] = [(0, ())]
-    for b in other:
-        row.append(extended(row[-1], b, _EMPTY))
-    for a in slots:
-        above, row = row, [extended(row[0], a, _EMPTY)]
-        for n, b in enumerate(other):
-            ways = (
-                extended(above[n], a, b),
-                extended(above[n + 1], a, _EMPTY),
-                extended(row[n], b, _EMPTY),
-            )
-            row.append(min(ways))
-    return row[-1][1]
+    pairs = ((a or _EMPTY, b or _EMPTY) for a, b in aligned(slots, other, cost))
+    return tuple(
+        _Slot((*dict.fromkeys(a.fillers + b.fillers),), (*(x for x in a.more if x in b.more),))
+        for a, b in pairs
+    )

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from phonolearn.data.problems import InputError, error, suggest
 from phonolearn.inference.candidates import State
+from phonolearn.inference.derivations import layers
 from phonolearn.inference.theory import Choice, Parameter, Step, Theory
 from phonolearn.phonology.forms import ABSENT, BOUNDARY, Morph
 from phonolearn.theories.audible import nearest_fillers, possible_fillers
@@ -69,6 +70,10 @@ def _bare(form: str) -> str:
 
 def _fillers(forms: Sequence[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(_bare(form).replace(ABSENT, "") for form in forms))
+
+
+def _label(morphs: Sequence[Morph]) -> str:
+    return f"/{BOUNDARY.join(morph.underlying or ABSENT for morph in morphs)}/"
 
 
 def morpheme_names(input: str) -> tuple[str, ...]:
@@ -143,12 +148,14 @@ class WithLexicon(Theory):
         return self._morphs(names, [0] * len(self._features(names)))
 
     def _spelled(self, morphs: Sequence[Morph]) -> tuple[str, State]:
-        label = BOUNDARY.join(morph.underlying or ABSENT for morph in morphs)
-        return f"/{label}/", self.theory.start_from(morphs)
+        return _label(morphs), self.theory.start_from(morphs)
 
     def _check_novel(self, name: str, names: Sequence[str]) -> None:
         fault = ""
-        if name and name.casefold() not in self._by_folded_name:
+        # `river+pl` is a slip for PL, but `dub+PL` needs its stem, whatever the glosses are.
+        twin = self._by_folded_name.get(name.casefold())
+        only_stem = all(other == name or other == other.upper() for other in names)
+        if name and (twin is None or (twin.isupper() and name.islower() and only_stem)):
             try:
                 self.theory.start_from(self._first_morphs(names))
                 return
@@ -220,14 +227,36 @@ class WithLexicon(Theory):
         return {n: own for n, own in needs.items() if len(own) < len(self.parameters[n].values)}
 
     def heard_values(self, input: str, overt: str) -> Mapping[int, int]:
-        morphemes, features = self._slots(input, FEW_FORMS)
-        if not (features and isinstance(self.theory, Phonology)):
+        long = self._slots(input, FEW_FORMS)[1] and isinstance(self.theory, Phonology)
+        return self.nearest_values(input, overt) if long else {}
+
+    def nearest_values(self, input: str, overt: str) -> dict[int, int]:
+        """The values of a word's features that spell it most like `overt`."""
+        names = morpheme_names(input)
+        if not self._features(names):
             return {}
-        slots = [slot for morpheme in morphemes for slot in morpheme.slots]
-        nearest = zip(
-            nearest_fillers(slots, self.theory.spelling.letters_of(overt)), slots, strict=True
-        )
-        return dict(zip(features, (value for value, slot in nearest if slot[1:]), strict=True))
+        morphemes, found = [*map(self._morpheme, names)], dict[int, int]()
+        slots = [[(*m.table.values(),)] if m.table else m.slots for m in morphemes]
+        own = self.theory
+        letters = own.spelling.letters_of(overt) if isinstance(own, Phonology) else overt
+        nearest = iter(nearest_fillers([slot for row in slots for slot in row], letters))
+        for morpheme, row in zip(morphemes, slots, strict=True):
+            values = [next(nearest) for _ in row]
+            if morpheme.table:
+                fillers = [*morpheme.table][values[0]].split(" ")
+                values = [*map(tuple.index, morpheme.slots, fillers)]
+            chosen = (n for n, slot in zip(values, morpheme.slots, strict=True) if slot[1:])
+            found |= dict(zip(self.features.get(morpheme.name, ()), chosen, strict=True))
+        return found
+
+    def underlying(self, name: str, values: Mapping[int, int]) -> str:
+        """A feature that is not among the `values` has its first."""
+        return self.morphemes[name].underlying([values.get(n, 0) for n in self.features[name]])
+
+    def label(self, input: str, values: Mapping[int, int]) -> str:
+        """A word's underlying form, as its hidden structure shows it."""
+        names = morpheme_names(input)
+        return _label(self._morphs(names, [values.get(n, 0) for n in self._features(names)]))
 
     def word_lattice(self, input: str) -> "WordLattice | None":
         morphemes, features = self._slots(input, 0)
@@ -237,7 +266,7 @@ class WithLexicon(Theory):
 
         def label(values: Sequence[int]) -> str:
             distinct = dict(zip(features, values, strict=True))
-            return self._spelled(self._morphs(names, [*distinct.values()]))[0]
+            return _label(self._morphs(names, [*distinct.values()]))
 
         return self.theory.lattice_of([(m.name, m.slots) for m in morphemes], iter(features), label)
 
@@ -267,3 +296,12 @@ class WithLexicon(Theory):
             for name, slots, table in saved["morphemes"]
         ]
         return cls(saved["theory"], morphemes)
+
+
+def lexicon_in(theory: Theory) -> WithLexicon | None:
+    return next((own for own in layers(theory) if isinstance(own, WithLexicon)), None)
+
+
+def stem_of(names: Sequence[str], counts: Mapping[str, int]) -> str:
+    """A word's stem is its rarest morpheme."""
+    return min(names, key=lambda name: (counts.get(name, 0), name == name.upper()))

@@ -303,7 +303,7 @@ class Phonology(Theory):
             tuple(own._replace(output=new.get(n, own.output)) for n, own in enumerate(state.form))
             for new in (dict(zip(places, outputs, strict=True)) for outputs in listed)
         ]
-        return self.system.lister.parses(state.form, candidates)
+        return self.system.lister.parses(candidates)
 
     def _name(self, state: _Stage) -> str:
         stratum = self.strata[state.stratum]

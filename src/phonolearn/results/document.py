@@ -1,0 +1,78 @@
+"""A document as a row of blocks, which HTML, LaTeX and Word each write in their own way."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+if TYPE_CHECKING:
+    from phonolearn.results.panels import Picture
+
+MOST_STARS = 5
+MANY_COLUMNS = 8  # past which a tableau's headings stand upright
+
+
+class Heading(NamedTuple):
+    heading: str
+    level: int = 2
+
+
+class Paragraph(NamedTuple):
+    text: str
+    aside: bool = False
+
+
+class Items(NamedTuple):
+    items: Sequence[str]
+
+
+class Table(NamedTuple):
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+class Figure(NamedTuple):
+    picture: "Picture"
+    name: str  # of its file, without an ending
+    description: str
+
+
+class Column(NamedTuple):
+    name: str
+    weight: float | None
+    settled: bool  # whether it surely outranks the next column
+
+
+class PrintedCell(NamedTuple):
+    marks: str  # with ! after a fatal one
+    shaded: bool  # the candidate's fate is already decided
+
+
+class PrintedRow(NamedTuple):
+    candidate: str
+    wins: bool
+    heard: bool
+    cells: list[PrintedCell]
+    harmony: float | None  # −Σ weight × violations
+
+
+class PrintedTableau(NamedTuple):
+    input: str
+    step: str  # the stratum, or the number of the step, in a derivation
+    columns: list[Column]
+    rows: list[PrintedRow]
+    omitted: str
+
+    @property
+    def corner(self) -> str:
+        return f"{self.step}: {self.input}" if self.step else self.input
+
+
+Block: TypeAlias = Heading | Paragraph | Items | Table | Figure | PrintedTableau
+
+
+def stars(count: float, allowed: float | None) -> str:
+    """Violation marks, with ! after the first that is more than the winner's `allowed`."""
+    if count not in range(MOST_STARS + 1) or allowed not in (None, *range(MOST_STARS)):
+        return f"{count:g}" + "!" * (allowed is not None)
+    if allowed is None:
+        return "*" * int(count)
+    return "*" * int(allowed + 1) + "!" + "*" * int(count - allowed - 1)
