@@ -13,7 +13,7 @@ from phonolearn.data.problems import InputError
 from phonolearn.inference.derivations import CategoricalGrammar
 from phonolearn.theories.dataset import Dataset
 
-WORK_TO_SETTLE = 1_500_000
+WORK_TO_SETTLE, WORK_WITH_LEXICON = 8_000_000, 1_200_000  # a few seconds, at most
 
 
 class Settled(NamedTuple):
@@ -39,11 +39,12 @@ class Settled(NamedTuple):
 
 def settled(dataset: Dataset, guess: CategoricalGrammar) -> Settled:
     """As far as a short search can tell. It starts from a grammar that may well be a solution."""
+    work = WORK_WITH_LEXICON if dataset.theory.parameters else WORK_TO_SETTLE
     with suppress(InputError, OutOfWork):
-        solver = Solver(dataset, guess.values, WORK_TO_SETTLE)
+        solver = Solver(dataset, guess.values, work)
         found = guess if solver.accepts(guess, solver.heard) else solver.find(solver.heard)
         if not isinstance(found, CategoricalGrammar):
             return Settled(False)
-        solution = Solution(dataset, "", found, work=WORK_TO_SETTLE)
+        solution = Solution(dataset, "", found, work=work)
         return Settled(True, solution.forced, solution.alternatives)
     return Settled()

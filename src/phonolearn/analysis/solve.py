@@ -107,7 +107,8 @@ class Solution:
     def alternatives(self) -> Alternatives:
         if not self.found:
             return Alternatives({})
-        return alternatives(self._solver(), heard_in(self.dataset), self.found)
+        forced = frozenset(self._forced.conditions if self.grammar and self.grammar.lexicon else ())
+        return alternatives(self._solver(), heard_in(self.dataset), self.found, forced)
 
     @cached_property
     def _pairs(self) -> list[Pair]:

@@ -13,12 +13,13 @@ from typing import NamedTuple
 from phonolearn.analysis.backtracking import Backtracking
 from phonolearn.analysis.nogoods import Budget, Nogood, OutOfWork
 from phonolearn.analysis.satisfiability import MOST_CONSTRAINTS, Satisfiability
+from phonolearn.data.words import Observation
 from phonolearn.inference.demotion import Erc, minimal
 from phonolearn.inference.derivations import CategoricalGrammar, Derivations, Trail
 from phonolearn.inference.theory import Choice, Theory
 from phonolearn.theories.dataset import Dataset, fixed_ercs
 
-ERRORS_PER_ROUND, ERRORS_WITH_LONG_WORDS = 300, 20
+ERRORS_PER_ROUND, LONG_WORDS_PER_ERROR = 300, 100
 WORK_OF_A_COMPARISON, WORK_OF_A_FEATURE = 20, 60
 FIRST_TURN = 30_000
 FEW_TO_BLAME = 8
@@ -81,6 +82,7 @@ class Solver:
     def __init__(self, dataset: Dataset, likely: Mapping[int, int], work: int) -> None:
         self.theory, self.derivations = dataset.theory, dataset.theory.cached(Derivations)
         self.fixed, self.budget = fixed_ercs(dataset), Budget(work)
+        self._pairs = dataset.fixed
         self.heard: dict[str, set[str]] = {}
         for observation in dataset.observations:
             self.heard.setdefault(observation.input, set()).add(observation.overt)
@@ -100,6 +102,15 @@ class Solver:
             first = {n: {likely.get(n, 0)} for n in usual}
             self._proposer.prefer({n: own | first[n] for n, own in usual.items()})
             self._proposer.prefer(first)
+
+    def among(self, inputs: Collection[str], likely: Mapping[int, int]) -> "Solver":
+        """One for a few of the inputs, on the same budget. Its work does not grow with the rest."""
+        words = tuple(Observation(x, overt) for x in inputs for overt in sorted(self.heard[x]))
+        own = {n: likely.get(n, 0) for x in inputs for n in self.theory.parameters_of(x)}
+        solver = Solver(Dataset(self.theory, words, fixed=self._pairs), own, 0)
+        solver.budget = self.budget
+        self.budget.spend(len(self.theory.constraints) ** 3 // 10 + WORK_OF_A_COMPARISON * len(own))
+        return solver
 
     def find(
         self,
@@ -128,7 +139,9 @@ class Solver:
                 if said != self.heard[input]:
                     self._learn(input, said, trail)
                     self.budget.spend(WORK_OF_A_FEATURE * features(input, 0))
-                    most = ERRORS_WITH_LONG_WORDS if features(input) else ERRORS_PER_ROUND
+                    most = (
+                        len(inputs) // LONG_WORDS_PER_ERROR if features(input) else ERRORS_PER_ROUND
+                    )
                     if len(self._errors) - known >= most:
                         break
             if len(self._errors) == known:

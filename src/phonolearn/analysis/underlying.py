@@ -107,7 +107,7 @@ def _other(
 ) -> CategoricalGrammar | None:
     """A solution with the wished value, in which no other feature is less faithful than it is."""
     words = heard.words[solver.theory.parameters[wish[0]].morpheme or ""]
-    if not keeping or not isinstance(solver.find(words, values=[wish]), CategoricalGrammar):
+    if not keeping or isinstance(solver.among(words, values).find(words, values=[wish]), list):
         return None
     best = {n: values.get(n, 0) for n in heard.counts if not heard.better(n, values.get(n, 0))}
     earlier = {n: values.get(n, 0) for n in takewhile(wish[0].__ne__, heard.counts)}
@@ -118,23 +118,28 @@ def _other(
     return None
 
 
-def alternatives(solver: Solver, heard: Heard, grammar: CategoricalGrammar) -> Alternatives:
+def alternatives(
+    solver: Solver, heard: Heard, grammar: CategoricalGrammar, forced: frozenset[Erc]
+) -> Alternatives:
     """First those that do as well under this ranking, and then those that need another."""
     if not (lexicon := lexicon_in(solver.theory)):
         return Alternatives({})
     forms = {name: {lexicon.underlying(name, grammar.values): None} for name in lexicon.morphemes}
     complete = False
+    near = lru_cache(1)(lambda name: solver.among(heard.words[name], grammar.values))
 
     def possible(name: str, values: list[tuple[int, int]], *, search: bool) -> bool:
         own, words = _with(grammar, values), heard.words.get(name, ())
         if lexicon.underlying(name, own.values) in forms[name]:
             return True
         if not solver.accepts(own, words):
-            for inputs in (words, solver.heard):
-                found = solver.find(inputs, values=values) if search else None
-                if not isinstance(found, CategoricalGrammar):
-                    return False
-                own = found
+            if not search or isinstance(
+                near(name).find(words, values=values, keeping=forced), list
+            ):
+                return False
+            if isinstance(found := solver.find(solver.heard, values=values, keeping=forced), list):
+                return False
+            own = found
             for other in forms:
                 forms[other][lexicon.underlying(other, own.values)] = None
         forms[name][lexicon.underlying(name, own.values)] = None

@@ -121,9 +121,8 @@ class Source:
         """The one beside a known heading, or else the first that is on many lines."""
         lines = [line[:1000] for line in islice(filter(str.strip, self._lines), HEAD_ROWS)]
         for line in lines:
-            for mark in SEPARATORS:
-                headed = any(re.fullmatch(_HEADING, cell, re.I) for cell in line.split(mark))
-                if headed and mark in line:
+            for mark in (mark for mark in SEPARATORS if mark in line):
+                if any(re.fullmatch(_HEADING, cell, re.I) for cell in set(line.split(mark))):
                     return mark
         counts = {mark: sum(mark in line for line in lines) for mark in SEPARATORS}
         return next(mark for mark in SEPARATORS if 2 * counts[mark] >= max(counts.values()))
