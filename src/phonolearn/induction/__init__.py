@@ -1,0 +1,1 @@
+"""Learning from bare data: morphemes, constraints and phonotactics. All our own addition."""
