@@ -8,6 +8,7 @@ from phonolearn.version import __version__ as __version__
 if TYPE_CHECKING:
     from phonolearn.api import *  # noqa: F403
     from phonolearn.data.problems import InputError as InputError
+    from phonolearn.data.problems import Stop as Stop
     from phonolearn.data.words import Observation as Observation
     from phonolearn.io.reading import read as read
     from phonolearn.learners.settings import Settings as Settings
@@ -29,11 +30,13 @@ _HOMES = {
     "Phonology": "theories.phonology",
     "Result": "results.result",
     "Settings": "learners.settings",
+    "Stop": "data.problems",
     "check": "api",
     "convert": "api",
     "compare": "api",
     "example": "api",
     "human_fit": "results.human_fit",
+    "induce": "api",
     "learn": "api",
     "load": "results.saving",
     "predict": "api",

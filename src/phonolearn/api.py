@@ -24,11 +24,19 @@ if TYPE_CHECKING:
     from phonolearn.experiments.plan import Plan
     from phonolearn.experiments.trials import Runner
     from phonolearn.experiments.workers import Progress
+    from phonolearn.induction.analysis import Analysis
     from phonolearn.io.converting import Conversion
     from phonolearn.replications.replication import Replication
     from phonolearn.results.predictions import Evaluation
     from phonolearn.results.result import Result
     from phonolearn.theories.dataset import Dataset
+
+
+def _listed(sources: Any) -> list[Any]:
+    sources = list(sources) if isinstance(sources, list | tuple) else [sources]
+    return (
+        list(sources[0]) if len(sources) == 1 and isinstance(sources[0], list | tuple) else sources
+    )
 
 
 def as_dataset(
@@ -38,9 +46,7 @@ def as_dataset(
     from phonolearn.io.reading import read, read_leniently, read_like
     from phonolearn.theories.dataset import Dataset
 
-    sources = list(sources) if isinstance(sources, list | tuple) else [sources]
-    if len(sources) == 1 and isinstance(sources[0], list | tuple):
-        sources = list(sources[0])
+    sources = _listed(sources)
     options = {name: value for name, value in options.items() if value is not None}
     if len(sources) == 1 and isinstance(sources[0], Dataset):
         if options:
@@ -173,6 +179,42 @@ def predict(
         raise error("bad-setting", message, "Name files, or put --input before each word.")
     sources = sources or (unheard_words(result.dataset.theory, inputs or ()),)
     return predict_with(result, chosen, as_dataset(sources, like=result.dataset, **options), heard)
+
+
+def induce(
+    *sources: Any,
+    out: str | PathLike[str] | None = None,
+    overwrite: bool = False,
+    seed: int = 1,
+    sheet: str | None = None,
+    progress: "Progress | None" = None,
+) -> "Analysis":
+    """The morphemes, underlying forms, constraints and ranking behind a table of paradigms.
+
+    Parameters
+    ----------
+    sources
+        The table, and any lexicon or theory file that fixes a part of the analysis.
+    out
+        A folder for files that `solve`, `learn` and `predict` take, and for the report.
+    progress
+        Called with the share of the work that is done. It may raise `Stop`.
+    """
+    from phonolearn.io.paradigms import read_paradigms
+
+    if seed < 0:
+        raise error("bad-setting", f"--seed is {seed}.", "Use 0 or more.")
+    paradigms = read_paradigms(_listed(sources), sheet)
+    if out:
+        from phonolearn.results import analyses
+
+        analyses.refuse_unsavable(path_of(out), overwrite)
+    from phonolearn.induction.inducing import induce
+
+    analysis = induce(paradigms, seed, progress)
+    if out:
+        analyses.save(analysis, path_of(out), overwrite)
+    return analysis
 
 
 def check(*sources: Any, **options: Any) -> "Report":

@@ -12,6 +12,7 @@ from phonolearn.version import __version__
 
 BAD_INPUT = 2
 COMMANDS = {
+    "induce": "Find the morphemes, constraints and ranking in a table of words.",
     "learn": "Fit a grammar and show it.",
     "predict": "Say what a learned grammar gives for new inputs.",
     "check": "Say what was read, and list every problem in it.",

@@ -90,3 +90,7 @@ def unknown(what: str, word: str, known: Iterable[str], where: Location = NOWHER
     listed = ", ".join(known[:PROBLEMS_SHOWN]) + (", ..." if len(known) > PROBLEMS_SHOWN else "")
     remedy = f"{suggest(word, known)} Choose from: {listed}.".lstrip()
     return error(f"unknown-{what.replace(' ', '-')}", f"Unknown {what} '{word}'.", remedy, where)
+
+
+class Stop(Exception):
+    """Raised by the `progress` of `induce`, it ends the search with the best analysis so far."""

@@ -14,6 +14,19 @@ _COMMON = "voice sonorant nasal continuant high low back front round long tone s
 _USUAL = "articulator place sibilant consonantal approximant lateral spread_glottis dorsal coronal"
 _COSTS = dict.fromkeys(_USUAL.split(), 4.5) | dict.fromkeys(_COMMON.split(), 3.5)
 RARE_FEATURE, MAJOR_CLASS, ANY_SEGMENT = 6.5, 2.0, 3.0
+LOOSE = 0.7
+_WIDE = ("voice", "sonorant", "tone", "stress", "high", "low")  # whose classes may be large
+_OF_BOTH = (
+    "voice",
+    "sonorant",
+    "continuant",
+    "nasal",
+    "consonantal",
+    "front",
+    "high",
+    "round",
+    "long",
+)
 _OF_VOWELS = ("high", "low", "back", "front", "round", "tense")  # in a consonant, they are rare
 
 
@@ -22,10 +35,14 @@ class NaturalClass(NamedTuple):
     members: int  # a bit for each segment
     cost: float  # in bits
 
-    def having(self, value: str) -> str:
-        """Its text with one more value, such as `+root`."""
-        inside = self.text.removeprefix("[").removesuffix("]")
-        return f"[{inside}, {value}]" if inside else f"[{value}]"
+    def having(self, values: str) -> str:
+        return having(self.text, values)
+
+
+def having(item: str, values: str) -> str:
+    """An item of a pattern with more values, such as `+root`."""
+    inside = item.removeprefix("[").removesuffix("]")
+    return f"[{inside}, {values}]" if inside else f"[{values}]"
 
 
 def feature_cost(feature: str) -> float:
@@ -44,7 +61,8 @@ def natural_classes(inventory: Inventory, segments: Sequence[str]) -> list[Natur
         (feature, value + feature if value in "+-" else f"{feature}={value}", members)
         for feature in features
         for value in inventory.range(feature)
-        if feature not in ("syllabic", "sonority") and (members := having(feature, value))
+        if feature not in ("syllabic", "sonority", *["tone"] * ("stress" in features))
+        and (members := having(feature, value))
     ]
     found: dict[int, tuple[float, tuple[str, ...]]] = {}
 
@@ -63,17 +81,27 @@ def natural_classes(inventory: Inventory, segments: Sequence[str]) -> list[Natur
             for feature, text, more in values:
                 odd = feature in _OF_VOWELS and members & more & ~vowels
                 price = cost * bool(parts) + (RARE_FEATURE if odd else feature_cost(feature))
-                if offer(members & more, price, (*parts, text)):
+                price += 2 * _is_loose(feature, members & more, vowels, everything)
+                mixed = members & more & vowels and members & more & ~vowels
+                if not (mixed and (parts or feature not in _OF_BOTH)) and offer(
+                    members & more, price, (*parts, text)
+                ):
                     newest[members & more] = found[members & more]
     classes = {
         members: NaturalClass(_bundle(parts), members, cost)
         for members, (cost, parts) in found.items()
     }
     for n, segment in enumerate(segments):
-        cost = min(2 + log2(len(segments)), found.get(1 << n, (99.0,))[0] + 1)
+        cost = min(2 + log2(len(segments)), found.get(1 << n, (99.0,))[0] + 0.5)
         if 1 << n not in (vowels, everything - vowels):
             classes[1 << n] = NaturalClass(normalize("NFC", segment), 1 << n, cost)
     return sorted(classes.values(), key=lambda own: (own.cost, -own.members.bit_count()))
+
+
+def _is_loose(feature: str, members: int, vowels: int, everything: int) -> bool:
+    """Whether a class is hardly more than all segments but a few, as [-lateral] is."""
+    whole = next((own for own in (vowels, everything - vowels) if not members & ~own), everything)
+    return feature not in _WIDE and members.bit_count() > LOOSE * whole.bit_count()
 
 
 def _bundle(parts: Sequence[str]) -> str:

@@ -57,6 +57,11 @@ class CandidateSet(ABC):
     def extended(self, relabel: Relabelling, copies: Sequence[int] = ()) -> "CandidateSet":
         """With other labels and successors, and with copies of some constraints; -1 is idle."""
 
+    def winning(self, ranking: Sequence[int]) -> set[State]:
+        """Where the winners go, with no word on why."""
+        own = self.best(ranking)
+        return {own.successors[winner] for winner in own.winners(ranking)}
+
     def deciding(self, ranking: Sequence[int], heard: Collection[str]) -> "Tableau":
         """Enough to tell whether a ranking gives just the forms heard."""
         if self.final and heard:

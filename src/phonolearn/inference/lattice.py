@@ -157,6 +157,11 @@ class Lattice(CandidateSet):
             self._answers[key] = self._with_rivals(arcs, winners, order)
         return self._answers[key]
 
+    def winning(self, ranking: Sequence[int]) -> set[State]:
+        winners = lattices.optimal(self.arcs(), np.array(ranking, np.int64), self.columns)
+        paths = _forms(winners, partial(self.pieces.sound, overt=self.final))
+        return {self.onward(self.pieces.form(path))[1] for path in paths}
+
     def _with_rivals(
         self, arcs: Ints, among: Ints, order: Ints, overt: str | None = None
     ) -> Tableau:

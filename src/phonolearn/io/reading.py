@@ -117,19 +117,20 @@ def _read_source(source: Source, options: ReadOptions) -> Contents:
     return contents
 
 
-def _expand(sources: Iterable[Any]) -> Iterator[tuple[Any, bool]]:
+def expand(sources: Iterable[Any]) -> Iterator[tuple[Any, bool]]:
     """Each path or data frame, and whether it was only found in a folder."""
     for given in sources:
         path = path_of(given) if isinstance(given, str | os.PathLike) else None
         if path and os.path.isdir(path):
             # Editors and Excel keep their own files beside those that are open.
             names = [p for p in sorted(path.glob("[!.~]*")) if p.is_file() and p.name[-1] != "~"]
+            names = [name for name in names if name.name != "result.json"]  # which `induce` leaves
             yield from ((name, True) for name in names)
         else:
             yield path or given, False
 
 
-def _open(given: Any, number: int) -> Source:
+def open_source(given: Any, number: int) -> Source:
     if isinstance(given, Path):
         return Source.open(given)
     if isinstance(given, Source):  # an upload, or pasted cells
@@ -149,9 +150,9 @@ def read_leniently(*sources: Any, fallback: Theory | None = None, **options: Any
     files: list[Contents] = []
     fatal: list[Problem] = []
     passed: list[Problem] = []
-    for number, (given, in_folder) in enumerate(_expand(sources), 1):
+    for number, (given, in_folder) in enumerate(expand(sources), 1):
         try:
-            files.append(_read_source(_open(given, number), chosen))
+            files.append(_read_source(open_source(given, number), chosen))
         except InputError as fault:
             if in_folder and (first := fault.problems[0]).kind in _NOT_DATA:
                 passed.append(replace(first, remedy="It was passed over.", severity="warning"))

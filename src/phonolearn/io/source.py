@@ -22,7 +22,7 @@ SEPARATORS = "\t;,"
 _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 _ALL_COLUMNS = range(2**31)
 _DECIMAL = re.compile(r"[+-]?(?:0([.,])\d+|\d+([.,])(?:\d\d?|\d{4,}))%?")
-_HEADING = r"""["' ]*(?:input|ur|morphemes?|constraints?)["' ]*"""
+_HEADING = r"""["' ]*(?:input|ur|morphemes?|constraints?|lexeme|lemma)["' ]*"""
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"|[“„](.*)[”“]')
 _SPANNING = re.compile(r'(?m)"(?<![^\t\n]")[^"\t\n]++\n[^"\t]++"(?:\t|$)')
 

@@ -63,7 +63,7 @@ def parse_toml(source: Source) -> dict[str, Any]:
         raise error("bad-toml", message, remedy, source.at(int(line[1]) if line else 0)) from None
 
 
-def _finder(source: Source) -> Finder:
+def finder(source: Source) -> Finder:
     """The TOML parser keeps no line numbers, so look the keys up in the text."""
     lines: dict[tuple[str, ...], int] = {}
     heading: tuple[str, ...] = ()
@@ -140,7 +140,7 @@ def _metrical(written: Mapping[str, Any], find: Finder) -> Metrical:
 
 
 def read_theory_file(source: Source, options: ReadOptions) -> Contents:
-    written, find, contents = parse_toml(source), _finder(source), Contents(source.name)
+    written, find, contents = parse_toml(source), finder(source), Contents(source.name)
     for key in written:
         if key not in (*KEYS, *_OWN_KEYS):
             raise unknown("key", key, (*KEYS, *_OWN_KEYS), find(key))

@@ -60,6 +60,32 @@ def standard_constraint(name: str, inventory: Inventory) -> Definition:
 
     if "&" in name:
         return Definition.read({"conjunction": name.split("&")}, named)
+    entry, given, positions = _resolved(name, inventory)
+    filled = {key: _filled(value, given) for key, value in entry.items() if key not in ABOUT}
+    definition = Definition.read(filled, named)._replace(standard=True)
+    for position in positions:
+        definition = _in_position(definition, name, catalogue()["positions"][position])
+    return definition
+
+
+def says(name: str, inventory: Inventory) -> str:
+    """What a standard constraint marks, in words."""
+    if "&" in name:
+        return "each segment that violates both"
+    entry, given, positions = _resolved(name, inventory)
+    if "says" not in entry or entry["says"].startswith("the same"):
+        return " ".join(_filled(texts(entry.get("copy") or entry["markedness"]), given))
+    words = {k: x if k == "F" or x.isalpha() else f"[{x}]" for k, x in given.items()}
+    plain = re.sub(r"\b([FXT])s?\b", lambda own: words[own[1]], entry["says"].split(";")[0])
+    return ", ".join(
+        [plain.split(", apart")[0], *(catalogue()["positions"][x]["says"] for x in positions)]
+    )
+
+
+def _resolved(
+    name: str, inventory: Inventory
+) -> tuple[Mapping[str, Any], dict[str, str], list[str]]:
+    """Its entry, what fills that in, and its positions."""
     head, arguments, tail = _parts(name)
     head, positions = head + tail, []
     if head[:1] == "*" and inventory.has(inventory.typed(head[1:])) and not arguments:
@@ -72,13 +98,12 @@ def standard_constraint(name: str, inventory: Inventory) -> Definition:
             positions.append(suffix.casefold())
         else:
             raise _unknown(name)
-    definition = Definition.read(entry, named)._replace(standard=True)
-    for position in positions:
-        definition = _in_position(definition, name, catalogue()["positions"][position])
-    return definition
+    return *entry, positions
 
 
-def _entry(head: str, arguments: list[str], inventory: Inventory) -> dict[str, Any] | None:
+def _entry(
+    head: str, arguments: list[str], inventory: Inventory
+) -> tuple[Mapping[str, Any], dict[str, str]] | None:
     for wanted, entry in _entries().get(_folded(head), ()):
         if len(wanted) != len(arguments):
             continue
@@ -96,7 +121,7 @@ def _entry(head: str, arguments: list[str], inventory: Inventory) -> dict[str, A
                 break
         else:
             if given.get("F", " ")[0] not in "+-−":
-                return {k: _filled(v, given) for k, v in entry.items() if k not in ABOUT}
+                return entry, given
     return None
 
 

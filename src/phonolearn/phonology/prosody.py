@@ -55,6 +55,7 @@ PLACE_FEATURES: Mapping[str, PlaceFeature] = {
     "lost_accent": PlaceFeature(STRESS, lambda own, _: bool(own.accent) and not own.stress),
     "inserted": PlaceFeature("", lambda own, _: own.input == ABSENT),
     "deleted": PlaceFeature("", lambda own, _: own.output == ABSENT),
+    "changed": PlaceFeature("", lambda own, _: own.output != own.input),
 }
 
 _FEET = (

@@ -267,7 +267,8 @@ class Transducer:
             if (count := max(counts, default=0)) and all(
                 own.morpheme in (morphemes or [own.morpheme])
                 and all(
-                    self._notation.matches(x._replace(underlying=deleted), own) for x in position
+                    self._notation.matches(x._replace(underlying=x.underlying or deleted), own)
+                    for x in position
                 )
                 for own in places
             ):

@@ -26,6 +26,7 @@ from phonolearn.results.document import (
     Table,
     stars,
 )
+from phonolearn.theories.dataset import Dataset
 
 FILES = ("argument.html", "argument.tex", "argument.docx")
 FIGURES = ("forced", "needed")
@@ -182,7 +183,7 @@ def _proofs(solution: Solution, proofs: Sequence[Proof], forced: ForcedRankings)
         )
 
 
-def _rankings(solution: Solution) -> Iterator[Block]:
+def rankings(solution: Solution) -> Iterator[Block]:
     forced, hidden = solution.forced, any(parse.hidden for parse in solution.parses)
     yield Heading("What the data force")
     if forced.conditions:
@@ -215,7 +216,7 @@ def _rankings(solution: Solution) -> Iterator[Block]:
         yield from _summaries(solution, pairs, solution.needed if further else forced)
 
 
-def _table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[Block]:
+def table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[Block]:
     if rows:
         yield Heading(title)
         yield Table(header, rows[:MOST_ROWS])
@@ -226,33 +227,37 @@ def _table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> 
 def analysis(solution: Solution) -> Iterator[Block]:
     """The one solution that was found."""
     rows = [(x, f"/{own or ABSENT}/", other_forms(others)) for x, own, others in solution.lexicon()]
-    yield from _table("Lexicon", ("morpheme", "underlying", "equally good"), rows)
+    yield from table("Lexicon", ("morpheme", "underlying", "equally good"), rows)
     if not solution.alternatives.complete:
         yield Paragraph(INCOMPLETE, True)
     parses = [(p.input, " ~ ".join(p.overt), " → ".join(p.hidden)) for p in solution.parses]
     hidden = [row for row in parses if row[2] not in ("", row[1])]
-    yield from _table("Hidden structure", ("input", "overt", "hidden"), hidden)
+    yield from table("Hidden structure", ("input", "overt", "hidden"), hidden)
     yield Heading("One solution")
     if solution.ranking:
         yield Paragraph("Whatever is not forced here is an arbitrary choice.", True)
     yield Items(str(solution.grammar).split("; "))
 
 
+def sources(dataset: Dataset) -> str:
+    files = [Path(file.replace("\\", "/")).name for file in dataset.files]
+    return f"From {listed(files)}. " if files else ""
+
+
 def blocks(solution: Solution) -> list[Block]:
     dataset = solution.dataset
-    files = [Path(file.replace("\\", "/")).name for file in dataset.files]
     first, *reasons = solution.explanation.splitlines()
     size = f"{len(dataset.totals):,} input{'s' * (len(dataset.totals) != 1)}"
     found: list[Block] = [
         Heading("A ranking argument" if solution.consistent else "Why there is no solution", 1),
-        Paragraph(f"{listed(files) + ': ' if files else ''}{size}, {dataset.theory.title}.", True),
+        Paragraph(f"{sources(dataset)}{size}, {dataset.theory.title}.", True),
         Paragraph(first),
     ]
     found += (Paragraph(line) for line in reasons if not line.startswith("- "))
     found += [Items(items)] if (items := [x[2:] for x in reasons if x.startswith("- ")]) else []
     if not solution.consistent:
         return [*found, *conflict(solution)]
-    return [*found, *(_rankings(solution) if solution.ranking else ()), *analysis(solution)]
+    return [*found, *(rankings(solution) if solution.ranking else ()), *analysis(solution)]
 
 
 def refuse_unsavable(folder: Path, overwrite: bool) -> None:

@@ -116,13 +116,17 @@ def findings_to_json(result: Result) -> dict[str, Any]:
     }
 
 
-def result_files(result: Result) -> dict[str, str]:
-    """The text of each file that a result is saved as. An empty table has no file."""
+def result_json(result: Result) -> str:
     data = {
         "dataset": dataset_to_json(result.dataset),
         "test": result.test and dataset_to_json(result.test),
     }
-    files = {RESULT_FILE: to_json_text(findings_to_json(result) | data)}
+    return to_json_text(findings_to_json(result) | data)
+
+
+def result_files(result: Result) -> dict[str, str]:
+    """The text of each file that a result is saved as. An empty table has no file."""
+    files = {RESULT_FILE: result_json(result)}
     files |= {f"{name}.csv": to_csv(rows(result, name)) for name in TABLES}
     return {name: text for name, text in files.items() if text}
 

@@ -1,7 +1,7 @@
 """The space of underlying forms, as choices in front of any other theory (Jarosz 2015, §4.1)."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, product
@@ -302,6 +302,6 @@ def lexicon_in(theory: Theory) -> WithLexicon | None:
     return next((own for own in layers(theory) if isinstance(own, WithLexicon)), None)
 
 
-def stem_of(names: Sequence[str], counts: Mapping[str, int]) -> str:
-    """A word's stem is its rarest morpheme."""
-    return min(names, key=lambda name: (counts.get(name, 0), name == name.upper()))
+def stem_of(names: Sequence[str], counts: Mapping[str, int], affixes: Container[str] = ()) -> str:
+    """A word's rarest morpheme, by preference not one of the `affixes` or a gloss in capitals."""
+    return min(names, key=lambda name: (name in affixes, name.isupper(), counts.get(name, 0)))

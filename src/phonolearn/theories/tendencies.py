@@ -6,7 +6,7 @@ last consonant (Ernestus & Baayen 2003). The model is our own.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
 from heapq import heappop, heappush
 from itertools import product
@@ -87,7 +87,11 @@ class Tendencies:
     """`forms` gives the underlying forms that the data leave open for each morpheme."""
 
     def __init__(
-        self, lexicon: WithLexicon, words: Iterable[Observation], forms: Mapping[str, Sequence[str]]
+        self,
+        lexicon: WithLexicon,
+        words: Iterable[Observation],
+        forms: Mapping[str, Sequence[str]],
+        affixes: Container[str] = (),
     ) -> None:
         assert isinstance(lexicon.theory, Phonology)
         self._theory, self._forms = lexicon.theory, forms
@@ -100,7 +104,9 @@ class Tendencies:
         """How each frame of morphemes was heard."""
         self._events = defaultdict[Frame, list[tuple[Place, str]]](list)
         for word in words:
-            stem = stem_of(names := morpheme_names(word.input), counts)
+            stem = stem_of(
+                names := morpheme_names(word.input), counts, affixes or self._theory.affixes
+            )
             if not all(name in forms for name in names):
                 continue
             readings = [self._read(word, stem, form) for form in forms[stem]]

@@ -1,0 +1,171 @@
+"""Other underlying forms for the same division, and a quick measure of how regular they make it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaln
+
+from phonolearn.data.arrays import Ints
+from phonolearn.induction.words import PREFIX, STEM, SUFFIX, Lexicon, Mapping, Words
+from phonolearn.inference.kernels.inducing import EDGE, Bytes, Flags
+
+KIND_OF_CHANGE, EACH_CHANGE, UNALIGNED = 4.0, 2.0, 40.0  # bits
+CONFLICT, RULE = 3.0, 0.7  # nats: a word that goes against its context; a context for a change
+SURPRISE = 0.15  # Dirichlet's alpha: a context is expected to settle the outcome
+
+
+class Slot(NamedTuple):
+    """A site of a morpheme at which its words are not all faithful."""
+
+    part: int
+    morpheme: int
+    site: int
+    value: int
+    heard: tuple[int, ...]  # the other values, from the commonest
+    outer: bool  # whether it is the gap at one of the morpheme's ends
+
+
+def neighbours(row: Bytes, part: Ints, tier: Flags, step: int) -> Ints:
+    """(words, sites): the nearest site to the left (-1) or right (1) whose symbol is on a tier."""
+    size = row.shape[1]
+    places = np.where(tier[row] & (part >= 0), np.arange(size), -1 if step < 0 else size)
+    if step < 0:
+        return np.maximum.accumulate(np.insert(places[:, :-1], 0, -1, axis=1), axis=1)
+    following = np.insert(places[:, 1:], size - 1, size, axis=1)
+    return np.minimum.accumulate(following[:, ::-1], axis=1)[:, ::-1]
+
+
+def at_sites(row: Ints | Bytes, sites: Ints, beyond: int) -> Ints:
+    padded = np.column_stack([row, np.full(len(row), beyond)])
+    return np.take_along_axis(padded, sites, axis=1)
+
+
+def irregularity(words: Words, lexicon: Lexicon, counted: Flags) -> float:
+    """In bits: the lexicon, and what becomes of each segment in the context that tells most."""
+    input, output, part, possible = words.mapping(lexicon)
+    real = (part >= 0) & (counted & possible)[:, None]
+    changed = real & (input != output)
+    changes = {*zip(input[changed].tolist(), output[changed].tolist(), strict=True)}
+    cost = words.size(lexicon) + UNALIGNED * np.count_nonzero(counted & ~possible)
+    cost += EACH_CHANGE * len(changes) + KIND_OF_CHANGE * len(
+        {words.sounds.change(*x) for x in changes}
+    )
+    if not changes:
+        return cost
+    vowel, every = words.sounds.vowel, np.arange(256) > 0
+    shape = np.where(np.arange(256) == EDGE, 2, vowel)
+    after, before = (neighbours(input, part, every, step) for step in (1, -1))
+    right, left = at_sites(input, after, EDGE), at_sites(input, before, EDGE)
+    far = shape[at_sites(right, after, EDGE)]
+    next_vowel, last_vowel = (
+        at_sites(output, neighbours(output, part, vowel, x), EDGE) for x in (1, -1)
+    )
+    outer = (at_sites(part, after, -1) != part) + 2 * (at_sites(part, before, -1) != part)
+    place, ahead = 4 * part + outer, 3 * shape[right] + far
+    contexts = (
+        *(0 * part, shape[right], 3 * ahead + shape[left], 3 * place + shape[right]),
+        *(right, left, 3 * left + shape[right], 3 * right + shape[left], 3 * right + far),
+        *(12 * left + place, 12 * right + place, 3 * last_vowel + part, 3 * next_vowel + part),
+        12 * words.column[:, None] + place,
+    )
+    kinds = np.bincount([a for a, _ in changes], minlength=256) + 1.0
+    some = real & (kinds[input] > 1)
+    source, result = input[some].astype(np.int64), output[some]
+    keys = (
+        np.array([own[some] for own in contexts]) << 12
+        | np.arange(len(contexts))[:, None] << 8
+        | source
+    )
+    cells, counts = np.unique(keys << 8 | result, return_counts=True)
+    groups, group = np.unique(cells >> 8, return_inverse=True)
+    prior = SURPRISE * kinds[groups & 255]
+    nats = gammaln(np.bincount(group, counts) + prior) - gammaln(prior)
+    nats -= np.bincount(group, gammaln(counts + SURPRISE) - gammaln(SURPRISE))
+    commonest = np.maximum.reduceat(counts, np.flatnonzero(np.diff(group, prepend=-1)))
+    nats += CONFLICT * (np.bincount(group, counts) - commonest)
+    nats += RULE * np.bincount(group, cells & 255 != cells >> 8 & 255)
+    by_source = np.bincount(groups & 4095, nats, 256 * len(contexts)).reshape(-1, 256)
+    return cost + float(by_source.min(axis=0).sum() / np.log(2))
+
+
+def slots(words: Words, lexicon: Lexicon, mapping: Mapping) -> list[Slot]:
+    owners = words.column, words.lexeme, words.column
+    sizes = np.column_stack(
+        [np.array([*map(len, x)])[n] for x, n in zip(lexicon, owners, strict=True)]
+    )
+    firsts, heard = (
+        2 * (sizes.cumsum(axis=1) - sizes),
+        defaultdict[tuple[int, int, int], Counter[int]](Counter),
+    )
+    for w, site in np.argwhere(mapping.input != mapping.output).tolist():
+        for part in (PREFIX, STEM, SUFFIX):
+            if 0 <= (at := site - int(firsts[w, part])) <= 2 * sizes[w, part] and (
+                sizes[w, part] or not at
+            ):
+                heard[part, int(owners[part][w]), at][int(mapping.output[w, site])] += 1
+    found = []
+    for (part, n, at), values in heard.items():
+        form = lexicon[part][n]
+        if n not in words.fixed[part]:
+            others = tuple(value for value, _ in values.most_common())
+            found.append(
+                Slot(part, n, at, form[at // 2] if at % 2 else 0, others, at in (0, 2 * len(form)))
+            )
+    return found
+
+
+def _with(lexicon: Lexicon, changes: Sequence[tuple[Slot, int]]) -> Lexicon:
+    parts = [[*own] for own in lexicon]
+    for (part, n, at, *_), value in sorted(changes, reverse=True):
+        form = parts[part][n]
+        parts[part][n] = form[: at // 2] + bytes([value] * bool(value)) + form[(at + 1) // 2 :]
+    return Lexicon(*map(tuple, parts))
+
+
+def others(words: Words, lexicon: Lexicon, *, singly: bool = False) -> Iterator[Lexicon]:
+    """With like slots changed together, or one of an affix; if `singly`, one of a stem."""
+    sounds, moves = words.sounds, defaultdict[Hashable, dict[Slot, int]](dict)
+    for slot in (every := slots(words, lexicon, mapping := words.mapping(lexicon))):
+        stem, a = slot.part == STEM, slot.value
+        for b in slot.heard:
+            kind = sounds.change(a, b) if a else ("insertion", bool(sounds.vowel[b]))
+            keys: list[Hashable] = [
+                (stem, slot.outer, own) for own in ((a, b), kind, (a, None), (None, b))
+            ]
+            if not stem:
+                keys.append((slot, b))
+            for key in [(slot, b)] * stem if singly else keys:
+                moves[key].setdefault(slot, b)
+    changed = np.argwhere((mapping.input != mapping.output) & (not singly)).tolist()
+    by_site = {own[:3]: own for own in every if own.part == STEM and not own.outer}
+    for w, site in changed:  # the stems as they are heard in one column
+        at = site - 2 * len(lexicon.prefixes[column := words.column[w]])
+        if (place := (STEM, words.lexeme[w], at)) in by_site:
+            slot, b = by_site[place], int(mapping.output[w, site])
+            for key in (column, (column, sounds.vowel[b or slot.value])):
+                moves[key][slot] = b
+    found = {_with(lexicon, [*own.items()]): None for own in moves.values()}
+    if sounds.is_stress and not singly:
+        found[
+            words.honoured(
+                Lexicon(*(tuple(x.translate(sounds.plain) for x in own) for own in lexicon))
+            )
+        ] = None
+    return (own for own in found if own != lexicon and all(own.stems))
+
+
+def most_regular(
+    words: Words, lexicon: Lexicon, counted: Flags, known: dict[Lexicon, float]
+) -> Lexicon:
+    """Climb down from a lexicon. All that are tried are entered in `known`."""
+
+    def cost(own: Lexicon) -> float:
+        if own not in known:
+            known[own] = irregularity(words, own, counted)
+        return known[own]
+
+    while cost(best := min([lexicon, *others(words, lexicon)], key=cost)) < cost(lexicon):
+        lexicon = best
+    return lexicon

@@ -1,0 +1,98 @@
+"""A whole analysis of a table of words: morphemes, constraints, ranking, and each cell's form."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from phonolearn.analysis.solve import Solution
+from phonolearn.analysis.wording import NamedGrammar
+from phonolearn.induction.paradigms import Paradigms
+from phonolearn.inference.derivations import CategoricalGrammar
+from phonolearn.theories.dataset import Dataset
+
+
+class Stem(NamedTuple):
+    lexeme: str
+    underlying: str
+
+
+class Affix(NamedTuple):
+    column: str
+    prefix: str
+    suffix: str
+
+
+class Cell(NamedTuple):
+    lexeme: str
+    column: str
+    observed: str | None
+    predicted: str | None  # what the grammar derives; None if the row or the column is empty
+    listed: bool  # whether the observed form has to be stored, as an exception
+
+
+class RivalAnalysis(NamedTuple):
+    """Another analysis that derives the same words."""
+
+    difference: str
+    bits: float  # by which its description is longer
+    test: str  # an unheard form that would decide between the two; "" if none was found
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Analysis:
+    paradigms: Paradigms
+    stems: tuple[Stem, ...]
+    affixes: tuple[Affix, ...]
+    cells: tuple[Cell, ...]
+    dataset: Dataset
+    """The theory with its lexicon, and the words that it derives."""
+    description: Mapping[str, Any]
+    """The keys of the theory file."""
+    grammar: CategoricalGrammar
+    rivals: tuple[RivalAnalysis, ...]
+    bits: float
+    seed: int
+    stopped: bool = False
+    """Whether the search was cut short."""
+
+    @property
+    def rankings(self) -> Mapping[str, tuple[str, ...]]:
+        return NamedGrammar.of(self.dataset.theory, self.grammar).rankings
+
+    @property
+    def ranking(self) -> tuple[str, ...]:
+        """Highest first, and one stratum after another."""
+        return NamedGrammar.of(self.dataset.theory, self.grammar).ranking
+
+    @property
+    def listed(self) -> list[Cell]:
+        return [cell for cell in self.cells if cell.listed]
+
+    @cached_property
+    def solution(self) -> Solution:
+        """With what the words force of the ranking, given these constraints and this lexicon."""
+        return Solution(
+            self.dataset, "This grammar derives all the words that are not listed.", self.grammar
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        records: dict[str, Any] = {
+            "stems": self.stems,
+            "affixes": self.affixes,
+            "cells": self.cells,
+            "rivals": self.rivals,
+        }
+        return {
+            **{key: [own._asdict() for own in rows] for key, rows in records.items()},
+            "ranking": list(self.ranking),
+            "rankings": {stratum: list(names) for stratum, names in self.rankings.items()},
+            "theory": dict(self.description),
+            "bits": self.bits,
+            "seed": self.seed,
+            "stopped": self.stopped,
+            "problems": [problem.to_json() for problem in self.paradigms.problems],
+        }
+
+    def __repr__(self) -> str:
+        return f"<Analysis: {len(self.stems)} stems; {' ≫ '.join(self.ranking)}>"

@@ -1,0 +1,358 @@
+"""The constraints that `induce` may use: the catalogue's, and any pattern of natural classes.
+
+Each has a cost in bits, which is lowest for the catalogue's, and a definition for a theory file.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from phonolearn.data.arrays import Ints
+from phonolearn.induction.classes import (
+    MAJOR_CLASS,
+    NaturalClass,
+    feature_cost,
+    having,
+    natural_classes,
+)
+from phonolearn.induction.rivals import SOUNDS, View
+from phonolearn.induction.sounds import Sounds
+from phonolearn.inference.kernels.inducing import AFFIX, EDGE, Bytes, Choices
+from phonolearn.phonology.catalogue import catalogue, standard_constraint
+from phonolearn.phonology.constraints import MOST_FEATURES, Markedness
+from phonolearn.phonology.forms import EDGE as EDGE_SIGN
+from phonolearn.phonology.patterns import Item, Notation
+
+GENERAL, POSITIONAL, STANDARD = 6.0, 10.0, 10.0  # of faithfulness, and of named markedness
+PATTERN, AGREEMENT, IN_CONTEXT, TWO_LEVEL = 10.0, 7.0, 13.0, 8.0  # the last is on top of that
+TIERS = {"": 0.0, "V": 2.0, "C": 4.0}
+AN_EDGE, A_CODA, A_MORPHEME, SHARED_VALUE, MOST_FOR_A_CLASS = 1.5, 3.0, 3.5, 3.0, 10.0
+DISTANT = 3.0
+LONGER = 1.5  # for a class after the second, unless it is as plain as V
+_PLACES = 6  # of a window on the input
+_SPREADING = (
+    "voice",
+    "place",
+    "nasal",
+    "back",
+    "front",
+    "round",
+    "high",
+    "tense",
+    "anterior",
+    "tone",
+)
+_BY_SHAPE = ("*($X)", "*Final($X)", "*Initial($X)", "*Intervocalic($X)", "OCP($X)")
+
+
+class Change(NamedTuple):
+    """The changes that a constraint is about."""
+
+    kind: str  # ident, max, dep, or none for no change at all
+    feature: str = ""  # "*" for each; for dep, a segment if it is just that one
+    sign: str = ""  # of the feature in the input, if only one direction counts
+
+
+class Class(NamedTuple):
+    text: str
+    cost: float
+    sounds: NaturalClass | None = None
+    morpheme: str = ""  # root or affix
+
+
+@dataclass(frozen=True)
+class Constraint:
+    name: str
+    cost: float = field(compare=False)
+    definition: Mapping[str, Any] | None = field(compare=False, default=None)  # None if standard
+    view: View | None = field(compare=False, default=None)  # None if only a theory can count it
+    patterns: tuple[tuple[int, ...], ...] = field(compare=False, default=())
+    """A number of a mask for each place. On the input, the first is that of a `Change`."""
+    faithful: bool = field(compare=False, default=False)
+
+
+class Vocabulary:
+    """Masks over the symbols of windows, and what they are called. Mask 0 is no item at all."""
+
+    def __init__(self, sounds: Sounds) -> None:
+        self._sounds, self._notation = sounds, Notation(sounds.inventory)
+        self.classes, self._rows = [Class("", 0.0)], [np.ones(2 * AFFIX, np.uint8)]
+        natural = natural_classes(sounds.inventory, sounds.segments[1:])
+        self._add(Class(EDGE_SIGN, AN_EDGE), [EDGE])
+        for own in (own for own in natural if own.cost <= MOST_FOR_A_CLASS):
+            members = [n + 1 for n in range(len(sounds.segments)) if own.members >> n & 1]
+            self._add(Class(own.text, own.cost, own), members)
+            if own.text in ("C", "V"):
+                self._add(
+                    Class(f"{{{own.text}, #}}", A_CODA + (own.text == "V") * 2), [*members, EDGE]
+                )
+            for morpheme in (
+                ("root", "affix") if own.cost < 4 or own.members.bit_count() == 1 else ()
+            ):
+                cost = own.cost + A_MORPHEME - 2 * (own.text == "[]")
+                self._add(Class(having(own.text, f"+{morpheme}"), cost, own, morpheme), members)
+        self._searched = sorted(range(len(self.classes)), key=lambda n: self.classes[n].cost)
+        self._in = {
+            x: self._add(Class("", A_MORPHEME, None, x), range(SOUNDS)) for x in ("root", "affix")
+        }
+        self._changes: list[Change] = []
+        self._named = {own.text: n for n, own in enumerate(self.classes)}
+        groups = catalogue()["constraints"].values()
+        self._entries = {name: entry for group in groups for name, entry in group.items()}
+        self.standard = [*self._markedness()]
+        for n in (
+            n for n in self._searched if self.classes[n].sounds and not self.classes[n].morpheme
+        ):
+            for tier in ("", "C") if self.classes[n].text[0] == "[" else ():
+                cost = STANDARD + self.classes[n].cost + TIERS[tier]
+                self.standard.append(
+                    self.invented(View(tier), (n, n, 0, 0)[: View(tier).width], cost)
+                )
+        self._masks = np.array(self._rows)
+        self._of_change = cache(self._marks)
+
+    def _add(self, own: Class, members: Iterable[int]) -> int:
+        row = np.zeros((2, AFFIX), np.uint8)
+        row[:, list(members)] = [[own.morpheme != "affix"], [own.morpheme != "root"]]
+        self.classes.append(own)
+        self._rows.append(row.ravel())
+        return len(self._rows) - 1
+
+    def _markedness(self) -> Iterator[Constraint]:
+        """Those of the catalogue that take no argument, and need no syllables."""
+        for name in (x for x, own in self._entries.items() if "markedness" in own and "$" not in x):
+            notation = Notation(self._sounds.inventory)
+            definition = standard_constraint(name, notation.inventory)
+            if definition.type != "markedness" or any(
+                x in str(definition.value) for x in ("σ", ".")
+            ):
+                continue
+            own = definition.constraint(notation, lambda _: frozenset())
+            if (
+                isinstance(own, Markedness)
+                and not notation.levels
+                and "+" not in notation.mentioned
+            ):
+                view = View(definition.options.get("tier", ""))
+                patterns = (tuple(map(self._item, items)) for items in own.patterns)
+                padded = tuple((*x, 0, 0, 0)[: view.width] for x in patterns)
+                yield Constraint(name, STANDARD, None, view, padded)
+
+    def _item(self, item: Item) -> int:
+        numbers = self._sounds.numbers | {EDGE_SIGN: EDGE}
+        return self._add(Class("", 0.0), (numbers[x] for x in self._notation.members(item)))
+
+    def _marks(self, change: Change, code: int) -> int:
+        (source, result), (kind, feature, sign) = divmod(code, SOUNDS), change
+        if kind != "ident" or not (source and result):
+            own = "none" if not code else "dep" if not source else "max" if not result else ""
+            return kind == own and feature in ("", self._sounds.segments[result])
+        if feature == "*":
+            own_segments = (self._sounds.segments[n] for n in (source, result))
+            return min(len(self._sounds.inventory.differences(*own_segments)) or 1, MOST_FEATURES)
+        before, after = (self._sounds.value(feature, n) for n in (source, result))
+        return bool(before and after and before != after and sign in ("", before))
+
+    def _number(self, change: Change) -> int:
+        if change not in self._changes:
+            self._changes.append(change)
+        return len(self._masks) + self._changes.index(change)
+
+    def masks(self, codes: Ints) -> Bytes:
+        """With a row for each `Change` so far, over the changes that some rivals have."""
+        rows = np.zeros((len(self._changes), max(2 * AFFIX, len(codes))), np.uint8)
+        rows[:, : len(codes)] = [
+            [self._of_change(own, x) for x in codes.tolist()] for own in self._changes
+        ] or 0
+        return np.vstack([np.pad(self._masks, ((0, 0), (0, rows.shape[1] - 2 * AFFIX))), rows])
+
+    def changes(self, made: Sequence[tuple[int, int]]) -> list[Change]:
+        """The kinds of faithfulness that some changes violate."""
+        sounds, found = self._sounds, dict[Change, None]()
+        for source, result in made:
+            if not (source and result):
+                found[Change("max" if source else "dep")] = None
+                continue
+            features = sorted(sounds.differences(source, result), key=feature_cost)
+            if sounds.value("place", source) != sounds.value("place", result):
+                features.insert(0, "place")
+            both = (x for x in features if sounds.value(x, source) and sounds.value(x, result))
+            found |= dict.fromkeys([*(Change("ident", x) for x in both), Change("ident", "*")])
+        return [*found]
+
+    def faithfulness(self, change: Change) -> list[Constraint]:
+        """The catalogue's: the general one first, and then those of a position or a direction."""
+        kind, feature, _ = change
+        head, tail = kind.capitalize(), f"({feature})" * (feature not in ("", "*"))
+        extra = (feature_cost(feature) - 3.5) / 2 if tail else 0.5 * bool(feature)
+
+        def made(name: str, cost: float, *items: int, own: Change = change) -> Constraint:
+            pattern = (self._number(own), *items, *[0] * _PLACES)[:_PLACES]
+            if "stress" in name:  # the catalogue's is about another kind of stress
+                return self.invented(View(input=True), pattern, cost)
+            return Constraint(name, cost + extra, None, View(input=True), (pattern,), True)
+
+        found = [made(head + tail, GENERAL)]
+        found += (
+            made(f"{head}-{x}{tail}", POSITIONAL + n, own)
+            for n, (x, own) in enumerate(self._in.items())
+        )
+        if kind == "max":
+            found += (
+                made(f"Max-{x}", POSITIONAL - 2, self._named[x]) for x in "VC" if x in self._named
+            )
+        if "V" in self._named and kind != "dep" and feature != "stress":
+            prevocalic = (self._number(change), 0, self._named["V"], 0, 0, 0)
+            found.append(self.invented(View(input=True), prevocalic, POSITIONAL + extra))
+        if tail and self._sounds.inventory.range(feature) in (("+", "-"), ("-", "+")):
+            found += (
+                made(f"Ident({x}{feature})", POSITIONAL, own=change._replace(sign=x)) for x in "+-"
+            )
+        return found
+
+    def agreement(self, feature: str) -> list[Constraint]:
+        """The catalogue's harmony among vowels, and agreement between consonants."""
+        cost, named = STANDARD + _agreement_cost(feature) - 3.5, self._named
+        found = [
+            Constraint(f"Harmony({feature})", cost, None, View("V", False, feature), ((0, 0),))
+        ]
+        if "C" in named:
+            name = f"Agree({feature}, C)"
+            found.append(
+                Constraint(name, cost + 1, None, View("", False, feature), ((named["C"],) * 2,))
+            )
+        return found
+
+    def choices(self, view: View, changes: Sequence[Change], codes: Ints) -> tuple[Choices, float]:
+        """What a search may put at each place, and what any pattern of this view costs."""
+        tier = view.tier or "C" * bool(view.differing)  # neighbours that agree are consonants
+        on = self._masks[self._named.get(tier or "[]", 0)] | self._masks[self._named[EDGE_SIGN]]
+        saving = bool(tier) * MAJOR_CLASS / 2  # on a tier, a class need not say that it is on it
+        fitting = (n for n in self._searched if not n or (self._masks[n] <= on).all())
+        classes = [(max(0.0, self.classes[n].cost - saving * (n > 1)), n) for n in fitting]
+        sounds = [(cost, n) for cost, n in classes if self.classes[n].sounds]
+        if view.input:
+            signed = [
+                x._replace(sign=sign) for x in changes for sign in "+-" if x.feature in self._binary
+            ]
+            kinds = [
+                (1.0 + bool(x.sign) * 2, self._number(x))
+                for x in (*changes, *signed)
+                if x.feature != "*"
+            ]
+            kinds.append((TWO_LEVEL, self._number(Change("none"))))
+            places, parent = (
+                [sorted(kinds), [(0.0, 0), *sounds], *[classes] * 4],
+                [-1, -1, -1, -1, 2, 3],
+            )
+            base, fewest = IN_CONTEXT, 2
+        elif view.distant:
+            places, parent, fewest, base = [sounds, sounds], [-1, -1], 2, PATTERN + DISTANT
+        elif view.differing:
+            places, parent, fewest = [sounds, sounds], [-1, -1], 2
+            base = AGREEMENT + _agreement_cost(view.differing) + SHARED_VALUE * bool(view.sharing)
+        else:
+            later = [(cost + LONGER * (cost > 3), n) for cost, n in classes[1:]]
+            places, parent = [classes[1:]] * 2 + [later] * (view.width - 2), [-1] * view.width
+            base, fewest = PATTERN, 1 + bool(view.tier)
+        costs, numbers = (
+            np.array(own) for own in zip(*(x for own in places for x in own), strict=True)
+        )
+        starts = np.cumsum([0, *map(len, places)])
+        return Choices(
+            self.masks(codes), numbers, costs, starts, np.array(parent), fewest
+        ), base + TIERS[view.tier]
+
+    @property
+    def _binary(self) -> set[str]:
+        inventory = self._sounds.inventory
+        return {
+            x.feature
+            for x in self._changes
+            if x.kind == "ident"
+            and x.feature != "*"
+            and {*inventory.range(x.feature)} == {"+", "-"}
+        }
+
+    def invented(self, view: View, pattern: Sequence[int], cost: float) -> Constraint:
+        describe = (
+            self._on_input if view.input else self._agreeing if view.differing else self._on_surface
+        )
+        name, definition = describe(view, pattern)
+        faithful = view.input and self._changes[pattern[0] - len(self._masks)].kind != "none"
+        return Constraint(name, cost, definition, view, (tuple(pattern),), faithful)
+
+    def _on_surface(self, view: View, pattern: Sequence[int]) -> tuple[str, dict[str, Any] | None]:
+        items = [self.classes[n].text for n in pattern if n]
+        own = {"markedness": " ".join(items)} | ({"tier": view.tier} if view.tier else {})
+        if view.distant:
+            return f"*{items[0]}……{items[1]}", {
+                "align": items[1],
+                "edge": "left",
+                "across": items[0],
+            }
+        if view.tier and items[1:] == items[:1]:
+            return f"OCP({items[0]}, {view.tier})", None
+        for name, item in product(_BY_SHAPE * (not view.tier), items):
+            if (
+                item[0] not in "#{"
+                and item != "[]"
+                and self._entries[name]["markedness"].replace("[$X]", item) == own["markedness"]
+            ):
+                return name.replace("$X", item), None
+        return "*" + ("…" * bool(view.tier)).join(items), own
+
+    def _agreeing(self, view: View, pattern: Sequence[int]) -> tuple[str, dict[str, Any]]:
+        one, other = (self.classes[n].text for n in pattern[:2])
+        shared = f", β{view.sharing}" * bool(view.sharing)
+        items = (
+            having(x, f"{sign}α{view.differing}{shared}") for x, sign in ((one, ""), (other, "-"))
+        )
+        own = {"markedness": " ".join(items)} | ({"tier": view.tier} if view.tier else {})
+        name = f"{'Harmony' if view.tier else 'Agree'}({view.differing})"
+        alike = f", alike in {view.sharing}" * bool(view.sharing)
+        return f"{name}: {one}{'…' * bool(view.tier)}{other}{alike}", own
+
+    def _on_input(self, view: View, pattern: Sequence[int]) -> tuple[str, dict[str, Any]]:
+        kind, feature, sign = self._changes[pattern[0] - len(self._masks)]
+        source, *around = (self.classes[n] for n in pattern[1:])
+        right, left = ([x.text for x in around[side::2] if x.text] for side in (0, 1))
+        apart, place = (
+            "…" * bool(view.tier),
+            source.text or (f"[+{source.morpheme}]" if source.morpheme else ""),
+        )
+        where = f"/{apart.join([*left[::-1], '_', *right])}" * bool(left or right)
+        own: dict[str, Any]
+        if kind == "none":
+            items = [*left[::-1], having(place or "[]", "-changed"), *right]
+            own = {"two_level": f"/{' '.join(items)}/"} | ({"tier": view.tier} if view.tier else {})
+            return f"Change({place or '[]'}){where}", own
+        if view.tier:
+            right, left = ([_on_vowels(x) for x in side] for side in (right, left))
+        between = " C* " if view.tier else " "
+        context = between.join([*left[::-1], "_", *right])
+        if sign:
+            own = {"faithfulness": f"[{sign}{feature}] -> [{'+-'[sign == '+']}{feature}]"}
+        else:
+            own = {kind: feature or "[]"}
+        positions = [f"/{place}/"] * bool(source.text) or [place] * bool(place)
+        positions += ["/V/"] * bool(view.tier)
+        own |= {"position": positions if positions[1:] else positions[0]} if positions else {}
+        own |= {"context": context} if left or right else {}
+        inside = ", ".join(filter(None, (sign + feature.strip("*"), place)))
+        return f"{kind.capitalize()}{f'({inside})' * bool(inside)}{where}", own
+
+
+def _agreement_cost(feature: str) -> float:
+    return 3.5 if feature in _SPREADING else 3.5 + feature_cost(feature)
+
+
+def _on_vowels(text: str) -> str:
+    """An item of a context that looks past consonants."""
+    return {"#": "#", "V": "V", "{V, #}": "{V, #}", "{C, #}": "#"}.get(text) or having(
+        text, "+syllabic"
+    )

@@ -1,0 +1,101 @@
+"""An analysis at work: saying any cell, and finding a stem from the cells that were heard."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from phonolearn.data.words import Observation
+from phonolearn.induction.grammar import Theories, said
+from phonolearn.induction.search import Tried
+from phonolearn.induction.words import STEM, Lexicon
+from phonolearn.phonology.forms import BOUNDARY
+from phonolearn.theories.lexicon import WithLexicon
+from phonolearn.theories.tendencies import Tendencies
+
+STEMS_TRIED, NEGLIGIBLE = 40, 0.05
+
+
+class Speaker:
+    def __init__(self, theories: Theories, tried: Tried) -> None:
+        self.words, self.names, self.tried = theories.words, theories.names, tried
+        self.lexicon: Lexicon = tried.guess.lexicon
+        rankings = tried.selector.rankings(tried.selection)
+        description = theories.description(
+            tried.changes, tried.selection.constraints, len(rankings)
+        )
+        self.theory = theories.theory(description)
+        self.rankings = [
+            [self.theory.constraints.index(x.name) for x in own] or [0] for own in rankings
+        ]
+
+    def says(self, lexeme: int, column: int, stem: bytes | None = None) -> list[str]:
+        """Several forms if they tie."""
+        lexicon = self.lexicon if stem is None else self.lexicon.but(STEM, {lexeme: stem})
+        start = self.theory.start_from(self.words.morphs(lexicon, lexeme, column))
+        return sorted(map(str, said(self.theory, self.rankings, start)))
+
+    def heard(self, word: int) -> str:
+        return self.words.sounds.written(self.words.bare[word]).replace(" ", "")
+
+    def derives(self, word: int, stem: bytes | None = None) -> bool:
+        return self.says(self.words.lexeme[word], self.words.column[word], stem) == [
+            self.heard(word)
+        ]
+
+    def input(self, lexeme: int, column: int) -> str:
+        return BOUNDARY.join(own.name for own in self.words.morphs(self.lexicon, lexeme, column))
+
+    def observation(self, word: int) -> Observation:
+        input = self.input(self.words.lexeme[word], self.words.column[word])
+        return Observation(input, self.words.sounds.written(self.words.bare[word]))
+
+    def morphemes(self) -> dict[str, str]:
+        every = zip(
+            (self.names.prefixes, self.names.stems, self.names.suffixes), self.lexicon, strict=True
+        )
+        own = ((n, *pair) for n, part in enumerate(every) for pair in zip(*part, strict=True))
+        ordered = sorted(own, key=lambda x: x[0] != STEM)
+        return {
+            name: self.words.sounds.written(form) for n, name, form in ordered if form or n == STEM
+        }
+
+    def tendencies(self, words: Sequence[int]) -> Tendencies:
+        forms = {name: [form] for name, form in self.morphemes().items()}
+        affixes = {*self.names.prefixes, *self.names.suffixes}
+        return Tendencies(
+            WithLexicon(self.theory, []), map(self.observation, words), forms, affixes
+        )
+
+    def stems(self, tendencies: Tendencies, lexeme: int) -> Counter[bytes]:
+        """The underlying forms that give all its words, with their weights in the lexicon."""
+        own, name = np.flatnonzero(self.words.lexeme == lexeme).tolist(), self.names.stems[lexeme]
+        word, found = (
+            self.observation(max(own, key=lambda w: len(self.words.bare[w]))),
+            Counter[bytes](),
+        )
+        now = self.lexicon.stems[lexeme]
+        if all(map(self.derives, own)):
+            found[now] = tendencies.weight(word, name, self.words.sounds.written(now))  # type: ignore[assignment]
+        for form, _ in islice(tendencies.likeliest(word, name), STEMS_TRIED):
+            weight, stem = tendencies.weight(word, name, form), self.words.sounds.encoded(form)
+            if (
+                stem
+                and weight > NEGLIGIBLE * found.total()
+                and all(self.derives(w, stem) for w in own)
+            ):
+                found[stem] = weight  # type: ignore[assignment]
+        return found
+
+    def settle(self, tendencies: Tendencies, lexeme: int, blanks: Sequence[int]) -> bool:
+        """Give it the stem whose forms for the blanks are likeliest. False if no stem will do."""
+        stems, totals, first = self.stems(tendencies, lexeme), Counter[Any](), dict[Any, bytes]()
+        for stem, weight in stems.items():
+            forms = tuple(self.says(lexeme, column, stem)[0] for column in blanks)
+            totals[forms] += weight
+            first.setdefault(forms, stem)
+        if stems:
+            self.lexicon = self.lexicon.but(STEM, {lexeme: first[totals.most_common(1)[0][0]]})
+        return bool(stems)

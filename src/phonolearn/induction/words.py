@@ -1,0 +1,166 @@
+"""The words of a table, and how each comes from a lexicon segment by segment."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from phonolearn.data.arrays import Floats, Ints, Numbered
+from phonolearn.data.problems import Location, error, unknown
+from phonolearn.induction.paradigms import Names, Paradigms
+from phonolearn.induction.sounds import Sounds
+from phonolearn.inference.kernels.inducing import JOINT, Bytes, Flags, align
+from phonolearn.phonology.forms import Morph
+
+# In bits, before anything is known of the language.
+SEGMENT, AFFIX, IN_AFFIX = 4.5, 4.0, 2.5  # affixes are made of few segments, and share them
+DELETION, INSERTION, BROKEN_BOUNDARY = 4.0, 9.5, 60.0
+CHANGE, FEATURE, MOST_FOR_A_CHANGE, VOWEL_AND_CONSONANT = 2.5, 0.6, 8.0, 12.5
+KNOWN_SEGMENT = 3.5  # once the shapes of the language's words are known
+SECOND_ACCENT = 5.0  # in one morpheme, where the accent is stress
+PREFIX, STEM, SUFFIX = range(3)
+_NO_SITES = np.empty((0, 0), np.uint8)
+
+
+def affix_size(affix: bytes) -> float:
+    return IN_AFFIX * len(affix) + AFFIX * bool(affix)
+
+
+class Lexicon(NamedTuple):
+    """By column, lexeme and column."""
+
+    prefixes: tuple[bytes, ...]
+    stems: tuple[bytes, ...]
+    suffixes: tuple[bytes, ...]
+
+    def but(self, part: int, changes: dict[int, bytes]) -> "Lexicon":
+        own = tuple(changes.get(n, form) for n, form in enumerate(self[part]))
+        return self._replace(**{self._fields[part]: own})
+
+
+class Mapping(NamedTuple):
+    """All are (words, sites). A word's *sites* are its gaps and its segments, in turn."""
+
+    input: Bytes  # 0 at a gap, and past the end
+    output: Bytes
+    part: Ints  # PREFIX, STEM or SUFFIX; at a gap, that of the next segment; past the end, -1
+    possible: Flags  # (words,) whether it takes at most one insertion at each gap
+
+
+class Words:
+    def __init__(self, paradigms: Paradigms) -> None:
+        self.paradigms, self.sounds = paradigms, Sounds(paradigms)
+        self.cells = [*paradigms.forms]
+        self.forms = [*map(self.sounds.encoded, paradigms.forms.values())]
+        lexemes, columns = (
+            {x: n for n, x in enumerate(own)} for own in (paradigms.lexemes, paradigms.columns)
+        )
+        self.lexeme = np.array([lexemes[x] for x, _ in self.cells], np.int64)
+        self.column = np.array([columns[x] for _, x in self.cells], np.int64)
+        self.bare = [form.replace(bytes([JOINT]), b"") for form in self.forms]
+        self.names = Names(paradigms)
+        self.fixed: tuple[dict[int, bytes], ...] = ({}, {}, {})
+        """The prefixes, stems and suffixes that the user has given."""
+        for name, (form, where) in paradigms.underlying.items():
+            self._fix(name, self.sounds.encoded(form).split(bytes([JOINT])), where)
+        self._strings = Numbered[bytes]()
+        self._letters, self._starts = np.empty(0, np.uint8), np.zeros(1, np.int64)
+        self._heard, self._costs = self.numbers(self.forms), self._first_costs()
+
+    def _fix(self, name: str, morphs: list[bytes], where: Location) -> None:
+        names, (lexemes, columns) = self.names, (self.paradigms.lexemes, self.paradigms.columns)
+        if name in columns and (len(morphs) == 2 or morphs == [b""]):
+            at = columns.index(name)
+            self.fixed[PREFIX][at], self.fixed[SUFFIX][at] = morphs[0], morphs[-1]
+            return
+        parts = (
+            (STEM, lexemes),
+            (STEM, names.stems),
+            (SUFFIX, names.suffixes),
+            (PREFIX, names.prefixes),
+        )
+        found = [(part, own.index(name)) for part, own in parts if name in own]
+        if not (found or name in columns):
+            raise unknown("lexeme or column", name, [*lexemes, *columns], where)
+        if morphs[1:] or not found:
+            remedy = "Write a stem as nag, a suffix as -i, a prefix as ku-, and both as ku-a."
+            raise error("bad-lexicon", f"This form will not do for '{name}'.", remedy, where)
+        self.fixed[found[0][0]][found[0][1]] = morphs[0]
+
+    def morphs(self, lexicon: Lexicon, lexeme: int, column: int) -> list[Morph]:
+        forms = lexicon.prefixes[column], lexicon.stems[lexeme], lexicon.suffixes[column]
+        own = enumerate(zip(self.names.of_word(lexeme, column), forms, strict=True))
+        return [Morph(name, self.sounds.written(x)) for part, (name, x) in own if x or part == STEM]
+
+    def _first_costs(self) -> Floats:
+        costs, sounds = np.full((256, 256), np.inf), self.sounds
+        size = len(sounds.segments)
+        for a, b in np.ndindex(size, size):
+            features = sounds.differences(a, b) if a and b else []
+            costs[a, b] = min(CHANGE + FEATURE * len(features), MOST_FOR_A_CHANGE) * (a != b)
+            if "syllabic" in features and len(features) > 3:
+                costs[a, b] = VOWEL_AND_CONSONANT
+        costs[1:size, 0], costs[0, 1:size] = DELETION, INSERTION
+        costs[JOINT, 0], costs[JOINT, JOINT], costs[0, JOINT] = 0, 0, BROKEN_BOUNDARY
+        return np.array([costs] * 3)
+
+    def numbers(self, strings: Sequence[bytes]) -> Ints:
+        known = len(self._strings.items)
+        found = np.array([*map(self._strings.add, strings)], np.int64)
+        if new := self._strings.items[known:]:
+            self._letters = np.append(self._letters, np.frombuffer(b"".join(new), np.uint8))
+            self._starts = np.append(self._starts, self._starts[-1] + np.cumsum([*map(len, new)]))
+        return found
+
+    def jobs(self, lexicon: Lexicon) -> Ints:
+        """(words, 4): the numbers of each word's prefix, stem, suffix and form."""
+        prefixes, stems, suffixes = map(self.numbers, lexicon)
+        own = prefixes[self.column], stems[self.lexeme], suffixes[self.column], self._heard
+        return np.column_stack(own)
+
+    def distances(self, jobs: Ints) -> Floats:
+        return align(self._letters, self._starts, jobs, self._costs, _NO_SITES)
+
+    def mapping(self, lexicon: Lexicon) -> Mapping:
+        """Where a word can be aligned in two ways, the changes that are commonest decide."""
+        jobs = self.jobs(lexicon)
+        ends = np.diff(self._starts)[jobs[:, :3]].cumsum(axis=1)
+        segment = np.arange(2 * ends.max() + 1) // 2
+        part = (np.minimum(segment, ends[:, 2:] - 1)[..., None] >= ends[:, None, :2]).sum(axis=2)
+        part[np.arange(len(segment)) > 2 * ends[:, 2:]] = -1
+        strings, input = self._strings.items, np.zeros(part.shape, np.uint8)
+        letters = b"".join([strings[n] for n in jobs[:, :3].ravel().tolist()])
+        input[:, 1::2][part[:, 1::2] >= 0] = np.frombuffer(letters, np.uint8)
+        costs = self._costs
+        for again in (True, False):
+            sites = np.zeros((len(jobs), len(segment) + 1), np.uint8)
+            align(self._letters, self._starts, jobs, costs, sites)
+            changed = sites[:, :-1] != input
+            if again:
+                costs, where = costs.copy(), (part[changed], input[changed], sites[:, :-1][changed])
+                codes, counts = np.unique(
+                    np.ravel_multi_index(where, costs.shape), return_counts=True
+                )
+                costs.ravel()[codes] -= np.log2(counts).clip(max=4) / 2
+        return Mapping(input, sites[:, :-1], part, sites[:, -1] == 0)
+
+    def size(self, lexicon: Lexicon) -> float:
+        """Of the lexicon, in bits."""
+        morphs = [form for part in lexicon for form in part]
+        size = KNOWN_SEGMENT * sum(map(len, lexicon.stems))
+        for affixes in (lexicon.prefixes, [x[::-1] for x in lexicon.suffixes]):
+            # Affixes that begin alike, seen from the edge of the word, share that much.
+            size += KNOWN_SEGMENT * len({x[: n + 1] for x in affixes for n in range(len(x))})
+            size += AFFIX * len({*affixes} - {b""})
+        if self.sounds.is_stress:
+            stressed = [
+                self.sounds.value("stress", n) == "+" for n in range(len(self.sounds.segments))
+            ]
+            size += SECOND_ACCENT * sum(max(0, sum(stressed[n] for n in x) - 1) for x in morphs)
+        return size
+
+    def honoured(self, lexicon: Lexicon) -> Lexicon:
+        """With whatever the user has fixed."""
+        for part, fixed in enumerate(self.fixed):
+            lexicon = lexicon.but(part, fixed) if fixed else lexicon
+        return lexicon

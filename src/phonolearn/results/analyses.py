@@ -1,0 +1,181 @@
+"""An induced analysis as a document, and as files that the other commands take."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from phonolearn.data.files import refuse_unwritable, write_files
+from phonolearn.grammars.choices import ChoiceGrammar
+from phonolearn.induction.analysis import Analysis
+from phonolearn.learners.base import resolve
+from phonolearn.learners.settings import Settings
+from phonolearn.phonology.catalogue import says
+from phonolearn.phonology.description import no_file
+from phonolearn.phonology.forms import ABSENT
+from phonolearn.phonology.segments import Inventory
+from phonolearn.results import argument
+from phonolearn.results.document import Block, Heading, Items, Paragraph
+from phonolearn.results.lexicon import entries
+from phonolearn.results.predictions import evaluate
+from phonolearn.results.result import Result, Run
+from phonolearn.results.saving import RESULT_FILE, result_json
+from phonolearn.results.tables import to_csv
+from phonolearn.results.trace import Curves, Trace
+
+REPORT, CELLS = "report", "cells.csv"
+FILES = ("theory.toml", "lexicon.csv", "words.csv", RESULT_FILE)
+_SECTIONS = ("more_segments", "classes", "features", "operations", "constraints")
+
+
+def verdict(analysis: Analysis) -> str:
+    heard, listed = len(analysis.paradigms.forms), len(analysis.listed)
+    derived = (
+        f"{heard - listed:,} of the {heard:,} forms are derived"
+        if listed
+        else f"All {heard:,} forms are derived"
+    )
+    cut = " The search was stopped, so a better analysis may exist." * analysis.stopped
+    return f"{derived}{f', and {listed:,} must be listed' * bool(listed)}.{cut}"
+
+
+def _meaning(analysis: Analysis, name: str) -> str:
+    own = analysis.description.get("constraints", {}).get(name)
+    inventory = Inventory(analysis.description, no_file)
+    return (
+        says(name, inventory) if own is None else _value(own).removeprefix("{ ").removesuffix(" }")
+    )
+
+
+def summary(analysis: Analysis) -> Iterator[Block]:
+    """All but the argument."""
+    yield Paragraph(verdict(analysis))
+    affixes = [
+        (x, before and f"/{before}-/", after and f"/-{after}/")
+        for x, before, after in analysis.affixes
+    ]
+    kept = [n for n in range(3) if any(row[n] for row in affixes)]
+    header = ("column", "prefix", "suffix")
+    yield from argument.table(
+        "Affixes", [header[n] for n in kept], [[row[n] or ABSENT for n in kept] for row in affixes]
+    )
+    yield from argument.table(
+        "Stems", ("lexeme", "underlying"), [(x, f"/{own}/") for x, own in analysis.stems]
+    )
+    if operations := analysis.description.get("operations"):
+        yield Heading("What may change")
+        rules = (own if isinstance(own, str) else "; ".join(own) for own in operations.values())
+        yield Items([rule.replace("->", "→") for rule in rules])
+        yield Heading("Ranking")
+        yield Items(
+            [
+                f"{stratum}: " * bool(stratum) + " ≫ ".join(own)
+                for stratum, own in analysis.rankings.items()
+            ]
+        )
+        yield Paragraph("This is one order that works. The words need not force all of it.", True)
+        names = dict.fromkeys(name for own in analysis.rankings.values() for name in own)
+        yield from argument.table(
+            "Constraints", ("name", "one mark for"), [(x, _meaning(analysis, x)) for x in names]
+        )
+    else:
+        yield Paragraph("Nothing alternates, so no ranking is needed.")
+    rows = [(x.lexeme, x.column, x.observed or "", x.predicted or "") for x in analysis.listed]
+    yield from argument.table("Listed forms", ("lexeme", "column", "heard", "derived"), rows)
+    blanks = [
+        (x.lexeme, x.column, x.predicted) for x in analysis.cells if x.predicted and not x.observed
+    ]
+    yield from argument.table("Blank cells", ("lexeme", "column", "likeliest form"), blanks)
+    if analysis.rivals:
+        yield Heading("Close rivals")
+        untested = "No word was found that tells the two apart."
+        yield Items([f"{own.difference} {own.test or untested}" for own in analysis.rivals])
+
+
+def blocks(analysis: Analysis) -> list[Block]:
+    """With the argument, which takes the constraints and the lexicon as given."""
+    note = (
+        f"{argument.sources(analysis.dataset)}This is the shortest analysis that a search found, "
+        f"with seed {analysis.seed}. The argument takes its constraints, its operations and its "
+        "underlying forms as given."
+    )
+    found = [Heading("An analysis", 1), Paragraph(note, True), *summary(analysis)]
+    proven = analysis.description.get("operations") and analysis.dataset.observations
+    return [*found, *(argument.rankings(analysis.solution) if proven else ())]
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return f"{{ {', '.join(f'{_key(k)} = {_value(v)}' for k, v in value.items())} }}"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z][A-Za-z-]*", name) and name != "stress" else _value(name)
+
+
+def theory_text(description: Mapping[str, Any]) -> str:
+    sections = {key: own for key in _SECTIONS if isinstance(own := description.get(key), Mapping)}
+    lines = [f"{key} = {_value(own)}" for key, own in description.items() if key not in sections]
+    for key, own in sections.items():
+        lines += ["", f"[{key}]", *(f"{_key(name)} = {_value(x)}" for name, x in own.items())]
+    return "\n".join([*lines, ""])
+
+
+def as_result(analysis: Analysis) -> Result:
+    """With its ranking as the grammar of one run, for `predict` and `plot`."""
+    dataset = replace(analysis.dataset, files=())
+    grammar = ChoiceGrammar.certain(dataset.theory, analysis.grammar)
+    training = evaluate(grammar, dataset, np.random.default_rng(analysis.seed))
+    trace = Trace((0,), Curves.of(dataset, np.ones((1, len(dataset.observations)))), None, {})
+    notes = ("This ranking was found by `induce`, and not by the learner.",)
+    run = Run(
+        analysis.seed,
+        True,
+        0,
+        grammar,
+        training,
+        None,
+        trace,
+        notes,
+        None,
+        entries(dataset, grammar, training),
+    )
+    return Result(dataset, resolve(Settings(seed=analysis.seed), dataset), (run,))
+
+
+def analysis_files(analysis: Analysis) -> dict[str, str | bytes]:
+    """By their paths within one folder."""
+    dataset, lexicon = analysis.dataset, analysis.solution.grammar
+    assert lexicon
+    morphemes = ({"morpheme": x, "underlying": own or ABSENT} for x, own in lexicon.lexicon.items())
+    words = [*(own[:2] for own in dataset.observations), *((x, "") for x in dataset.unheard)]
+    texts = [
+        theory_text(analysis.description),
+        to_csv(morphemes),
+        to_csv({"morphemes": x, "overt": y} for x, y in words),
+    ]
+    texts += [result_json(as_result(analysis))] if dataset.observations else []
+    report = argument.argument_files(blocks(analysis)) | {
+        CELLS: to_csv(own._asdict() for own in analysis.cells)
+    }
+    return {
+        **dict(zip(FILES, texts, strict=False)),
+        **{f"{REPORT}/{x}": own for x, own in report.items()},
+    }
+
+
+def refuse_unsavable(folder: Path, overwrite: bool) -> None:
+    refuse_unwritable(
+        [*(folder / name for name in FILES), folder / REPORT / CELLS], overwrite=overwrite
+    )
+    argument.refuse_unsavable(folder / REPORT, overwrite)
+
+
+def save(analysis: Analysis, folder: Path, overwrite: bool) -> list[Path]:
+    files = analysis_files(analysis).items()
+    return write_files({folder / name: content for name, content in files}, overwrite=overwrite)
