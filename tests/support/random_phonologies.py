@@ -1,6 +1,7 @@
 """Small random GENs and CONs that use every part of the notation, and words for them."""
 
 import numpy as np
+import pandas as pd
 
 from phonolearn import Dataset, Observation, Phonology
 from phonolearn.inference.derivations import CategoricalGrammar, Derivations
@@ -133,3 +134,13 @@ def random_language(rng, stems=8, constraints=10):
         said = theory.cached(Derivations).produce(input, theory.start(input), grammar)[0]
         words += [Observation(input, *said)] if len(said) == 1 and all(said) else []
     return Dataset(theory, tuple(words))
+
+
+def random_paradigms(rng, stems=16, constraints=8):
+    """A random language as a table, with the rows in which each form has a vowel."""
+    words, table = random_language(rng, stems, constraints).observations, {}
+    for input, overt, *_ in words:
+        stem, _, column = input.partition("+")
+        table.setdefault(stem, {"lexeme": stem})[column or "bare"] = overt
+    rows = [own for own in table.values() if len(own) == 5]
+    return pd.DataFrame([own for own in rows if all({*"aiu"} & {*x} for x in [*own.values()][1:])])

@@ -1,7 +1,7 @@
 """Other underlying forms for the same division, and a quick measure of how regular they make it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +11,12 @@ from phonolearn.data.arrays import Ints
 from phonolearn.induction.words import PREFIX, STEM, SUFFIX, Lexicon, Mapping, Words
 from phonolearn.inference.kernels.inducing import EDGE, Bytes, Flags
 
-KIND_OF_CHANGE, EACH_CHANGE, UNALIGNED = 4.0, 2.0, 40.0  # bits
-CONFLICT, RULE = 3.0, 0.7  # nats: a word that goes against its context; a context for a change
-SURPRISE = 0.15  # Dirichlet's alpha: a context is expected to settle the outcome
+CHANGE, EACH_CHANGE, UNALIGNED = 0.6, 1.0, 40.0  # bits: in a word; of one sound to another
+CONFLICT = 3.0  # nats, for a word that goes against others with its context
+FAITHFUL, SURPRISE = (
+    0.6,
+    0.08,
+)  # Dirichlet's alphas: a context settles the outcome, mostly as no change
 
 
 class Slot(NamedTuple):
@@ -37,7 +40,7 @@ def neighbours(row: Bytes, part: Ints, tier: Flags, step: int) -> Ints:
     return np.minimum.accumulate(following[:, ::-1], axis=1)[:, ::-1]
 
 
-def at_sites(row: Ints | Bytes, sites: Ints, beyond: int) -> Ints:
+def at_sites(row: Ints | Bytes | Flags, sites: Ints, beyond: int) -> Ints:
     padded = np.column_stack([row, np.full(len(row), beyond)])
     return np.take_along_axis(padded, sites, axis=1)
 
@@ -49,9 +52,8 @@ def irregularity(words: Words, lexicon: Lexicon, counted: Flags) -> float:
     changed = real & (input != output)
     changes = {*zip(input[changed].tolist(), output[changed].tolist(), strict=True)}
     cost = words.size(lexicon) + UNALIGNED * np.count_nonzero(counted & ~possible)
-    cost += EACH_CHANGE * len(changes) + KIND_OF_CHANGE * len(
-        {words.sounds.change(*x) for x in changes}
-    )
+    cost += EACH_CHANGE * len(changes) + words.sounds.cost(sorted(changes))
+    cost += CHANGE * np.count_nonzero(changed)
     if not changes:
         return cost
     vowel, every = words.sounds.vowel, np.arange(256) > 0
@@ -80,12 +82,12 @@ def irregularity(words: Words, lexicon: Lexicon, counted: Flags) -> float:
     )
     cells, counts = np.unique(keys << 8 | result, return_counts=True)
     groups, group = np.unique(cells >> 8, return_inverse=True)
-    prior = SURPRISE * kinds[groups & 255]
+    prior = FAITHFUL + SURPRISE * (kinds[groups & 255] - 1)
+    own = np.where(cells & 255 == cells >> 8 & 255, FAITHFUL, SURPRISE)
     nats = gammaln(np.bincount(group, counts) + prior) - gammaln(prior)
-    nats -= np.bincount(group, gammaln(counts + SURPRISE) - gammaln(SURPRISE))
+    nats -= np.bincount(group, gammaln(counts + own) - gammaln(own))
     commonest = np.maximum.reduceat(counts, np.flatnonzero(np.diff(group, prepend=-1)))
     nats += CONFLICT * (np.bincount(group, counts) - commonest)
-    nats += RULE * np.bincount(group, cells & 255 != cells >> 8 & 255)
     by_source = np.bincount(groups & 4095, nats, 256 * len(contexts)).reshape(-1, 256)
     return cost + float(by_source.min(axis=0).sum() / np.log(2))
 
@@ -124,36 +126,56 @@ def _with(lexicon: Lexicon, changes: Sequence[tuple[Slot, int]]) -> Lexicon:
     return Lexicon(*map(tuple, parts))
 
 
-def others(words: Words, lexicon: Lexicon, *, singly: bool = False) -> Iterator[Lexicon]:
-    """With like slots changed together, or one of an affix; if `singly`, one of a stem."""
+def others(words: Words, lexicon: Lexicon, stems: Container[int] = ()) -> Iterator[Lexicon]:
+    """With like slots changed together, or one of an affix; or else those of some `stems`."""
     sounds, moves = words.sounds, defaultdict[Hashable, dict[Slot, int]](dict)
-    for slot in (every := slots(words, lexicon, mapping := words.mapping(lexicon))):
+    every = slots(words, lexicon, mapping := words.mapping(lexicon))
+    every = [own for own in every if not stems or (own.part == STEM and own.morpheme in stems)]
+    for slot, b in ((own, b) for own in every for b in own.heard):
         stem, a = slot.part == STEM, slot.value
-        for b in slot.heard:
-            kind = sounds.change(a, b) if a else ("insertion", bool(sounds.vowel[b]))
-            keys: list[Hashable] = [
-                (stem, slot.outer, own) for own in ((a, b), kind, (a, None), (None, b))
-            ]
-            if not stem:
-                keys.append((slot, b))
-            for key in [(slot, b)] * stem if singly else keys:
-                moves[key].setdefault(slot, b)
-    changed = np.argwhere((mapping.input != mapping.output) & (not singly)).tolist()
+        kind = sounds.change(a, b) if a else ("insertion", bool(sounds.vowel[b]))
+        keys = [(stem, slot.outer, own) for own in ((a, b), kind, (a, None), (None, b))]
+        for key in (*keys, *[(slot, b)] * (bool(stems) or not stem)):
+            moves[key].setdefault(slot, b)
     by_site = {own[:3]: own for own in every if own.part == STEM and not own.outer}
-    for w, site in changed:  # the stems as they are heard in one column
+    for w, site in np.argwhere(mapping.input != mapping.output).tolist():
+        # The stems as they are heard in one column.
         at = site - 2 * len(lexicon.prefixes[column := words.column[w]])
         if (place := (STEM, words.lexeme[w], at)) in by_site:
             slot, b = by_site[place], int(mapping.output[w, site])
-            for key in (column, (column, sounds.vowel[b or slot.value])):
-                moves[key][slot] = b
-    found = {_with(lexicon, [*own.items()]): None for own in moves.values()}
-    if sounds.is_stress and not singly:
-        found[
-            words.honoured(
-                Lexicon(*(tuple(x.translate(sounds.plain) for x in own) for own in lexicon))
-            )
-        ] = None
+            moves[column][slot] = moves[column, sounds.vowel[b or slot.value]][slot] = b
+    found = dict.fromkeys(_with(lexicon, [*own.items()]) for own in moves.values())
+    if sounds.is_stress and not stems:  # stress may be assigned, and not stored
+        found |= {words.honoured(_plain(words, own)): None for own in (lexicon, *found)}
     return (own for own in found if own != lexicon and all(own.stems))
+
+
+def with_tones_moved(words: Words, lexicon: Lexicon) -> Iterator[Lexicon]:
+    """With each high tone on the vowel before, or after, the one on which it is mostly heard."""
+    sounds = words.sounds
+    high = {
+        sounds.plain[n]: n for n in range(len(sounds.segments)) if sounds.value("tone", n) == "H"
+    }
+    if sounds.is_stress or not high:
+        return
+    lexicon = words.honoured(_plain(words, lexicon))
+    input, output, part, _ = words.mapping(lexicon)
+    owners, toned = (words.column, words.lexeme, words.column), np.isin(output, [*high.values()])
+    for direction in (1, -1):
+        beside = at_sites(toned, neighbours(output, part, sounds.vowel, direction), 0)
+        votes = defaultdict[Slot, list[int]](list)
+        for w, site in np.argwhere(np.isin(input, [*high])).tolist():
+            own = int(part[w, site])
+            at = site - int(np.argmax(part[w] == own))
+            votes[Slot(own, int(owners[own][w]), at, int(input[w, site]), (), False)].append(
+                beside[w, site]
+            )
+        moved = [(slot, high[slot.value]) for slot, own in votes.items() if 2 * sum(own) > len(own)]
+        yield words.honoured(_with(lexicon, moved))
+
+
+def _plain(words: Words, lexicon: Lexicon) -> Lexicon:
+    return Lexicon(*(tuple(form.translate(words.sounds.plain) for form in own) for own in lexicon))
 
 
 def most_regular(

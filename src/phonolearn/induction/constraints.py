@@ -31,7 +31,7 @@ GENERAL, POSITIONAL, STANDARD = 6.0, 10.0, 10.0  # of faithfulness, and of named
 PATTERN, AGREEMENT, IN_CONTEXT, TWO_LEVEL = 10.0, 7.0, 13.0, 8.0  # the last is on top of that
 TIERS = {"": 0.0, "V": 2.0, "C": 4.0}
 AN_EDGE, A_CODA, A_MORPHEME, SHARED_VALUE, MOST_FOR_A_CLASS = 1.5, 3.0, 3.5, 3.0, 10.0
-DISTANT = 3.0
+DISTANT, TONAL = 3.0, 7.0  # the second is saved, since tones commonly move by just one vowel
 LONGER = 1.5  # for a class after the second, unless it is as plain as V
 _PLACES = 6  # of a window on the input
 _SPREADING = (
@@ -148,6 +148,8 @@ class Vocabulary:
 
     def _marks(self, change: Change, code: int) -> int:
         (source, result), (kind, feature, sign) = divmod(code, SOUNDS), change
+        if code < 0:
+            return 0
         if kind != "ident" or not (source and result):
             own = "none" if not code else "dep" if not source else "max" if not result else ""
             return kind == own and feature in ("", self._sounds.segments[result])
@@ -249,7 +251,8 @@ class Vocabulary:
                 [sorted(kinds), [(0.0, 0), *sounds], *[classes] * 4],
                 [-1, -1, -1, -1, 2, 3],
             )
-            base, fewest = IN_CONTEXT, 2
+            tonal = view.tier and any(own.feature == "tone" for own in changes)
+            base, fewest = IN_CONTEXT - TONAL * bool(tonal), 2
         elif view.distant:
             places, parent, fewest, base = [sounds, sounds], [-1, -1], 2, PATTERN + DISTANT
         elif view.differing:
@@ -330,7 +333,7 @@ class Vocabulary:
         if kind == "none":
             items = [*left[::-1], having(place or "[]", "-changed"), *right]
             own = {"two_level": f"/{' '.join(items)}/"} | ({"tier": view.tier} if view.tier else {})
-            return f"Change({place or '[]'}){where}", own
+            return f"Change{f'({place})' * bool(place)}{where}", own
         if view.tier:
             right, left = ([_on_vowels(x) for x in side] for side in (right, left))
         between = " C* " if view.tier else " "

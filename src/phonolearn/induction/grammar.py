@@ -38,12 +38,12 @@ def operations(sounds: Sounds, changes: Sequence[tuple[int, int]]) -> dict[str, 
             found[f"{a} to {b}" if source else f"insert {b}"] = f"{a} -> {b}"
         else:
             sides = [[*dict.fromkeys(side)] for side in zip(*pairs, strict=True)]
-            paired = " -> ".join(f"{{{','.join(side)}}}" for side in sides)
-            rules = (
-                paired
-                if len(sides[0]) == len(sides[1]) == len(pairs)
-                else [*map(" -> ".join, pairs)]
-            )
+            rules: str | list[str] = " -> ".join(f"{{{','.join(side)}}}" for side in sides)
+            if not len(sides[0]) == len(sides[1]) == len(pairs):
+                results = ([y for own, y in pairs if own == x] for x in sides[0])
+                rules = [
+                    f"{x} -> {{{','.join(y)}}}" for x, y in zip(sides[0], results, strict=True)
+                ]
             found[f"like {a} to {b}"] = rules
     return found
 

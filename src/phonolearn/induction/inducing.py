@@ -11,6 +11,7 @@ from phonolearn.induction.close_rivals import close_rivals
 from phonolearn.induction.paradigms import Paradigms
 from phonolearn.induction.search import Search, Tried
 from phonolearn.induction.speaker import Speaker
+from phonolearn.induction.verifying import verified, with_syllables
 from phonolearn.induction.words import STEM, Words
 from phonolearn.inference.derivations import CategoricalGrammar
 from phonolearn.inference.kernels.inducing import Flags
@@ -34,7 +35,7 @@ def induce(
             raise
         stopped = True
     finalists = _finalists(search, 1 if stopped else FINALISTS)
-    speaker = _for_all_words(search, finalists[0])
+    speaker = _for_all_words(search, with_syllables(search, finalists[0]))
     rivals = () if stopped else close_rivals(search, speaker, finalists[1:])
     return replace(_analysis(paradigms, speaker, seed), rivals=rivals, stopped=stopped)
 
@@ -55,7 +56,7 @@ def _finalists(search: Search, most: int) -> list[Tried]:
     found: list[Tried] = []
     waiting = search.best
     while waiting and len(found) < most and not any(own.cost <= waiting[0].cost for own in found):
-        found.append(search.verified(waiting.pop(0)))
+        found.append(verified(search, waiting.pop(0)))
     return [*sorted(found, key=lambda own: own.cost), *waiting[:most]]
 
 
@@ -84,7 +85,7 @@ def _for_all_words(search: Search, tried: Tried) -> Speaker:
     # Some word that waited shows something new, so the constraints are mended for it.
     search.counted = np.ones_like(search.counted)
     again = search.attempt(tried.guess._replace(lexicon=speaker.lexicon), start=tried.selection)
-    return Speaker(search.theories, (again and search.verified(again)) or tried)
+    return Speaker(search.theories, (again and verified(search, again)) or tried)
 
 
 def _analysis(paradigms: Paradigms, speaker: Speaker, seed: int) -> Analysis:

@@ -113,7 +113,7 @@ class Rivals:
 
     @cached_property
     def changes(self) -> Ints:
-        """Those that its windows on the input number, where 0 is no change."""
+        """Those that its windows on the input number, where 0 is no change and -1 an empty gap."""
         return self._sites[3]
 
     @cached_property
@@ -122,7 +122,9 @@ class Rivals:
         pair, site = np.nonzero(self.losers != self.step.output[self.word])
         source = self.step.input[self.word[pair], site].astype(np.int64)
         results = np.stack([self.step.output[self.word[pair], site], self.losers[pair, site]], 1)
-        codes = np.where(results == source[:, None], 0, SOUNDS * source[:, None] + results)
+        codes = np.where(
+            results == source[:, None], -1 * (results == 0), SOUNDS * source[:, None] + results
+        )
         changes, numbers = np.unique(np.append(codes, 0), return_inverse=True)
         return pair, site, numbers[:-1].reshape(-1, 2), changes
 
@@ -132,7 +134,7 @@ class Rivals:
         pair, _, numbers, codes = self._sites
         known = Numbered[Hashable]([None])
         kinds = [
-            code and known.add(self._sounds.change(*divmod(code, SOUNDS)))
+            max(code, 0) and known.add(self._sounds.change(*divmod(code, SOUNDS)))
             for code in codes.tolist()
         ]
         found = np.zeros(len(self), np.int64)

@@ -1,7 +1,6 @@
 """The search over lexicons and strata, by the length of the whole description."""
 
-from collections.abc import Hashable, Iterator
-from itertools import islice
+from collections.abc import Container, Hashable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +8,14 @@ import numpy as np
 from phonolearn.induction import alternations
 from phonolearn.induction.constraints import Vocabulary
 from phonolearn.induction.division import Division
-from phonolearn.induction.grammar import Theories, given_constraints, ways
+from phonolearn.induction.grammar import Theories, given_constraints
 from phonolearn.induction.rivals import Rivals, Step, gen, steps
 from phonolearn.induction.selection import LISTING, Pool, Selection, Selector
 from phonolearn.induction.words import Lexicon, Words
-from phonolearn.inference.kernels.inducing import Bytes, Flags
+from phonolearn.inference.kernels.inducing import Flags
 
-KIND_OF_CHANGE, CHANGED_FEATURE, STRATUM, MOST_STRATA = 4.0, 1.0, 10.0, 3  # bits, but for the last
-ROUNDS, FORMS_TAKEN, WAYS_TAKEN = 12, 4, 6  # of asking the lattice; of a tie; of one form
+STRATUM, SMALL = 10.0, 130.0  # bits; a small grammar is soon found afresh
+MOST_STRATA, FEW_LEXEMES = 3, 3
 DIVISIONS_TRIED, LEXICONS_TRIED, MARGIN = 8, 14, 20.0
 LEAST_WORK, WORK_FOR_A_BIT, MOST_WORK = 200e6, 100e3, 14e9
 
@@ -24,7 +23,7 @@ LEAST_WORK, WORK_FOR_A_BIT, MOST_WORK = 200e6, 100e3, 14e9
 class Guess(NamedTuple):
     lexicon: Lexicon
     levels: frozenset[tuple[Hashable, int]] = frozenset()
-    """The kinds of change that come before the others (below 0) or after them."""
+    """The stratum of each kind of change that is not made in the first."""
 
 
 class Tried(NamedTuple):
@@ -61,90 +60,41 @@ class Search:
         changes = sorted(
             {*zip(input[input != output].tolist(), output[input != output].tolist(), strict=True)}
         )
-        kinds = {
-            sounds.change(a, b): len(sounds.differences(a, b)) if a and b else 3 * (not a)
-            for a, b in changes
-        }
         strata = steps(sounds, Step(input, output, part), dict(guess.levels))
         unaligned = frozenset(np.flatnonzero(self.counted & ~possible).tolist())
         base = words.size(guess.lexicon) + LISTING * len(unaligned) + STRATUM * (len(strata) - 1)
-        base += sum(KIND_OF_CHANGE + CHANGED_FEATURE * n for n in kinds.values())
+        base += sounds.cost(changes) + alternations.CHANGE * np.count_nonzero(input != output)
         if base >= most:
             return None
         allowed = gen(sounds, changes)
         rivals = [Rivals.near(sounds, step, allowed, counted) for step in strata]
         self.pool.work += 2_000_000 + 2_000 * sum(map(len, rivals))
         selector = Selector(self.pool, rivals, self.pool.vocabulary.changes(changes))
-        selection = selector.first(self.rng, start or Selection(), most - base)
-        return selection and Tried(guess, changes, allowed, selector, selection, unaligned, base)
-
-    def _errors(self, tried: Tried) -> Iterator[tuple[int, int, list[Bytes]]]:
-        """Each stratum and word in which the real theory has another winner, and the rivals."""
-        selector, selection, sounds = tried.selector, tried.selection, self.words.sounds
-        theory = self.theories.theory(
-            self.theories.description(tried.changes, selection.constraints)
-        )
-        for n, (pairs, ranking) in enumerate(
-            zip(selector.strata, selector.rankings(selection), strict=True)
-        ):
-            step, order = (
-                pairs.rivals.step,
-                [theory.constraints.index(x.name) for x in ranking] or [0],
+        most, selection = most - base, None
+        if start:
+            kept = Selection((*(x for x in start.constraints if not x.faithful),), start.listed)
+            selection = selector.first(self.rng, kept, most - kept.cost / 2)
+        if not start or start.cost < SMALL:
+            fresh = selector.first(
+                self.rng, Selection(), min(most, selection.cost) if selection else most
             )
-            for word in sorted(
-                {*np.flatnonzero(self.counted).tolist()} - selection.listed - tried.unaligned
-            ):
-                wanted, sites = (
-                    step.output[word].tobytes().replace(b"\0", b""),
-                    int((step.part[word] >= 0).sum()),
-                )
-                said = sorted(map(str, self.theories.winners(theory, order, step, word)))
-                if wrong := [x for x in said if x != sounds.written(wanted).replace(" ", "")]:
-                    rows = (
-                        ways(step.input[word], sites, tried.allowed, sounds.encoded(x))
-                        for x in wrong[:FORMS_TAKEN]
-                    )
-                    yield n, word, [row for own in rows for row in islice(own, WAYS_TAKEN)]
-
-    def verified(self, tried: Tried) -> Tried:
-        """Beating every candidate, and not only the near ones."""
-        for left in reversed(range(ROUNDS)):
-            if not (errors := [*self._errors(tried)]):
-                return tried
-            strata = [pairs.rivals for pairs in tried.selector.strata]
-            for n, own in enumerate(strata):
-                if new := [
-                    (word, row) for stratum, word, rows in errors for row in rows if stratum == n
-                ]:
-                    strata[n] = own.more(*zip(*new, strict=True))
-            selector, selection = tried.selector.with_more(strata), tried.selection
-            same = selector.rankings(selection) == tried.selector.rankings(selection)
-            if not left or (same and selector.suffices(selection)):
-                return tried._replace(
-                    selection=selection._replace(listed=selection.listed | {x[1] for x in errors})
-                )
-            if not selector.suffices(selection):
-                selection = selector.first(self.rng, selection, np.inf) or selection
-                selection = selector.improved(selection, self.rng, 1, self._allowance() / 60)
-            tried = tried._replace(selector=selector, selection=selection)
-        return tried
+            selection = min(filter(None, (selection, fresh)), key=lambda x: x.cost, default=None)
+        return selection and Tried(guess, changes, allowed, selector, selection, unaligned, base)
 
     @property
     def best(self) -> list[Tried]:
         return sorted(filter(None, self.tried.values()), key=lambda own: own.cost)
 
-    def _try(self, guess: Guess) -> bool:
-        """Whether it is the best so far."""
-        least = min((own.cost for own in self.tried.values() if own), default=np.inf)
-        if guess in self.tried or (least < np.inf and self.pool.work > self._allowance()):
+    def _try(self, guess: Guess, near: Tried | None = None) -> bool:
+        """Whether it is the best so far. The constraints of one that is `near` are tried first."""
+        if guess in self.tried or (self.tried and self.pool.work > self.allowance()):
             return False
-        own = self.attempt(
-            guess, least + MARGIN + self.best[0].selection.cost / 5 if self.tried else least
-        )
-        self.tried[guess] = own
+        least = self.best[0].cost if self.tried else np.inf
+        most = least + MARGIN + self.best[0].selection.cost / 5 if self.tried else least
+        self.tried[guess] = own = self.attempt(guess, most, near and near.selection)
         return bool(own and own.cost < least - 0.01)
 
-    def _allowance(self) -> float:
+    def allowance(self) -> float:
         """The more there is to explain, the longer it goes on."""
         return min(MOST_WORK, LEAST_WORK + WORK_FOR_A_BIT * self.best[0].selection.cost ** 2)
 
@@ -155,35 +105,35 @@ class Search:
             )
         return self._irregularity[lexicon]
 
+    def _near(self, lexicon: Lexicon, stems: Container[int], most: int) -> list[Lexicon]:
+        others = sorted(alternations.others(self.words, lexicon, stems), key=self._regular)
+        return [x for x in others[:most] if self._regular(x) < self._regular(lexicon) + 3 * MARGIN]
+
     def _neighbours(self, tried: Tried) -> Iterator[Guess]:
         lexicon, levels = tried.guess
-        others = sorted(alternations.others(self.words, lexicon), key=self._regular)
-        near = [
-            own
-            for own in others[:LEXICONS_TRIED]
-            if self._regular(own) < self._regular(lexicon) + 60
-        ]
-        yield from (Guess(own, levels) for own in near)
+        for words in tried.selector.blamed(tried.selection):
+            # A constraint that only a few lexemes need may just make up for their stems.
+            if 0 < len(stems := {*self.words.lexeme[words].tolist()}) <= FEW_LEXEMES:
+                yield from (Guess(own, levels) for own in self._near(lexicon, stems, 2))
+        near = self._near(lexicon, (), LEXICONS_TRIED)
+        yield from (Guess(own, levels) for own in near[: LEXICONS_TRIED // 2])
         kinds = dict.fromkeys(self.words.sounds.change(*own) for own in tried.changes)
         now = {kind: dict(levels).get(kind, 0) for kind in kinds}
         opaque = any(own.cost > 24 for own in tried.selection.constraints) or tried.selection.listed
-        for kind in kinds if opaque and len(kinds) > 1 else ():
+        for kind in kinds if opaque or levels else ():
             for level in range(min(now.values()) - 1, max(now.values()) + 2):
-                if 1 < len({*(now | {kind: level}).values()}) <= MOST_STRATA:
+                other = now | {kind: level}
+                if len(order := sorted({*other.values()})) <= MOST_STRATA:
                     yield Guess(
-                        lexicon, frozenset((k, n) for k, n in (now | {kind: level}).items() if n)
+                        lexicon,
+                        frozenset((k, order.index(n)) for k, n in other.items() if n > order[0]),
                     )
-        singles = sorted(alternations.others(self.words, lexicon, singly=True), key=self._regular)
-        yield from (
-            Guess(own, levels)
-            for own in singles[:4]
-            if self._regular(own) < self._regular(lexicon) + 4
-        )
+        yield from (Guess(own, levels) for own in near)
 
     def run(self) -> Iterator[float]:
         """After each attempt, yields the share of the work that is done."""
         for _ in self._attempts():
-            yield min(1.0, self.pool.work / self._allowance())
+            yield min(1.0, self.pool.work / self.allowance())
 
     def _attempts(self) -> Iterator[None]:
         divisions = Division(self.words).several()[:DIVISIONS_TRIED]
@@ -192,29 +142,32 @@ class Search:
             for x in divisions
         }
         ordered = sorted(starts, key=self._regular)
+        moved = (x for own in divisions[:3] for x in alternations.with_tones_moved(self.words, own))
+        ordered[1:1] = sorted(dict.fromkeys(moved), key=self._regular)[:1]
         for lexicon in (
             x for x in ordered[:5] if self._regular(x) < self._regular(ordered[0]) + 60
         ):
             self._try(Guess(lexicon))
             yield
         explored: set[Guess] = set()
-        while waiting := [
-            x
-            for x in self.best[:3]
-            if x.guess not in explored and x.cost < self.best[0].cost + MARGIN / 2
-        ]:
+        while waiting := [own for own in self._close() if own.guess not in explored]:
             explored.add(waiting[0].guess)
-            for guess in self._neighbours(waiting[0]):
-                better = self._try(guess)
+            own = self._improved(waiting[0], 1, self.allowance() / 40)
+            for guess in self._neighbours(own) if self.pool.work < self.allowance() else ():
+                better = self._try(guess, own)
                 yield
                 if better:
                     break
-        work, least = self._allowance() / 12, self.best[0].cost
-        for own in (
-            own for own in self.best[:3] if own.cost < least + MARGIN + own.selection.cost / 10
-        ):
-            selection = own.selector.improved(own.selection, self.rng, 2, work)
-            self.tried[own.guess] = own._replace(
-                selection=own.selector.improved(selection, self.rng, 0, work / 4)
-            )
+        for own in self._close():
+            self._improved(own, 2, self.allowance() / 12)
             yield
+
+    def _close(self) -> list[Tried]:
+        first, *_ = best = self.best[:3]
+        return [x for x in best if x.cost < first.cost + MARGIN / 2 + first.selection.cost / 8]
+
+    def _improved(self, tried: Tried, effort: int, work: float) -> Tried:
+        selection = tried.selector.improved(tried.selection, self.rng, effort, work)
+        selection = tried.selector.improved(selection, self.rng, 0, work / 4)
+        self.tried[tried.guess] = tried = tried._replace(selection=selection)
+        return tried

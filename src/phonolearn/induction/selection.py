@@ -6,7 +6,7 @@ most pairs for its cost, or else a word is listed as an exception. A set of pair
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice, repeat
+from itertools import islice, repeat, takewhile
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -77,7 +77,7 @@ class Pairs:
         masks = self._pool.vocabulary.masks(self.rivals.changes) if by_view else None
         for view, some in by_view.items():
             found = np.zeros((len(some), len(self.rivals)), np.int64)
-            if view and masks is not None:
+            if view is not None and masks is not None:
                 owner = np.repeat(np.arange(len(some)), [len(own.patterns) for own in some])
                 patterns = np.array([x for own in some for x in own.patterns])
                 inducing.margins(
@@ -212,6 +212,20 @@ class Selector:
 
     def with_more(self, strata: Sequence[Rivals]) -> "Selector":
         return Selector(self._pool, strata, self._changes)
+
+    def blamed(self, selection: Selection) -> Iterator[list[int]]:
+        """The listed words, and for each constraint the words that need it, the dearest first."""
+        constraints, listed = selection
+        yield from ([word] for word in sorted(listed))
+        for own in sorted(constraints[len(self._pool.given) :], key=lambda x: -x.cost):
+            words = []
+            for pairs in self.strata:
+                left = pairs.every & ~pairs.of_words(listed)
+                above = takewhile(own.__ne__, ranking := pairs.ranked(constraints, left)[0])
+                settled = _union(pairs.verdict(x)[0] for x in above)
+                below = _union(pairs.verdict(x)[1] for x in ranking) & pairs.verdict(own)[0]
+                words += pairs.rivals.word[pairs.flags(left & below & ~settled)].tolist()
+            yield words
 
     def substitutes(
         self, selection: Selection, others: Sequence[Constraint]

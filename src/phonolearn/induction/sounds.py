@@ -20,6 +20,12 @@ from phonolearn.phonology.spelling import MARKS
 from phonolearn.theories.phonology import Phonology
 
 MOST_SOUNDS = 200
+# In bits: a kind of change, with one more for each feature; a second kind that gives the same
+# sound; and a second sound that one may become.
+KIND_OF_CHANGE, ALSO, SPLIT = 4.0, 3.0, 2.0
+_OF_PLACE = {"labial", "labiodental", "coronal", "anterior", "distributed", "strident", "dorsal"}
+_OF_PLACE |= {"high", "low", "front", "back"}
+_OF_MANNER = ("syllabic", "sonorant", "nasal", "continuant", "delayed_release")
 _ACCENTS = MARKS["accents"]
 
 
@@ -121,12 +127,28 @@ class Sounds:
         return np.pad(own, (0, 256 - len(own)))
 
     def _change(self, source: int, result: int) -> Hashable:
-        """The same for like changes: d to t and b to p, or the loss of any consonant."""
+        """The same for like changes: d to t and b to p, any nasal to any, any vowel to nothing."""
         if not (source and result):
             return ("insertion", result) if result else ("deletion", bool(self.vowel[source]))
         features = self.differences(source, result)
+        if self.value("place", source) != self.value("place", result) and {*features} <= _OF_PLACE:
+            return "place", *(self.value(x, source) for x in _OF_MANNER)
         values = [(x, self.value(x, source), self.value(x, result)) for x in features]
         return (*values,) or (source, result)
+
+    def cost(self, changes: Sequence[tuple[int, int]]) -> float:
+        """Of the kinds of change among these, in bits."""
+        kinds = {self.change(a, b): (a, b) for a, b in changes}.values()
+        sizes = sorted(
+            (len(self.differences(a, b)) if a and b else 3 * (not a), b) for a, b in kinds
+        )
+        first = {b: size for size, b in reversed(sizes)}
+        own = {
+            (a, self.change(a, b)) for a, b in changes if a and b and self.plain[a] != self.plain[b]
+        }
+        sources = [a for a, _ in own]
+        more = ALSO * (len(sizes) - len(first)) + SPLIT * (len(sources) - len(set(sources)))
+        return sum(KIND_OF_CHANGE + size for size in first.values()) + more
 
     def alike(self, changes: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
         """Some changes, with all that are like them."""

@@ -15,7 +15,7 @@ from phonolearn.phonology.forms import BOUNDARY
 from phonolearn.theories.lexicon import WithLexicon
 from phonolearn.theories.tendencies import Tendencies
 
-STEMS_TRIED, NEGLIGIBLE = 40, 0.05
+STEMS_TRIED, NEGLIGIBLE, UNLIKELY = 40, 0.05, 0.2
 
 
 class Speaker:
@@ -77,13 +77,18 @@ class Speaker:
             Counter[bytes](),
         )
         now = self.lexicon.stems[lexeme]
-        if all(map(self.derives, own)):
-            found[now] = tendencies.weight(word, name, self.words.sounds.written(now))  # type: ignore[assignment]
-        for form, _ in islice(tendencies.likeliest(word, name), STEMS_TRIED):
-            weight, stem = tendencies.weight(word, name, form), self.words.sounds.encoded(form)
+        likeliest = [form for form, _ in islice(tendencies.likeliest(word, name), STEMS_TRIED)]
+        weights = {
+            x: tendencies.weight(word, name, x)
+            for x in (self.words.sounds.written(now), *likeliest)
+        }
+        # With one word to go by, an unlikely stem would only hide a fault of the grammar.
+        least = 0 if own[1:] else UNLIKELY * max(weights.values())
+        for form, weight in sorted(weights.items(), key=lambda item: -item[1]):
+            stem = self.words.sounds.encoded(form)
             if (
                 stem
-                and weight > NEGLIGIBLE * found.total()
+                and weight > max(least, NEGLIGIBLE * found.total())
                 and all(self.derives(w, stem) for w in own)
             ):
                 found[stem] = weight  # type: ignore[assignment]

@@ -17,7 +17,8 @@ SEGMENT, AFFIX, IN_AFFIX = 4.5, 4.0, 2.5  # affixes are made of few segments, an
 DELETION, INSERTION, BROKEN_BOUNDARY = 4.0, 9.5, 60.0
 CHANGE, FEATURE, MOST_FOR_A_CHANGE, VOWEL_AND_CONSONANT = 2.5, 0.6, 8.0, 12.5
 KNOWN_SEGMENT = 3.5  # once the shapes of the language's words are known
-SECOND_ACCENT = 5.0  # in one morpheme, where the accent is stress
+ACCENT, SECOND_ACCENT = 2.5, 5.0  # in one morpheme, where the accent is stress
+CHANGE_OF_ACCENT = 1.5
 PREFIX, STEM, SUFFIX = range(3)
 _NO_SITES = np.empty((0, 0), np.uint8)
 
@@ -98,6 +99,8 @@ class Words:
         for a, b in np.ndindex(size, size):
             features = sounds.differences(a, b) if a and b else []
             costs[a, b] = min(CHANGE + FEATURE * len(features), MOST_FOR_A_CHANGE) * (a != b)
+            if a != b and sounds.plain[a] == sounds.plain[b]:
+                costs[a, b] = CHANGE_OF_ACCENT
             if "syllabic" in features and len(features) > 3:
                 costs[a, b] = VOWEL_AND_CONSONANT
         costs[1:size, 0], costs[0, 1:size] = DELETION, INSERTION
@@ -156,7 +159,8 @@ class Words:
             stressed = [
                 self.sounds.value("stress", n) == "+" for n in range(len(self.sounds.segments))
             ]
-            size += SECOND_ACCENT * sum(max(0, sum(stressed[n] for n in x) - 1) for x in morphs)
+            counts = [sum(stressed[n] for n in form) for form in morphs]
+            size += ACCENT * sum(counts) + SECOND_ACCENT * sum(n - 1 for n in counts if n)
         return size
 
     def honoured(self, lexicon: Lexicon) -> Lexicon:

@@ -117,6 +117,8 @@ class Tendencies:
                     self._events[frame].append(event)
         self._every = [event for own in self._events.values() for event in own]
         self._seen = {self.change(source, place.sound) for place, source in self._every}
+        heard = [place for place, _ in self._every if place.sound]
+        self._sounds = Counter[Hashable]([*(x[:2] for x in heard), *(x.where for x in heard)])
         self._guesses = cache(lambda x: _Guesses(self, self._events.get(x) or self._every))
 
     def _read(
@@ -181,8 +183,18 @@ class Tendencies:
 
     def weight(self, word: Observation, stem: str, form: str) -> float:
         """How likely an underlying form is, by the way in which it is heard in a word."""
-        frame, _, events = self._read(word, stem, form)
-        return prod(self._guesses(frame).chance(*event) for event in events)
+        frame, around, events = self._read(word, stem, form)
+        chances = (self._guesses(frame).chance(*event) for event in events)
+        return self._division(
+            self.affixes.get(frame, Counter())[around] + UNSEEN, [x for x, _ in events]
+        ) * prod(chances)
+
+    def _division(self, count: float, stem: Sequence[Place]) -> float:
+        """The weight of one way to divide a word, whose affixes were heard so `count` times."""
+        heard = (place for place in stem if place.sound)
+        return count * prod(
+            (self._sounds[x[:2]] + 0.5) / (self._sounds[x.where] + 15) for x in heard
+        )
 
     def _stems(self, frame: Frame, heard: Row) -> dict[Row, float]:
         """What may be left of a heard word without its affixes."""
@@ -207,6 +219,7 @@ class Tendencies:
                 [(guesses.chance(own, x), x) for x in self.options(own)] for own in places(heard)
             ]
             rows.append([sorted(own, reverse=True) for own in row])
+            count = self._division(count, places(heard))
             heappush(queue, (-count * prod(max(own)[0] for own in row), n, (0,) * len(row), 0))
         while queue:
             weight, n, chosen, first = heappop(queue)
