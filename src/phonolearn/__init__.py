@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from phonolearn.io.reading import read as read
     from phonolearn.learners.settings import Settings as Settings
     from phonolearn.results.human_fit import human_fit as human_fit
+    from phonolearn.results.phonotactics import Phonotactics as Phonotactics
     from phonolearn.results.result import Result as Result
     from phonolearn.results.saving import load as load
     from phonolearn.theories.dataset import Dataset as Dataset
@@ -27,6 +28,7 @@ _HOMES = {
     "Metrical": "theories.metrical",
     "Observation": "data.words",
     "Phonology": "theories.phonology",
+    "Phonotactics": "results.phonotactics",
     "Result": "results.result",
     "Settings": "learners.settings",
     "check": "api",
@@ -36,6 +38,7 @@ _HOMES = {
     "human_fit": "results.human_fit",
     "learn": "api",
     "load": "results.saving",
+    "phonotactics": "api",
     "predict": "api",
     "read": "io.reading",
     "reproduce": "api",

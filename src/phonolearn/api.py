@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 from phonolearn.data.files import path_of, write_files
 from phonolearn.data.problems import error
@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     from phonolearn.experiments.workers import Progress
     from phonolearn.io.converting import Conversion
     from phonolearn.replications.replication import Replication
+    from phonolearn.results.phonotactics import Phonotactics
     from phonolearn.results.predictions import Evaluation
+    from phonolearn.results.ratings import Scores
     from phonolearn.results.result import Result
     from phonolearn.theories.dataset import Dataset
 
@@ -139,15 +141,21 @@ def run(
     return result
 
 
+@overload
+def predict(result: "Result", *sources: Any, **options: Any) -> "Evaluation": ...
+@overload
+def predict(result: "Phonotactics", *sources: Any, **options: Any) -> "Scores": ...
+@overload
+def predict(result: str | PathLike[str], *sources: Any, **options: Any) -> Any: ...
 def predict(
-    result: "Result | str | PathLike[str]",
+    result: "Result | Phonotactics | str | PathLike[str]",
     *sources: Any,
     inputs: str | Sequence[str] | None = None,
     heard: str | Sequence[str] = (),
     run: int | None = None,
     **options: Any,
-) -> "Evaluation":
-    """What a learned grammar says for new tableaux or words.
+) -> "Evaluation | Scores":
+    """What a learned grammar says for new tableaux or words; a phonotactic one gives scores.
 
     Parameters
     ----------
@@ -166,13 +174,45 @@ def predict(
     from phonolearn.results.result import Result
     from phonolearn.results.saving import load
 
-    result = result if isinstance(result, Result) else load(result)
+    result = load(result) if isinstance(result, str | PathLike) else result
+    if not isinstance(result, Result):
+        from phonolearn.experiments.phonotactics import predict_scores
+
+        return predict_scores(result, sources, inputs, heard=heard or None, run=run, **options)
     chosen = result.run(run)
     if (inputs and sources) or not (inputs or sources or heard):
         message = "Both files and words are given." if inputs else "There is nothing to predict."
         raise error("bad-setting", message, "Name files, or put --input before each word.")
     sources = sources or (unheard_words(result.dataset.theory, inputs or ()),)
     return predict_with(result, chosen, as_dataset(sources, like=result.dataset, **options), heard)
+
+
+def phonotactics(
+    words: Any,
+    *,
+    test: Any = None,
+    features: Any = None,
+    sheet: str | None = None,
+    seed: int | None = None,
+    progress: "Progress | None" = None,
+    **settings: Any,
+) -> "Phonotactics":
+    """Learn constraints, tiers and weights from a list of words (after Hayes & Wilson 2008).
+
+    Parameters
+    ----------
+    words, test
+        Each a path, a data frame or a list of forms. Those of `test` are scored.
+    features
+        A chart of features for the UCLA Phonotactic Learner, in place of the IPA.
+    seed
+        For the interval of the correlation with any ratings. Learning draws nothing.
+    **settings
+        `max_constraints`, `variance`, `price`, `frequency_power` and `baseline`.
+    """
+    from phonolearn.experiments.phonotactics import PhonotacticTask
+
+    return PhonotacticTask.read(words, test, features, sheet, seed, settings).learn(progress)
 
 
 def check(*sources: Any, **options: Any) -> "Report":

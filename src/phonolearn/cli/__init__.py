@@ -14,6 +14,7 @@ BAD_INPUT = 2
 COMMANDS = {
     "learn": "Fit a grammar and show it.",
     "predict": "Say what a learned grammar gives for new inputs.",
+    "phonotactics": "Learn constraints from a list of words, and score new words.",
     "check": "Say what was read, and list every problem in it.",
     "solve": "Find a ranking that yields the data, or the forms that conflict.",
     "typology": "List every language that the constraints generate.",

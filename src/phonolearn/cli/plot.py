@@ -15,7 +15,11 @@ def plot(
     /,
     *kinds: Annotated[
         str,
-        Parameter(name="KIND", help=f"{', '.join(KINDS)} (several go side by side), or tableaux."),
+        Parameter(
+            name="KIND",
+            help=f"{', '.join(KINDS)} (several go side by side), or tableaux. "
+            "A phonotactic grammar has weights and ratings.",
+        ),
     ],
     out: Annotated[Path, Parameter(help="A .png, .svg or .pdf file; for tableaux, a .tex file.")],
     run: Annotated[
@@ -26,13 +30,15 @@ def plot(
     ] = None,
     overwrite: Overwrite = False,
 ) -> None:
+    from phonolearn.results.result import Result
     from phonolearn.results.saving import load
 
     refuse_unwritable([out], overwrite=overwrite)
-    if "tableaux" not in kinds:
-        load(result).plot(*kinds, run=run, only=only or ()).save(out, overwrite=overwrite)
+    learned = load(result)
+    if "tableaux" not in kinds or not isinstance(learned, Result):
+        learned.plot(*kinds, run=run, only=only or ()).save(out, overwrite=overwrite)
     elif len(kinds) == 1 and out.suffix.lower() == ".tex":
-        write_files({out: load(result).latex(run=run, only=only or ())}, overwrite=overwrite)
+        write_files({out: learned.latex(run=run, only=only or ())}, overwrite=overwrite)
     else:
         remedy = "Ask for them alone, and end --out in .tex."
         raise error("unknown-format", "Tableaux are written as LaTeX.", remedy)

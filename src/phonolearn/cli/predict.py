@@ -30,6 +30,7 @@ def predict(
 ) -> None:
     from phonolearn.cli.results import show_predictions
     from phonolearn.data.files import refuse_unwritable, write_files
+    from phonolearn.results.phonotactics import Phonotactics
     from phonolearn.results.saving import load
     from phonolearn.results.tables import prediction_row, to_csv
     from phonolearn.results.wording import held_out_scores
@@ -40,6 +41,12 @@ def predict(
     if out:
         refuse_unwritable([out], overwrite=overwrite)
     learned, options = load(result), keywords(reading)
+    if isinstance(learned, Phonotactics):
+        from phonolearn.cli.phonotactics import show_scores
+
+        scores = api.predict(learned, *files, inputs=input, heard=heard, run=run, **options)
+        show_scores(scores, out, overwrite=overwrite, json=json)
+        return
     with working("Predicting"):
         if files and not input:
             dataset = api.as_dataset(files, like=learned.dataset, **options)

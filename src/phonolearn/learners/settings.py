@@ -71,7 +71,8 @@ class Settings(_Fields):  # type: ignore[misc]
         object.__setattr__(self, "fix", tuple(self.fix) if several else (self.fix,))
         for name, unset in _UNSET.items():
             if (value := getattr(self, name)) is not unset:
-                object.__setattr__(self, name, _checked(name, value))
+                value = checked(name, value, _KINDS[name], _EVERY[name].metadata)
+                object.__setattr__(self, name, value)
 
     @classmethod
     def of(cls, given: Mapping[str, Any], where: Location = NOWHERE) -> "Settings":
@@ -99,8 +100,9 @@ def flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
-def _checked(name: str, value: Any) -> Any:
-    kind = get_args(_KINDS[name])[0] if NoneType in get_args(_KINDS[name]) else _KINDS[name]
+def checked(name: str, value: Any, kind: Any, limits: Mapping[str, Any]) -> Any:
+    """A setting's value, if it is of its `kind` and within the `limits` that `setting` records."""
+    kind = get_args(kind)[0] if NoneType in get_args(kind) else kind
     value = value.item() if hasattr(value, "item") else value  # a NumPy number
     if get_origin(kind) is Literal:
         if value not in get_args(kind):
@@ -112,7 +114,7 @@ def _checked(name: str, value: Any) -> Any:
         wanted = {int: "a whole number", float: "a number", bool: "true or false", str: "text"}
         raise error("bad-setting", f"{flag(name)} takes {wanted[kind]}, not {value!r}.")
     elif kind in (int, float):
-        low, high = _EVERY[name].metadata["low"], _EVERY[name].metadata["high"]
+        low, high = limits["low"], limits["high"]
         if not (low <= value <= high and math.isfinite(value)):
             raise error("bad-setting", f"{flag(name)} is {value}.", f"Use {low:,} to {high:,}.")
     return value

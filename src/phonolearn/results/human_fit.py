@@ -61,7 +61,7 @@ def human_fit(
         remedy = "Give one result for each value in the column `language`, under that name."
         raise error("unknown-language", message, remedy, cells[0].where._replace(line=0))
     traces = {
-        language: list(rows(result if isinstance(result, Result) else load(result), "class_trace"))
+        language: list(rows(_with_trace(result), "class_trace"))
         for language, result in given.items()
     }
     iterations = sorted({row["iteration"] for trace in traces.values() for row in trace})
@@ -113,3 +113,11 @@ def _divergences(human: Floats, model: Floats, divergence: Divergence) -> Floats
     if divergence == "bernoulli":
         return (rel_entr(human, model) + rel_entr(1 - human, 1 - model)).sum(axis=1)
     return rel_entr(human / human.sum(), model / model.sum(axis=1, keepdims=True)).sum(axis=1)
+
+
+def _with_trace(given: Any) -> Result:
+    result = load(given) if isinstance(given, str | PathLike) else given
+    if not isinstance(result, Result):
+        remedy = "For its fit to ratings, give those to `predict`."
+        raise error("no-trace", "A phonotactic grammar has no learning curves.", remedy)
+    return result

@@ -1,6 +1,7 @@
 """Results as versioned JSON, and back. Loading builds plain records and never runs code."""
 
 import json
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -15,6 +16,7 @@ from phonolearn.data.problems import InputError, Location, Problem, error
 from phonolearn.data.words import Observation
 from phonolearn.grammars.maxent import MaxEntWeights
 from phonolearn.learners.settings import Settings
+from phonolearn.results import phonotactics
 from phonolearn.results.lexicon import Entry, entries
 from phonolearn.results.predictions import Evaluation
 from phonolearn.results.result import Result, Run
@@ -134,24 +136,31 @@ def refuse_unsavable(folder: Path, overwrite: bool) -> None:
 def save(result: Result, folder: Path, overwrite: bool) -> list[Path]:
     refuse_unsavable(folder, overwrite)
     texts = dict.fromkeys(RESULT_FILES, "") | result_files(result)
+    return save_with_report(folder, texts, result.report, overwrite)
+
+
+def save_with_report(
+    folder: Path, texts: Mapping[str, str], report: Callable[[], str], overwrite: bool
+) -> list[Path]:
     written = update_folder(folder, texts, overwrite=overwrite)
     # The report comes last, so that no fault in drawing can lose the result.
-    written += update_folder(folder, {REPORT_FILE: result.report()}, overwrite=overwrite)
+    written += update_folder(folder, {REPORT_FILE: report()}, overwrite=overwrite)
     return list(dict.fromkeys(written))
 
 
-def load(path: str | PathLike[str]) -> Result:
+def load(path: str | PathLike[str]) -> Result | phonotactics.Phonotactics:
     """A saved result, from its `result.json` or from the folder that holds it."""
     given = path_of(path)
     file = given / RESULT_FILE if given.is_dir() else given
     where, remedy = Location(str(file)), "Give the folder or result.json that `learn --out` wrote."
     try:
         saved = json.loads(file.read_bytes())
-        if saved["format"] != FORMAT:
-            raise ValueError(saved["format"])
-        if saved["format_version"] > FORMAT_VERSION:
+        latest = {FORMAT: FORMAT_VERSION, phonotactics.FORMAT: phonotactics.FORMAT_VERSION}
+        if saved["format_version"] > latest[saved["format"]]:
             message = f"This was saved in format {saved['format_version']}, by a later phonolearn."
             raise error("newer-format", message, "Upgrade phonolearn.", where)
+        if saved["format"] == phonotactics.FORMAT:
+            return phonotactics.Phonotactics.from_json(saved)
         if not saved["runs"]:
             raise ValueError("no runs")
         result = Result(

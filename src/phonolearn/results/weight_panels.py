@@ -9,6 +9,14 @@ from phonolearn.results.panels import BLUE, GREY, INK, SIZE, TEXT, Panel, label,
 MOST_WEIGHTS, ROW = 60, 15
 
 
+def name_rows(axes: Axes, names: list[str]) -> None:
+    """Axes with a row for each constraint, from the top."""
+    frame(axes, "weight", "")
+    axes.set_yticks(range(len(names)), names, size=SIZE, color=INK, **TEXT)
+    axes.tick_params(axis="y", length=0)
+    axes.set_ylim(len(names) - 0.5, -0.5)
+
+
 def weights(grammar: MaxEntWeights) -> Panel:
     every = sorted(grammar.estimates, key=lambda own: -own.weight)
     shown = every[:MOST_WEIGHTS]
@@ -29,10 +37,7 @@ def weights(grammar: MaxEntWeights) -> Panel:
             axes.plot(
                 own.weight, row, "o", ms=5, c=BLUE, mfc=BLUE if own.standard_error else "white"
             )
-        frame(axes, "weight", "")
-        axes.set_yticks(range(len(shown)), names, size=SIZE, color=INK, **TEXT)
-        axes.tick_params(axis="y", length=0)
-        axes.set_ylim(len(shown) - 0.5, -0.5)
+        name_rows(axes, names)
 
     left = max(map(text_width, names)) + 8
     return Panel(

@@ -1,0 +1,234 @@
+"""The loop: find the constraints that are worth most, fit all the weights, drop the idle ones."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import count
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize
+
+from phonolearn.data.arrays import Floats
+from phonolearn.data.problems import Problem, error
+from phonolearn.induction.phonotactics.alphabet import (
+    EDGE_NUMBER,
+    Alphabet,
+    Corpus,
+    Script,
+    Symbols,
+    Word,
+)
+from phonolearn.induction.phonotactics.constraints import Constraint
+from phonolearn.induction.phonotactics.grammar import PhonotacticGrammar, Weighted
+from phonolearn.induction.phonotactics.lattice import Sums, TooLarge, WordLattice
+from phonolearn.induction.phonotactics.search import Candidate, Counts, Prior
+from phonolearn.induction.phonotactics.settings import Settings
+from phonolearn.induction.phonotactics.vocabulary import Vocabulary, classes_of
+from phonolearn.phonology.system import LONGEST_FORM
+
+MOST_SYMBOLS = 150
+MOST_ARCS = 600_000
+BATCH = 8  # the most constraints in one round
+RIVAL_SHARE = 0.3  # of the best constraint's worth, which the others of its round must have
+CANDIDATE_TIERS, SURVEY_EVERY = 32, 4
+TIER_COST = 10.0  # in bits, besides that of its class
+HEAVIEST = 30.0  # a bound on the weights, which keeps the optimiser's trials finite
+ROUGH, FINE = 15, 300  # steps of the optimiser, in a round and at the end
+# What may still be added. The automaton's limit takes these away one by one.
+BIGRAMS, TRIGRAMS, OPEN_TIERS, NEW_TIERS = range(4)
+
+
+def corpus_of(script: Script, words: Sequence[Word], settings: Settings) -> Corpus:
+    """Each different word once, in an order that does not depend on the file's."""
+    totals = defaultdict[Symbols, float](float)
+    for symbols, word in zip(script.split_all(words), words, strict=True):
+        totals[symbols] += word.frequency
+    symbols = tuple(sorted({symbol for word in totals for symbol in word}))
+    if len(symbols) > MOST_SYMBOLS:
+        message = f"The words have {len(symbols)} different segments; the limit is {MOST_SYMBOLS}."
+        raise error("too-large", message, "Leave out tones, stress or fine phonetic detail.")
+    different = sorted(totals)
+    counts = np.array([totals[word] for word in different])
+    counts /= min(counts.min(), 1)  # these are shares, and the rarest was heard at least once
+    return Corpus(Alphabet(script, symbols), different, counts**settings.frequency_power)
+
+
+class Learner:
+    def __init__(self, corpus: Corpus, settings: Settings) -> None:
+        self._corpus, self._alphabet, self._settings = corpus, corpus.alphabet, settings
+        self._prior = Prior(settings.variance, settings.price)
+        classes = classes_of(self._alphabet)
+        self._vocabulary = cache(lambda tier: Vocabulary(self._alphabet, classes, tier))
+        tiers = [own for own in classes if own.text != "#" and not own.mask[1:].all()]
+        self._tier_costs = {own.text: own.cost + TIER_COST for own in tiers[:CANDIDATE_TIERS]}
+        heard = corpus.grams("", 1)
+        self.baseline: Floats = settings.baseline * np.log(heard / heard[1:].mean())
+        self.baseline[EDGE_NUMBER] = 0
+        self.scope, self._full = NEW_TIERS, False
+        self._costs: dict[Constraint, float] = {}
+        self._dropped: set[Constraint] = set()
+        self.constraints: list[Constraint] = []
+        self.weights: Floats = np.zeros(0)
+        self._adopt([], [])
+
+    def learn(self, progress: Callable[[float], None] | None = None) -> None:
+        most = self._settings.max_constraints
+        for round_ in count():  # which ends, since no constraint is adopted twice
+            if len(self.constraints) >= most:
+                self._full = True
+                break
+            survey = round_ % SURVEY_EVERY == 0
+            batch = self._batch(survey) or ([] if survey else self._batch(True))
+            if not batch:
+                break
+            self._add(batch[: most - len(self.constraints)])
+            if progress:
+                progress(len(self.constraints) / most)
+        self._fit(FINE)
+        while self._prune():
+            self._fit(FINE)
+
+    def sums(self) -> Sums:
+        return self.lattice.sums(self.weights, self.baseline, self._corpus.by_length)
+
+    def grammar(self) -> PhonotacticGrammar:
+        by_length, lattice, sounds = (
+            self._corpus.by_length,
+            self.lattice,
+            self._alphabet.symbols[1:],
+        )
+        expected = lattice.marks(lattice.sums(0 * self.weights, self.baseline, by_length).flows)
+        numbers = (own.tolist() for own in (self.weights, self.observed, expected))
+        weighted = sorted(map(Weighted, self.constraints, *numbers), key=lambda own: -own.weight)
+        # One more word is shared among all the lengths, so that none is impossible.
+        lengths: Floats = 0.5 ** np.arange(LONGEST_FORM + 1)
+        lengths[: len(by_length)] += by_length
+        totals = lattice.sums(self.weights, self.baseline, lengths).log_totals
+        return PhonotacticGrammar(
+            self._alphabet.script.description,
+            tuple(weighted),
+            dict(zip(sounds, self.baseline[1:].tolist(), strict=True)),
+            tuple((np.log(lengths / lengths[1:].sum()) - totals).tolist()),
+            # As if it had been heard once, where an average segment would be heard so often.
+            float(np.log1p(self._corpus.grams("", 1)[1:].mean())),
+        )
+
+    def log_likelihood(self, grammar: PhonotacticGrammar) -> float:
+        """The mean over the words."""
+        by_length = self._corpus.by_length
+        total = by_length @ grammar.lengths[: len(by_length)] - self.weights @ self.observed
+        return float((total + self._corpus.grams("", 1) @ self.baseline) / by_length.sum())
+
+    def limits_met(self) -> Iterator[Problem]:
+        if self._full:
+            message = f"The search stopped at {self._settings.max_constraints} constraints."
+            yield Problem(
+                "most-constraints", message, "--max-constraints allows more.", severity="note"
+            )
+        if self.scope < NEW_TIERS:
+            closed = ("tiers", "constraints on tiers", "constraints on tiers or on three segments")
+            message = (
+                f"The lattice reached its limit of {MOST_ARCS:,} arcs. "
+                f"From then on, no more {closed[OPEN_TIERS - self.scope]} were added."
+            )
+            yield Problem("lattice-limit", message, severity="note")
+
+    def _adopt(self, constraints: Sequence[Constraint], weights: Sequence[float]) -> None:
+        self.lattice = WordLattice(self._alphabet, constraints, MOST_ARCS)
+        self.constraints, self.weights = list(constraints), np.array(weights, float)
+        self.observed = np.array([self._observed(own) for own in constraints])
+
+    def _observed(self, constraint: Constraint) -> float:
+        cells = constraint.cells(self._alphabet)
+        return float(self._corpus.grams(constraint.tier, cells.ndim)[cells].sum())
+
+    def _tables(self, survey: bool) -> Iterator[tuple[Counts, Candidate | None]]:
+        """Each table that is open to new constraints, with the best of them."""
+        sums, grams, alphabet = self.sums(), self._corpus.grams, self._alphabet
+
+        def table(tier: str, observed: Floats, expected: Floats) -> Counts:
+            return Counts(tier, self._vocabulary(tier), self._prior, observed, expected)
+
+        tables = [table("", grams("", 2), adjacent := sums.bigrams())]
+        if self.scope >= TRIGRAMS:
+            tables.append(table("", grams("", 3), sums.trigrams()))
+        used = dict.fromkeys(own.tier for own in self.constraints if own.tier)
+        for tier in used if self.scope >= OPEN_TIERS else ():
+            tables.append(table(tier, grams(tier, 2), sums.tier_bigrams(alphabet.tier(tier))))
+        yield from ((own, own.best()) for own in tables)
+        for tier, cost in self._tier_costs.items() if survey and self.scope == NEW_TIERS else ():
+            if tier not in used:
+                # Only what happens at a distance speaks for a tier, or its having no segment.
+                on = alphabet.tier(tier)
+                pairs = np.outer(on, on) * (np.arange(len(on)) > 0)
+                pairs[EDGE_NUMBER] = np.arange(len(on)) == EDGE_NUMBER
+                observed, expected = grams(tier, 2), sums.tier_bigrams(on)
+                distant = (observed - grams("", 2)) * pairs, (expected - adjacent) * pairs
+                if evidence := table(tier, *(np.maximum(own, 0) for own in distant)).best():
+                    worth = evidence.worth - self._prior.price * cost
+                    if worth > 0 and (best := (whole := table(tier, observed, expected)).best()):
+                        yield whole, best._replace(worth=min(worth, best.worth))
+
+    def _batch(self, survey: bool) -> list[Candidate]:
+        """All are from one table, because only its expected counts can be updated in between."""
+        known = self._dropped.union(self.constraints)
+        offers = [(own, x) for own, x in self._tables(survey) if x and x.constraint not in known]
+        if not offers:
+            return []
+        table, first = max(offers, key=lambda offer: round(offer[1].worth, 6))
+        batch, total = [first], table.expected.sum()
+        while len(batch) < BATCH:
+            cells = batch[-1].constraint.cells(self._alphabet)
+            table.expected = table.expected * np.exp(-batch[-1].weight * cells)
+            table.expected *= total / table.expected.sum()
+            known.add(batch[-1].constraint)
+            found = table.best()
+            if not found or found.worth < RIVAL_SHARE * first.worth or found.constraint in known:
+                break
+            batch.append(found)
+        return batch
+
+    def _add(self, batch: Sequence[Candidate]) -> None:
+        self._costs |= {own.constraint: own.cost for own in batch}
+        constraints = [*self.constraints, *(own.constraint for own in batch)]
+        try:
+            self._adopt(constraints, [*self.weights, *(own.weight for own in batch)])
+        except TooLarge:
+            self.scope -= 1
+        else:
+            self._fit(ROUGH)
+            self._prune()
+
+    def _fit(self, steps: int) -> None:
+        """Maximise the log-likelihood with its prior, which is concave in the weights."""
+        variance, by_length = self._settings.variance, self._corpus.by_length
+        # In units of its standard error, roughly, each weight is as easy to move as the next.
+        units = (self.observed + (1 + self.weights) / variance) ** -0.5
+
+        def loss(scaled: Floats) -> tuple[float, Floats]:
+            weights = scaled * units
+            sums = self.lattice.sums(weights, self.baseline, by_length)
+            pull = self.observed + weights / variance
+            value = weights @ (self.observed + pull) / 2 + by_length @ sums.log_totals
+            return value, (pull - self.lattice.marks(sums.flows)) * units
+
+        if self.constraints:
+            bounds = [(0, HEAVIEST / unit) for unit in units]
+            options: Any = {"maxiter": steps, "ftol": 1e-13, "gtol": 1e-3, "maxcor": 20}
+            start = self.weights / units
+            found = minimize(
+                loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options
+            )
+            self.weights = found.x * units
+
+    def _prune(self) -> bool:
+        """Drop the constraints that others have made unnecessary, and say if there were any."""
+        unchecked = self.lattice.marks(self.sums().flows) * np.exp(self.weights)
+        gains = self._prior.gain(self.observed, unchecked, self.weights)
+        idle = gains < self._prior.price * np.array([self._costs[x] for x in self.constraints]) / 2
+        if idle.any():
+            self._dropped.update(x for x, own in zip(self.constraints, idle, strict=True) if own)
+            kept = [x for x, own in zip(self.constraints, idle, strict=True) if not own]
+            self._adopt(kept, list(self.weights[~idle]))
+        return bool(idle.any())
