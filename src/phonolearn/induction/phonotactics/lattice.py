@@ -128,15 +128,13 @@ class Sums:
         onward = np.ascontiguousarray(self._onward.T)[self._ahead]
         return self._arcs * np.einsum("sxn,sn->sx", onward, self._forward.T.copy())
 
+    @cached_property
     def bigrams(self) -> Floats:
-        return self._by_last @ self.flows
+        grams = np.zeros((self._arcs.shape[1],) * 2)
+        np.add.at(grams, self._lattice.last, self.flows)
+        return grams
 
     @cached_property
-    def _by_last(self) -> csr_array:
-        states, size = self._arcs.shape
-        places = self._lattice.last, np.arange(states)
-        return csr_array((np.ones(states), places), (size, states))
-
     def trigrams(self) -> Floats:
         (states, size), last = self._arcs.shape, self._lattice.last
         after = [np.flatnonzero(last == x) for x in range(size)]

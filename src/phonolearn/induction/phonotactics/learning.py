@@ -1,9 +1,9 @@
 """The loop: find the constraints that are worth most, fit all the weights, drop the idle ones."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -24,15 +24,15 @@ from phonolearn.induction.phonotactics.grammar import PhonotacticGrammar, Weight
 from phonolearn.induction.phonotactics.lattice import Sums, TooLarge, WordLattice
 from phonolearn.induction.phonotactics.search import Candidate, Counts, Prior
 from phonolearn.induction.phonotactics.settings import Settings
-from phonolearn.induction.phonotactics.vocabulary import Vocabulary, classes_of
+from phonolearn.induction.phonotactics.vocabulary import Class, Vocabulary, classes_of
 from phonolearn.phonology.system import LONGEST_FORM
 
 MOST_SYMBOLS = 150
 MOST_ARCS = 600_000
 BATCH = 8  # the most constraints in one round
 RIVAL_SHARE = 0.3  # of the best constraint's worth, which the others of its round must have
-CANDIDATE_TIERS, SURVEY_EVERY = 32, 4
-TIER_COST = 10.0  # in bits, besides that of its class
+SURVEY_EVERY, SIMPLE_TIERS, CLUES = 4, 24, 6  # rounds; classes tried; constraints *X [] Y
+TIER_PRICE = 8.0  # in log-likelihood; with so many tiers to try, chance often offers less
 HEAVIEST = 30.0  # a bound on the weights, which keeps the optimiser's trials finite
 ROUGH, FINE = 15, 300  # steps of the optimiser, in a round and at the end
 # What may still be added. The automaton's limit takes these away one by one.
@@ -60,8 +60,7 @@ class Learner:
         self._prior = Prior(settings.variance, settings.price)
         classes = classes_of(self._alphabet)
         self._vocabulary = cache(lambda tier: Vocabulary(self._alphabet, classes, tier))
-        tiers = [own for own in classes if own.text != "#" and not own.mask[1:].all()]
-        self._tier_costs = {own.text: own.cost + TIER_COST for own in tiers[:CANDIDATE_TIERS]}
+        self._tiers = [own for own in classes if own.mask[1:].any() and not own.mask[1:].all()]
         heard = corpus.grams("", 1)
         self.baseline: Floats = settings.baseline * np.log(heard / heard[1:].mean())
         self.baseline[EDGE_NUMBER] = 0
@@ -102,7 +101,7 @@ class Learner:
         numbers = (own.tolist() for own in (self.weights, self.observed, expected))
         weighted = sorted(map(Weighted, self.constraints, *numbers), key=lambda own: -own.weight)
         # One more word is shared among all the lengths, so that none is impossible.
-        lengths: Floats = 0.5 ** np.arange(LONGEST_FORM + 1)
+        lengths = np.exp2(-np.arange(LONGEST_FORM + 1, dtype=np.float64))
         lengths[: len(by_length)] += by_length
         totals = lattice.sums(self.weights, self.baseline, lengths).log_totals
         return PhonotacticGrammar(
@@ -143,50 +142,68 @@ class Learner:
         cells = constraint.cells(self._alphabet)
         return float(self._corpus.grams(constraint.tier, cells.ndim)[cells].sum())
 
-    def _tables(self, survey: bool) -> Iterator[tuple[Counts, Candidate | None]]:
+    def _table(self, tier: str, observed: Floats, expected: Floats) -> Counts:
+        return Counts(tier, self._vocabulary(tier), self._prior, observed, expected)
+
+    def _offers(self, survey: bool) -> Iterator[tuple[Counts, Candidate | None]]:
         """Each table that is open to new constraints, with the best of them."""
-        sums, grams, alphabet = self.sums(), self._corpus.grams, self._alphabet
-
-        def table(tier: str, observed: Floats, expected: Floats) -> Counts:
-            return Counts(tier, self._vocabulary(tier), self._prior, observed, expected)
-
-        tables = [table("", grams("", 2), adjacent := sums.bigrams())]
+        sums, grams, on = self.sums(), self._corpus.grams, self._alphabet.tier
+        tables = [self._table("", grams("", 2), sums.bigrams)]
         if self.scope >= TRIGRAMS:
-            tables.append(table("", grams("", 3), sums.trigrams()))
+            tables.append(self._table("", grams("", 3), sums.trigrams))
         used = dict.fromkeys(own.tier for own in self.constraints if own.tier)
         for tier in used if self.scope >= OPEN_TIERS else ():
-            tables.append(table(tier, grams(tier, 2), sums.tier_bigrams(alphabet.tier(tier))))
+            tables.append(self._table(tier, grams(tier, 2), sums.tier_bigrams(on(tier))))
         yield from ((own, own.best()) for own in tables)
-        for tier, cost in self._tier_costs.items() if survey and self.scope == NEW_TIERS else ():
-            if tier not in used:
-                # Only what happens at a distance speaks for a tier, or its having no segment.
-                on = alphabet.tier(tier)
-                pairs = np.outer(on, on) * (np.arange(len(on)) > 0)
-                pairs[EDGE_NUMBER] = np.arange(len(on)) == EDGE_NUMBER
-                observed, expected = grams(tier, 2), sums.tier_bigrams(on)
-                distant = (observed - grams("", 2)) * pairs, (expected - adjacent) * pairs
-                if evidence := table(tier, *(np.maximum(own, 0) for own in distant)).best():
-                    worth = evidence.worth - self._prior.price * cost
-                    if worth > 0 and (best := (whole := table(tier, observed, expected)).best()):
-                        yield whole, best._replace(worth=min(worth, best.worth))
+        if survey and self.scope == NEW_TIERS:
+            for own in self._possible_tiers(sums):
+                yield from () if own.text in used else self._new_tier(own, sums)
+
+    def _possible_tiers(self, sums: Sums) -> Iterable[Class]:
+        """The simplest classes, and those that hold both ends of a constraint *X [] Y.
+
+        The latter are the clue by which Gouskova & Gallagher (2020) find tiers.
+        """
+        found = {own.text: own for own in self._tiers[:SIMPLE_TIERS]}
+        gapped = (
+            np.pad(x[1:, :, 1:].sum(axis=1), (1, 0))
+            for x in (self._corpus.grams("", 3), sums.trigrams)
+        )
+        for clue in islice(self._table("", *gapped).choices(), CLUES):
+            cells = clue.constraint.cells(self._alphabet)
+            ends = cells if cells.ndim == 1 else cells.any(axis=0) | cells.any(axis=1)
+            holding = [own for own in self._tiers if own.mask[ends].all()]
+            for own in (*holding[:1], *sorted(holding, key=lambda own: own.mask.sum())[:1]):
+                found[own.text] = own
+        return found.values()
+
+    def _new_tier(self, tier: Class, sums: Sums) -> Iterator[tuple[Counts, Candidate]]:
+        """Only what happens at a distance speaks for it, or that words cannot do without it."""
+        grams, on = self._corpus.grams, self._alphabet.tier(tier.text)
+        telling = np.outer(tier.mask, tier.mask)
+        telling[EDGE_NUMBER, EDGE_NUMBER] = True
+        observed, expected = grams(tier.text, 2), sums.tier_bigrams(on)
+        distant = (
+            np.maximum(x, 0) * telling for x in (observed - grams("", 2), expected - sums.bigrams)
+        )
+        evidence, price = self._table(tier.text, *distant).best(), self._prior.price
+        worth = evidence.worth - price * tier.cost - TIER_PRICE if evidence else 0
+        if worth > 0 and (best := (table := self._table(tier.text, observed, expected)).best()):
+            yield table, best._replace(worth=min(worth, best.worth))
 
     def _batch(self, survey: bool) -> list[Candidate]:
         """All are from one table, because only its expected counts can be updated in between."""
         known = self._dropped.union(self.constraints)
-        offers = [(own, x) for own, x in self._tables(survey) if x and x.constraint not in known]
+        offers = [(own, x) for own, x in self._offers(survey) if x and x.constraint not in known]
         if not offers:
             return []
         table, first = max(offers, key=lambda offer: round(offer[1].worth, 6))
-        batch, total = [first], table.expected.sum()
-        while len(batch) < BATCH:
-            cells = batch[-1].constraint.cells(self._alphabet)
-            table.expected = table.expected * np.exp(-batch[-1].weight * cells)
-            table.expected *= total / table.expected.sum()
-            known.add(batch[-1].constraint)
-            found = table.best()
-            if not found or found.worth < RIVAL_SHARE * first.worth or found.constraint in known:
+        batch = []
+        for own in islice(table.choices(), BATCH):
+            if own.worth < RIVAL_SHARE * first.worth or own.constraint in known:
                 break
-            batch.append(found)
+            batch.append(own)
+            known.add(own.constraint)
         return batch
 
     def _add(self, batch: Sequence[Candidate]) -> None:

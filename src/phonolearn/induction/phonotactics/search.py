@@ -55,6 +55,15 @@ class Counts:
         self.tier, self.observed, self.expected = tier, observed, expected
         self._vocabulary, self._prior = vocabulary, prior
 
+    def choices(self) -> Iterator[Candidate]:
+        """The best, then the best once that one has done its work, and so on."""
+        total = self.expected.sum()
+        while found := self.best():
+            yield found
+            cells = found.constraint.cells(self._vocabulary.alphabet)
+            self.expected = self.expected * np.exp(-found.weight * cells)
+            self.expected *= total / self.expected.sum()
+
     def best(self) -> Candidate | None:
         """None if no constraint is worth its price."""
         found = self._pairs() if self.observed.ndim == 2 else self._triples()

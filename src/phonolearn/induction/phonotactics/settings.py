@@ -14,9 +14,12 @@ class Settings:
     """The defaults hold for every language; docs/phonotactics.md says how they were chosen."""
 
     max_constraints: int = setting(200, "Stop when the grammar has so many.", 1, 1000)
-    variance: float = setting(1.0, "That of the prior, which keeps weights near 0.", 0.01, 100)
+    variance: float = setting(0.4, "That of the prior, which keeps weights near 0.", 0.01, 100)
     price: float = setting(
-        0.2, "The log-likelihood that a constraint must gain for each bit of its length.", 0.01, 100
+        0.05,
+        "The log-likelihood that a constraint must gain for each bit of its length.",
+        0.01,
+        100,
     )
     frequency_power: float = setting(
         0.5, "A word counts as its frequency to this power: 1 for tokens, 0 for types.", 0, 1

@@ -19,7 +19,7 @@ from phonolearn.phonology.segments import Inventory
 
 MOST_CLASSES = 400  # the cheapest, besides the single segments
 RELATED_CLASSES = 8  # the cheapest, which may limit what has to agree
-EDGE_COST, WHOLE_TIER_COST, SONORITY_COST = 2.0, 2.0, 5.0  # in bits
+EDGE_COST, WHOLE_TIER_COST, SONORITY_COST = 2.0, 2.0, 2.0  # in bits
 AGREEING = (
     "voice spread_glottis constricted_glottis nasal continuant lateral place articulator anterior "
     "high low front back round tense tone"
@@ -94,7 +94,7 @@ class Vocabulary:
     """Those of one tier. Classes that differ only off the tier are one."""
 
     def __init__(self, alphabet: Alphabet, classes: Iterable[Class], tier: str) -> None:
-        self._alphabet, on = alphabet, alphabet.tier(tier)
+        self.alphabet, on = alphabet, alphabet.tier(tier)
         whole = Class("[]", on & alphabet.mask("[]"), WHOLE_TIER_COST)
         found = _distinct([whole, *(own._replace(mask=own.mask & on) for own in classes)])
         self.classes = [self._shortened(own, on) for own in found]
@@ -114,11 +114,11 @@ class Vocabulary:
     def _shortened(self, own: Class, on: Mask) -> Class:
         """Without a V or C that rules out nothing."""
         short = re.sub(r"^\[[VC], ", "[", own.text)
-        same = short != own.text and np.array_equal(self._alphabet.mask(short) & on, own.mask)
+        same = short != own.text and np.array_equal(self.alphabet.mask(short) & on, own.mask)
         return own._replace(text=short) if same else own
 
     def _agreement(self) -> Iterator[tuple[Mask, Relation]]:
-        inventory, sounds = self._alphabet.script.inventory, self._alphabet.segments
+        inventory, sounds = self.alphabet.script.inventory, self.alphabet.segments
         scopes = [own for own in self.classes if own.mask.sum() > 1][:RELATED_CLASSES]
         for feature in inventory.features if inventory.closed else AGREEING.split():
             values = np.array(["", *(inventory.value(feature, x.output) or "" for x in sounds[1:])])
@@ -133,9 +133,9 @@ class Vocabulary:
 
     def _sonority(self, on: Mask) -> Iterator[tuple[Mask, Relation]]:
         """Two consonants whose sonority rises too little, or falls too little."""
-        if self._alphabet.script.inventory.closed or not on.all():
+        if self.alphabet.script.inventory.closed or not on.all():
             return
-        item, mask = "[C, sonority{}{}]".format, self._alphabet.mask
+        item, mask = "[C, sonority{}{}]".format, self.alphabet.mask
         for least, rising in product(range(-1, 4), (True, False)):
             pairs = [
                 (item("=", n), item("<=", min(n + least - 1, CONSONANT_LEVELS[-1])))
