@@ -16,6 +16,7 @@ from phonolearn.io import sheets
 from phonolearn.io.cells import Marks, number
 from phonolearn.io.column_names import REMARKS, ROLES, ROW_NUMBERS, WORDS, directness, plain
 from phonolearn.io.contents import Contents
+from phonolearn.io.reading import open_source
 from phonolearn.io.source import Source, SourceRow
 from phonolearn.phonology import ipa
 from phonolearn.phonology.segments import decomposed
@@ -46,13 +47,7 @@ class _Numbers(Marks):
 
 def open_table(table: Any, sheet: str | None = None) -> tuple[Source, list[Problem]]:
     """A path or a data frame as rows of cells, with a warning if other sheets go unread."""
-    if isinstance(table, str | os.PathLike):
-        source = Source.open(path_of(table))
-    elif hasattr(table, "columns"):
-        source = sheets.from_frame(table, "data frame")
-    else:
-        message = f"A {type(table).__name__} cannot be read as a table."
-        raise error("bad-setting", message, "Give a path or a data frame.")
+    source = open_source(path_of(table) if isinstance(table, str | os.PathLike) else table, 1)
     if not sheets.is_workbook(source):
         _refuse_sheet(sheet, source.at())
         return source, []

@@ -1,6 +1,5 @@
 """A learned phonotactic grammar with its scores, as a record and as files."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -100,16 +99,11 @@ class Phonotactics:
         return document(report(self))
 
     def theory(self) -> str:
-        """The constraints as part of a theory file, with their weights as comments."""
-        description = dict(self.grammar.description)
-        features = description.pop("features", {})
-        lines = [f"{key} = {_toml(value)}" for key, value in description.items()]
-        lines += ["", "[features]"] * bool(features)
-        lines += [f"{_toml(name)} = {_toml(values)}" for name, values in features.items()]
-        lines += ["", "[constraints]"]
-        for own in self.constraints:
-            lines.append(f"{_toml(own.name)} = {_toml(own.constraint.entry)}  # {own.weight:.3f}")
-        return "\n".join(lines).lstrip() + "\n"
+        """The constraints as a theory file, to which a GEN can be added."""
+        from phonolearn.results.analyses import theory_text
+
+        entries = {own.name: own.constraint.entry for own in self.constraints}
+        return theory_text({**self.grammar.description, "constraints": entries})
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> list[Path]:
         """Write `result.json`, which `load` reads, the tables, the constraints and the report."""
@@ -159,11 +153,3 @@ def refuse_unsavable(folder: Path, overwrite: bool) -> list[str]:
     names = [RESULT_FILE, REPORT_FILE, THEORY_FILE, *(f"{name}.csv" for name in TABLES)]
     refuse_unwritable([folder / name for name in names], overwrite=overwrite)
     return names
-
-
-def _toml(value: Any) -> str:
-    """JSON's strings and lists are TOML too."""
-    if isinstance(value, Mapping):
-        pairs = (f"{k if k.isalpha() else _toml(k)} = {_toml(own)}" for k, own in value.items())
-        return f"{{ {', '.join(pairs)} }}"
-    return json.dumps(value, ensure_ascii=False)

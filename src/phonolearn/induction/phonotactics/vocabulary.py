@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from phonolearn.data.bits import members
 from phonolearn.data.problems import InputError
-from phonolearn.induction.classes import NaturalClass, feature_cost, natural_classes
+from phonolearn.induction.classes import NaturalClass, feature_cost, having, natural_classes
 from phonolearn.induction.phonotactics.alphabet import Alphabet, Mask
 from phonolearn.phonology import ipa
 from phonolearn.phonology.forms import EDGE
@@ -34,7 +34,7 @@ class Class(NamedTuple):
     cost: float  # in bits
 
     def having(self, value: str) -> str:
-        return NaturalClass(self.text, 0, 0).having(value)
+        return having(self.text, value)
 
 
 class Relation(NamedTuple):
