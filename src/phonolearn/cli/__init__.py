@@ -15,6 +15,7 @@ COMMANDS = {
     "induce": "Find the morphemes, constraints and ranking in a table of words.",
     "learn": "Fit a grammar and show it.",
     "predict": "Say what a learned grammar gives for new inputs.",
+    "phonotactics": "Learn constraints from a list of words, and score new words.",
     "check": "Say what was read, and list every problem in it.",
     "solve": "Find a ranking that yields the data, or the forms that conflict.",
     "typology": "List every language that the constraints generate.",
