@@ -76,9 +76,9 @@ def check(dataset: Dataset) -> Report:
     if not any(problem.severity == "error" for problem in problems):
         problems += context_problems(dataset)
     if not dataset.observations:
-        message = "No form was heard, so there is nothing to learn from."
-        remedy = "To learn, give frequencies or a list of words."
-        problems.append(Problem("no-data", message, remedy, severity="note"))
+        message = "No winner is marked and no form was heard, so there is nothing to learn from."
+        remedy = "To learn, mark each winner with ☞ or a frequency, or give a list of words."
+        problems.append(Problem("no-data", message, remedy, where, "warning"))
     severities = ("error", "warning", "note")
     found = sorted(dict.fromkeys(problems), key=lambda problem: severities.index(problem.severity))
     return Report(theory.constraints, len(dataset.inputs), candidates, dataset.tokens, tuple(found))

@@ -21,6 +21,7 @@ from phonolearn.phonology.forms import BOUNDARY
 from phonolearn.theories.dataset import Dataset, fixed_ercs
 from phonolearn.theories.lexicon import WithLexicon
 
+COMMONEST = 50  # languages
 MOST_INPUTS = 20_000
 MOST_WORK = 300_000
 """Candidates and choices, along all the derivations."""
@@ -49,6 +50,9 @@ class Language:
     def ranking(self) -> tuple[str, ...]:
         return self.grammar.ranking
 
+    def said(self, input: str) -> str:
+        return " ~ ".join(self.forms[input])
+
     def dataset(self) -> Dataset:
         """The language as training data, with each form heard once."""
         heard = (Observation(input, form) for input, said in self.forms.items() for form in said)
@@ -74,6 +78,11 @@ class Typology:
             remedy = f"They run from 1 to {len(self.languages):,}."
             raise error("no-language", f"There is no language {number}.", remedy)
         return self.languages[number - 1]
+
+    def most_varied(self, count: int) -> list[str]:
+        """The inputs that say most about how the commonest languages differ."""
+        commonest = self.languages[:COMMONEST]
+        return sorted(self.inputs, key=lambda x: -len({own.forms[x] for own in commonest}))[:count]
 
     def to_json(self) -> dict[str, Any]:
         languages = [language.to_json() for language in self.languages]

@@ -13,9 +13,9 @@ def gui(
     port: Annotated[int, Parameter(help="On this computer only. 0 takes any that is free.")] = 0,
     browser: Annotated[bool, Parameter(help="Open the page.", negative_bool="no-")] = True,
 ) -> None:
-    if not find_spec("shiny"):
+    if not all(map(find_spec, ("starlette", "uvicorn", "python_multipart"))):
         remedy = 'Install the extra: pip install ".[gui]" in phonolearn\'s folder.'
-        raise error("no-shiny", "The web page needs Shiny.", remedy)
+        raise error("no-server", "The web page needs Starlette and Uvicorn.", remedy)
     from phonolearn.gui.serving import serve
 
     def ready(address: str) -> None:

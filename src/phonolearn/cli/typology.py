@@ -11,7 +11,7 @@ from phonolearn.data.problems import error
 from phonolearn.data.text import slashed
 
 if TYPE_CHECKING:
-    from phonolearn.analysis.typology import Language, Typology
+    from phonolearn.analysis.typology import Typology
 
 LANGUAGES_SHOWN, INPUTS_SHOWN = 50, 4
 
@@ -43,25 +43,19 @@ def typology(
     elif chosen:
         share = f"{chosen.count:,} of {found.grammars:,} grammars ({chosen.share:.2%})"
         say(f"Language {chosen.number} is given by {share}, such as: {chosen.grammar}")
-        show_table(("input", "overt"), ((input, _said(chosen, input)) for input in found.inputs))
+        show_table(("input", "overt"), ((input, chosen.said(input)) for input in found.inputs))
     else:
         _show_languages(found)
-
-
-def _said(language: "Language", input: str) -> str:
-    return " ~ ".join(language.forms[input])
 
 
 def _show_languages(found: "Typology") -> None:
     shown = found.languages[:LANGUAGES_SHOWN]
     say(f"Languages: {len(found.languages):,}. Grammars: {found.grammars:,}.")
-    # The inputs that vary most say most about how the languages differ.
-    inputs = sorted(found.inputs, key=lambda input: -len({each.forms[input] for each in shown}))
-    inputs = inputs[:INPUTS_SHOWN]
+    inputs = found.most_varied(INPUTS_SHOWN)
     show_table(
         ("language", "share", *map(slashed, inputs), "one grammar"),
         (
-            (each.number, f"{each.share:.2%}", *(_said(each, i) for i in inputs), each.grammar)
+            (each.number, f"{each.share:.2%}", *map(each.said, inputs), each.grammar)
             for each in shown
         ),
     )

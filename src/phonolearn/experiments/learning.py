@@ -10,7 +10,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from phonolearn.analysis.diagnosis import diagnose
+from phonolearn.analysis.diagnosis import Diagnosis, diagnose, find_conflict
 from phonolearn.analysis.screening import screen
 from phonolearn.data.arrays import Numbered
 from phonolearn.data.problems import Location, Problem, error, raise_errors
@@ -26,6 +26,7 @@ from phonolearn.results.lexicon import entries, with_entries
 from phonolearn.results.predictions import evaluate, refuse_other_theory
 from phonolearn.results.result import Result, Run
 from phonolearn.results.trace import Curves, Trace
+from phonolearn.results.wording import wrong_inputs
 from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.indexed import indexed_like
 from phonolearn.theories.shapes import pooled, shape_of, shaped
@@ -138,17 +139,24 @@ class Task:
             seconds=seconds,
         )
 
+    def _diagnosis(self, runs: Sequence[Run]) -> Diagnosis | None:
+        failed = not all(run.success for run in runs)
+        if not self.dataset.categorical:
+            # Among many words, a few in conflict leave the mean high enough for success.
+            failed = failed or all(wrong_inputs(run.training) for run in runs)
+        elif not learner_class(self.settings.learner).learns_bounded(self.settings):
+            return diagnose(self.dataset) if failed else None
+        return find_conflict(self.dataset) if failed else None
+
     def result(self, runs: Sequence[Run]) -> Result:
-        """The runs together, with a diagnosis if one of them failed on categorical data."""
-        failed = self.dataset.categorical and not all(run.success for run in runs)
-        ranks = not learner_class(self.settings.learner).learns_bounded(self.settings)
+        """The runs together, with a diagnosis if one of them failed."""
         return Result(
             self.dataset,
             self.settings,
             tuple(runs),
             self.test,
             self.problems,
-            diagnose(self.dataset) if failed and ranks else None,
+            self._diagnosis(runs),
             environment={
                 "python": platform.python_version(),
                 "numpy": np.__version__,

@@ -107,9 +107,9 @@ def _on_cores(
     from joblib import Parallel, delayed
 
     options = {"return_as": "generator_unordered", "batch_size": 1, "max_nbytes": None}
-    with Parallel(cores, initializer=_follow, initargs=(os.getpid(),), **options) as parallel:
+    with Parallel(cores, initializer=follow_parent, initargs=(os.getpid(),), **options) as parallel:
         try:
-            with _deaf_to_ctrl_c():
+            with deaf_to_ctrl_c():
                 results = parallel(map(delayed(_numbered), jobs))
             try:
                 while result := next(results, None):
@@ -123,7 +123,7 @@ def _on_cores(
 
 
 @contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
+def deaf_to_ctrl_c() -> Iterator[None]:
     """Processes that start meanwhile stay deaf. A terminal sends Ctrl-C to every one of them."""
     if sys.platform == "win32":
         yield
@@ -138,7 +138,7 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _follow(parent: int) -> None:
+def follow_parent(parent: int) -> None:
     """Leave Ctrl-C to a worker's parent, and end the worker however the parent ends."""
 
     def watch() -> None:

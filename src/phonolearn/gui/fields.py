@@ -3,62 +3,73 @@
 import inspect
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
-from shiny import Inputs, ui
+from phonolearn.data.problems import error, unknown
+from phonolearn.io.options import FRAMEWORKS, ReadOptions
+from phonolearn.theories.built_in import BUILT_IN
+
+YES, NO = "yes", "no"
 
 
-def fields(record: type, defaults: Mapping[str, Any]) -> list[ui.Tag]:
-    """A field for each name in `defaults`. Left blank, it leaves the option unset."""
-    made = []
-    for name, default in defaults.items():
-        kind, label = _kind(record, name), name.replace("_", " ").capitalize()
-        if kind is bool:
-            field = ui.input_checkbox(name, label, bool(default))
-        elif is_menu(record, name):
-            choices = {"": f"default ({default})"} | {value: value for value in get_args(kind)}
-            field = ui.input_select(name, label, choices)
-        elif get_origin(kind) is tuple:
-            field = ui.input_text_area(name, label, placeholder="one to a line", rows=2)
-        else:
-            field = ui.input_text(name, label, placeholder="" if default is None else str(default))
-        meaning = re.search(rf"(?m)^{name}\n((?: .*\n?)+)", inspect.getdoc(record) or "")
-        made.append(ui.div(field, title=meaning and " ".join(meaning[1].split())))
-    return made
+@dataclass(frozen=True)
+class Field:
+    """A control for one keyword. The page holds text, and blank text leaves the keyword unset."""
+
+    name: str
+    kind: type = str
+    """`int`, `float`, `str`, `bool` for a box to tick, or `tuple` for one text to a line."""
+    help: str = ""
+    choices: tuple[str, ...] = ()
+    blank: str = ""
+    """What it means to leave it blank. For a box, `YES` if it begins ticked."""
+    title: str = ""
+    advanced: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.title or self.name.replace("_", " ").capitalize()
+
+    def read(self, text: str) -> Any:
+        if self.choices and text not in self.choices:
+            raise unknown(self.label.lower(), text, self.choices)
+        if self.kind is bool:
+            return text == YES
+        if self.kind is tuple:
+            return tuple(line.strip() for line in text.splitlines() if line.strip())
+        try:
+            return self.kind(text)
+        except ValueError:
+            wanted = "a whole number" if self.kind is int else "a number"
+            message = f"“{self.label}” takes {wanted}, not '{text}'."
+            raise error("bad-setting", message, "Correct it, or leave it blank.") from None
 
 
-def filled(record: type, names: Iterable[str], input: Inputs) -> dict[str, Any]:
-    """The options that are set. A number that is not one stays text, for the record to refuse."""
-    options = {}
-    for name in names:
-        if not input[name].is_set():
-            continue
-        value, kind = input[name](), _kind(record, name)
-        if get_origin(kind) is tuple:
-            value = tuple(lines(value))
-        elif isinstance(value, str):
-            value = _number(kind, value) if kind in (int, float) else value.strip()
-        if value not in ("", ()):
-            options[name] = value
-    return options
+def keywords(fields: Iterable[Field], typed: Mapping[str, str]) -> dict[str, Any]:
+    return {own.name: own.read(typed[own.name]) for own in fields if own.name in typed}
 
 
-def is_menu(record: type, name: str) -> bool:
-    return get_origin(_kind(record, name)) is Literal
-
-
-def lines(text: str) -> list[str]:
-    return [line.strip() for line in text.splitlines() if line.strip()]
-
-
-def _kind(record: type, name: str) -> Any:
+def field_of(record: type, name: str, **changes: Any) -> Field:
+    """The field for an option, from its type and from its entry in the record's docstring."""
     kind = get_type_hints(record)[name]
-    return get_args(kind)[0] if NoneType in get_args(kind) else kind
+    kind = get_args(kind)[0] if NoneType in get_args(kind) else kind
+    meaning = re.search(rf"(?m)^{name}\n((?: .*\n?)+)", inspect.getdoc(record) or "")
+    help = " ".join(meaning[1].split()) if meaning else ""
+    help = help.replace("May be repeated.", "Write one to a line.")
+    if get_origin(kind) is Literal:
+        return replace(Field(name, str, help, get_args(kind), "default"), **changes)
+    return replace(Field(name, get_origin(kind) or kind, help), **changes)
 
 
-def _number(kind: type, text: str) -> Any:
-    try:
-        return kind(text)
-    except ValueError:
-        return text.strip()
+READING = (
+    Field(
+        "theory",
+        help="A built-in theory for a list of words, or another framework for a theory file.",
+        choices=(*BUILT_IN, *FRAMEWORKS),
+        blank="as the sources say",
+        title="Theory or framework",
+    ),
+    *(field_of(ReadOptions, name) for name in vars(ReadOptions()) if name != "theory"),
+)

@@ -2,31 +2,35 @@
 
 import socket
 from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import uvicorn
-from shiny import App
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from phonolearn.data.problems import error
-from phonolearn.gui.page import page
-from phonolearn.gui.server import server
+from phonolearn.gui.errands import Desk
+from phonolearn.gui.pool import Pool
+from phonolearn.gui.routes import application
 
 LOOPBACK = "127.0.0.1"
 
 
 def serve(port: int, ready: Callable[[str], None]) -> None:
     """Serve until interrupted. `ready` is given the address once it can be opened."""
-    app = _for_own_page(App(page(), server))
     try:
         listener = socket.create_server((LOOPBACK, port))
     except (OSError, OverflowError):
         remedy = "Choose another --port, or leave it out."
         raise error("bad-setting", f"Port {port} cannot be used.", remedy) from None
-    with listener:
+    with listener, TemporaryDirectory(prefix="phonolearn-") as folder, closing(Pool(Desk)) as pool:
+        app = _for_own_page(application(pool.start, Path(folder)))
         ready(f"http://{LOOPBACK}:{listener.getsockname()[1]}")
-        uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+        config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=1)
+        uvicorn.Server(config).run([listener])
 
 
 def _for_own_page(app: ASGIApp) -> ASGIApp:

@@ -3,6 +3,7 @@
 import math
 import secrets
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import fields
 from pkgutil import resolve_name
 from typing import Any, ClassVar
@@ -44,6 +45,8 @@ class Learner(ABC):
     ) -> None:
         self.dataset, self.settings, self.rng, self.threads = dataset, settings, rng, threads
         self.notes: list[str] = []
+        self.heartbeat: Callable[[], None] | None = None
+        """To be called during a long `advance`. It raises if the run has been cancelled."""
 
     @classmethod
     def defaults(cls, dataset: Dataset, asked: Settings) -> dict[str, Any]:

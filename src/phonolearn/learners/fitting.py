@@ -63,6 +63,7 @@ def fit(
     checkpoints: list[Checkpoint] = []
     theory, first_watched = dataset.theory, watched
     done, learned, best, best_at, recorded_at = 0, False, -np.inf, 0, 0
+    learner.heartbeat = progress and (lambda: progress(done))
     for until in schedule(learner):
         if until:
             done = learner.advance(done, until)

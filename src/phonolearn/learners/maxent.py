@@ -117,6 +117,8 @@ class MaxEnt(Learner):
         scale = self.dataset.tokens  # so that the tolerances do not depend on the frequencies
 
         def scaled(numbers: Floats) -> tuple[float, Floats]:
+            if self.heartbeat:
+                self.heartbeat()
             value, gradient = objective(numbers)
             return value / scale, gradient / scale
 
@@ -144,6 +146,7 @@ class MaxEnt(Learner):
         settings, objective, path, ends = self.settings, self.objective, [self._first], []
         start = self._first
         if self._trend:
+            self._trend.heartbeat = self.heartbeat
             path = [np.append(own, start[len(own) :]) for own in self._trend.path]
             self.notes += self._trend.notes
             return path + self._descend(path[-1], settings.iterations)[-1:]

@@ -30,6 +30,11 @@ class Update(NamedTuple):
     grammar: ChoiceGrammar  # after the update
 
 
+def unmatched(choice: list[Option]) -> bool:
+    """Whether the reward's formula gives 0/0. The reward is then the old probability."""
+    return not any(option.matches * option.old for option in choice)
+
+
 def one_update(
     dataset: Dataset,
     word: Observation,

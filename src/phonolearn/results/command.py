@@ -1,7 +1,7 @@
 """The command line that repeats a result."""
 
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +23,13 @@ def command_line(result: Result) -> str | None:
             files = [f"{name}/{Path(file).name}" for file in files]
     options["test"] = test.reading["files"] if test else ()
     options |= {"learner": result.settings.learner} | result.settings.given()
+    return setup + spelled("learn", files, options)
+
+
+def spelled(command: str, files: Sequence[str], options: Mapping[str, Any]) -> str:
+    """Any command, from its function's files and keywords."""
     words = [f"./{file}" if file.startswith("-") else file for file in files]
-    return setup + shlex.join(["phonolearn", "learn", *words, *_flags(options)])
+    return shlex.join(["phonolearn", command, *words, *_flags(options)])
 
 
 def _flags(options: Mapping[str, Any]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """A result as HTML. The report, Jupyter and the web page all use the parts in `parts.html`."""
 
+import re
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from phonolearn.data.text import bracketed, slashed
 from phonolearn.results import pictures, tableaux, wording
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from phonolearn.results.panels import Picture
 
 MOST_ROWS, MOST_FORMS = 100, 8
+_COMMAND = re.compile(r"(?<!\S)(--[a-z][a-z-]*+(?![\w=])|`phonolearn [^`]+`)")
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,14 @@ def _address(picture: "Picture") -> str:
     return f"data:image/svg+xml;base64,{b64encode(picture.render('svg')).decode()}"
 
 
-def _worst_first(evaluation: Evaluation) -> list[tuple[bool, list[Prediction]]]:
+def advice(message: object) -> Markup:
+    """A message with its flags and commands marked, so that the web page can name its controls."""
+    pieces = _COMMAND.split(str(message))
+    marked = Markup('<code class="command">{}</code>')
+    return Markup().join(marked.format(x.strip("`")) if n % 2 else x for n, x in enumerate(pieces))
+
+
+def worst_first(evaluation: Evaluation) -> list[tuple[bool, list[Prediction]]]:
     """For each input, whether it is wrong, and the forms worth showing."""
     wrong, by_input = dict.fromkeys(wording.wrong_inputs(evaluation)), evaluation.by_input()
     return [
@@ -60,16 +70,17 @@ def _worst_first(evaluation: Evaluation) -> list[tuple[bool, list[Prediction]]]:
 
 
 @cache
-def _templates() -> Environment:
-    templates = Environment(
+def templates() -> Environment:
+    made = Environment(
         loader=PackageLoader("phonolearn.results"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"number": format, "slashed": slashed, "bracketed": bracketed}
-    templates.globals |= {
+    made.filters |= {"number": format, "slashed": slashed, "bracketed": bracketed}
+    made.filters["advice"] = advice
+    made.globals |= {
         "address": _address,
         "kind_of": lambda block: type(block).__name__,
         "MANY_COLUMNS": MANY_COLUMNS,
@@ -78,21 +89,22 @@ def _templates() -> Environment:
         "MOST_ROWS": MOST_ROWS,
         "command_line": command_line,
         "derivations": tableaux.derivations,
+        "inputs_of": tableaux.inputs_of,
         "runs_function": tableaux.runs_function,
         "wording": wording,
-        "worst_first": _worst_first,
+        "worst_first": worst_first,
     }
-    return templates
+    return made
 
 
 def part(name: str, *arguments: Any) -> str:
     """One of the macros of `parts.html`."""
-    return str(getattr(_templates().get_template("parts.html").module, name)(*arguments))
+    return str(getattr(templates().get_template("parts.html").module, name)(*arguments))
 
 
-def report(result: Result) -> str:
-    return _templates().get_template("report.html").render(view=View(result, result.best))
+def report(result: Result, run: Run) -> str:
+    return templates().get_template("report.html").render(view=View(result, run))
 
 
 def document(blocks: Sequence[Block]) -> str:
-    return _templates().get_template("document.html").render(blocks=blocks)
+    return templates().get_template("document.html").render(blocks=blocks)

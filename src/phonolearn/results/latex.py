@@ -15,7 +15,7 @@ from phonolearn.results.document import (
     Table,
 )
 from phonolearn.results.result import Result, Run
-from phonolearn.results.tableaux import derivations
+from phonolearn.results.tableaux import derivations, inputs_of
 
 _PREAMBLE = r"""% Compile with xelatex or lualatex.
 \documentclass{article}
@@ -67,10 +67,8 @@ def latex(result: Result, run: Run, inputs: Sequence[str] = ()) -> str:
             Items(forced[0]),
             Paragraph(f"{forced[1]} {legend}"),
         )
-    if not inputs and len(found) < len(result.dataset.inputs):
-        blocks.append(
-            Paragraph(f"These are {len(found)} of {len(result.dataset.inputs):,} inputs.")
-        )
+    if not inputs and len(found) < (count := len(inputs_of(result))):
+        blocks.append(Paragraph(f"These are {len(found)} of {count:,} inputs."))
     for derivation in found:
         blocks += Heading(derivation.caption, 3), *derivation.tableaux
     return document(blocks)

@@ -79,7 +79,7 @@ class Result:
     runs: tuple[Run, ...]
     test: Dataset | None = None
     problems: tuple[Problem, ...] = ()
-    diagnosis: Diagnosis | None = None  # why a run failed on categorical data
+    diagnosis: Diagnosis | None = None  # why a run failed
     version: str = __version__
     environment: dict[str, str] = field(default_factory=dict)
 
@@ -175,11 +175,11 @@ class Result:
 
         return latex(self, self.run(run), typed(only))
 
-    def report(self) -> str:
-        """One HTML page that needs no other file."""
+    def report(self, *, run: int | None = None) -> str:
+        """One HTML page that needs no other file, about one run: by default the best."""
         from phonolearn.results.html import report
 
-        return report(self)
+        return report(self, self.run(run))
 
     def _repr_html_(self) -> str:
         from phonolearn.results.html import View, part

@@ -19,8 +19,11 @@ from phonolearn.results import wording
 from phonolearn.results.document import Column, PrintedCell, PrintedRow, PrintedTableau, stars
 from phonolearn.results.lexicon import values_of
 from phonolearn.results.order import SURE, partial_orders
+from phonolearn.results.predictions import Evaluation
 from phonolearn.results.result import Result, Run
+from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.function import FunctionTheory
+from phonolearn.theories.indexed import indexed_like
 
 MOST_WORDS, MOST_CANDIDATES, MOST_COLUMNS = 20, 8, 14
 _QUICK_TO_LIST = 2_000  # candidates
@@ -32,14 +35,20 @@ class PrintedDerivation(NamedTuple):
     output: str
     heard: list[str]
     tableaux: list[PrintedTableau]
+    held_out: bool = False
 
     @property
     def caption(self) -> str:
         heard = ", ".join(bracketed(form) for form in self.heard[:MOST_CANDIDATES])
         heard += ", …" * (len(self.heard) > MOST_CANDIDATES)
         differs = self.heard and self.heard != [self.output]
-        said = f"{self.input} → {bracketed(self.output)}"
+        said = f"{self.input} → {bracketed(self.output)}" + " (held out)" * self.held_out
         return f"{said}; heard as {heard}" if differs else said
+
+
+def inputs_of(result: Result) -> list[str]:
+    """Those of the training data, and then those that were held out."""
+    return [*dict.fromkeys([*result.dataset.inputs, *(result.test.inputs if result.test else ())])]
 
 
 def runs_function(theory: Theory) -> bool:
@@ -48,25 +57,42 @@ def runs_function(theory: Theory) -> bool:
 
 
 def derivations(result: Result, run: Run, inputs: Sequence[str] = ()) -> list[PrintedDerivation]:
-    """The tableaux of some inputs; by default the first few, those not learned before the rest."""
+    """The tableaux of some inputs; by default the first few, those not learned before the rest.
+
+    The first few held-out inputs follow those.
+    """
     ranks = run.grammar.strata and run.grammar.constraints
     if not ranks or runs_function(result.theory):
         return []
+    training, test = result.dataset, result.test
     if not inputs:
-        wrong = wording.wrong_inputs(run.training)[: MOST_WORDS // 2]
-        inputs = list(dict.fromkeys([*wrong, *result.dataset.inputs[:MOST_WORDS]]))[:MOST_WORDS]
-    heard: dict[str, list[str]] = {input: [] for input in inputs}
-    for observation in result.dataset.observations:
-        heard.get(observation.input, []).append(observation.overt)
-    judge = _Judge(result, run)
-    return [judge.derive(input, forms) for input, forms in heard.items()]
+        inputs = _first_few(training, run.training, MOST_WORDS)
+        inputs += _first_few(test, run.test, MOST_WORDS // 2) if test and run.test else []
+    held_out = {*(test.inputs if test else ())} - {*training.inputs}
+    found = {}
+    for dataset, is_test in ((training, False), (test, True)):
+        heard: dict[str, list[str]] = {x: [] for x in inputs if (x in held_out) == is_test}
+        if dataset and heard:
+            for observation in dataset.observations:
+                heard.get(observation.input, []).append(observation.overt)
+            # Held-out words may have tableaux, or morphemes, that only their own files give.
+            theory = indexed_like(run.theory, dataset.theory) if is_test else result.theory_of(run)
+            judge = _Judge(result, run, theory)
+            for input, forms in heard.items():
+                found[input] = judge.derive(input, forms)._replace(held_out=is_test)
+    return [found[input] for input in dict.fromkeys(inputs)]
+
+
+def _first_few(dataset: Dataset, evaluation: Evaluation, most: int) -> list[str]:
+    wrong = wording.wrong_inputs(evaluation)[: most // 2]
+    return list(dict.fromkeys([*wrong, *dataset.inputs[:most]]))[:most]
 
 
 class _Judge:
     """One likely total ranking, or the weights, with the likeliest value of each choice."""
 
-    def __init__(self, result: Result, run: Run) -> None:
-        self.theory = theory = result.theory_of(run)
+    def __init__(self, result: Result, run: Run, theory: Theory) -> None:
+        self.theory = theory
         self.chosen = {**run.grammar.likeliest(theory).values, **values_of(theory, run.lexicon)}
         self.names, self.pairwise = run.grammar.constraints, run.grammar.pairwise
         orders = partial_orders(run.grammar, result.settled(run).forced)
@@ -152,9 +178,10 @@ class _Judge:
         kept = sorted(range(len(order)), key=lambda k: (k not in decisive, not varies[k]))
         # Idle columns would come between the constraints whose ranking is forced.
         marked = marks[shown].max(axis=0) > 0
-        kept = sorted(
-            [k for k in kept if marked[k] or not (self.forced and marked.any())][:MOST_COLUMNS]
-        )
+        kept = [k for k in kept if marked[k] or not (self.forced and marked.any())]
+        # However many there are, the columns that are shown must add up to the harmony.
+        adding = [] if weights is None else np.flatnonzero(marks[shown].any(axis=0)).tolist()
+        kept = sorted([*dict.fromkeys([*adding, *kept])][: max(MOST_COLUMNS, len(adding))])
         last = max((fatal[c] for c in shown if fatal[c] < len(order)), default=len(order))
 
         def cells(c: int) -> Iterator[PrintedCell]:

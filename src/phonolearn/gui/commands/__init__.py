@@ -1,0 +1,16 @@
+"""The commands that are on the page, by their names on the command line."""
+
+from phonolearn.gui.command import Command
+from phonolearn.gui.commands import analysing, learning, predicting, stepping
+
+COMMANDS: dict[str, Command] = {
+    "check": analysing.CHECK,
+    "learn": learning.LEARN,
+    "predict": predicting.PREDICT,
+    "solve": analysing.SOLVE,
+    "typology": analysing.TYPOLOGY,
+    "compare": analysing.COMPARE,
+    "one-update": stepping.ONE_UPDATE,
+    "convert": analysing.CONVERT,
+    "reproduce": analysing.REPRODUCE,
+}
