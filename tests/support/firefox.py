@@ -57,7 +57,9 @@ class Page:
     def __init__(self, browser, viewport):
         self.browser, self.keyboard = browser, self
         self.user = browser.call("browser.createUserContext")["userContext"]
-        self.id = browser.call("browsingContext.create", type="tab", userContext=self.user)["context"]
+        self.id = browser.call("browsingContext.create", type="tab", userContext=self.user)[
+            "context"
+        ]
         self._call("browsingContext.setViewport", viewport=viewport)
 
     def _call(self, method, **params):
@@ -65,7 +67,9 @@ class Page:
 
     def _run(self, code):
         target = {"context": self.id}
-        done = self.browser.call("script.evaluate", expression=code, target=target, awaitPromise=True)
+        done = self.browser.call(
+            "script.evaluate", expression=code, target=target, awaitPromise=True
+        )
         assert done["type"] == "success", done["exceptionDetails"]["text"]
         return done["result"]
 
@@ -87,7 +91,9 @@ class Page:
         self.browser.call("browser.removeUserContext", userContext=self.user)
 
     def evaluate(self, code):
-        return json.loads(self._run(f"(async () => JSON.stringify(await ({code}) ?? null))()")["value"])
+        return json.loads(
+            self._run(f"(async () => JSON.stringify(await ({code}) ?? null))()")["value"]
+        )
 
     def click(self, selector):
         origin = {"type": "element", "element": self._element(selector)}

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from phonolearn.cli.arguments import Json
-from phonolearn.cli.screen import say, show_columns, show_json
+from phonolearn.cli.screen import show_json
+from phonolearn.cli.solve import show_blocks
 from phonolearn.data.problems import error
 
 
@@ -28,10 +29,5 @@ def human_fit(
     fit = fitting.human_fit(table, named, divergence=divergence)
     if json:
         show_json(fit.to_json())
-        return
-    say(
-        f"The best fit is at iteration {fit.iteration:,}: KL divergence {fit.divergence:.4g}.",
-        "bold",
-    )
-    shown = [[f"{x:.0%}" if isinstance(x, float) else x for x in c.values()] for c in fit.cells]
-    show_columns(dict(zip(fit.cells[0], zip(*shown, strict=True), strict=True)))
+    else:
+        show_blocks(fit.blocks())

@@ -24,7 +24,7 @@ def act(space: Workspace, action: Mapping[str, Any]) -> str | None:
         case {"do": "remove-all"}:
             said, focus = sources.remove_all(), "undo"
         case {"do": "undo"}:
-            sources.undo()
+            space.undo()
         case {"do": "choose", "command": str(command)}:
             space.choose(command)
         case {"do": "set", "command": str(command), "name": str(name), "value": str(value)}:
@@ -47,5 +47,6 @@ def act(space: Workspace, action: Mapping[str, Any]) -> str | None:
             space.outcome(int(n)).options[part] = {str(k): str(v) for k, v in options.items()}
         case _:
             raise error("bad-request", "That was not understood.", "Reload the page.")
-    space.notice = said
+    if said or sources.before is None:  # an offer to undo stands for as long as it can be met
+        space.notice = said
     return focus

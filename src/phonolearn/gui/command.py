@@ -11,6 +11,8 @@ from phonolearn.gui.fields import READING, Field
 from phonolearn.gui.sources import TRAINING, Sheet, opened
 from phonolearn.io.source import Source
 
+OUTPUTS = "results"
+"""In a download of everything, the folder of the result's own files."""
 Options = Mapping[str, str]
 """What the reader has chosen within a result, such as a run or a search."""
 Files = Mapping[str, Callable[[], str | bytes]]

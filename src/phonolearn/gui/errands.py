@@ -13,14 +13,14 @@ import cloudpickle
 
 from phonolearn.data.problems import error
 from phonolearn.experiments.workers import Progress
-from phonolearn.gui.command import Call, Options, Order, Shown
+from phonolearn.gui.command import OUTPUTS, Call, Options, Order, Shown
 from phonolearn.gui.commands import COMMANDS
 from phonolearn.gui.fields import keywords
 from phonolearn.gui.markup import render
 from phonolearn.gui.sources import Sheet, refuse_bad_names
 
 HEAD, SAVE = "", "Save"
-EVERYTHING, OUTPUTS = "everything.zip", "results"
+EVERYTHING = "everything.zip"
 RECORDS_IN_HAND = 3
 
 

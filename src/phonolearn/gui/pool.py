@@ -70,6 +70,8 @@ def attempt(function: Callable[..., Any], *arguments: Any) -> tuple[Any, tuple[P
 def _serve(line: Connection, make_desk: Callable[[Progress], Any], parent: int) -> None:
     """A worker's life. It is sent a call, or None to stop the call in hand."""
     follow_parent(parent)
+    # Killing a worker orphans the locks of its own workers. joblib frees them, and would say so.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     gc.set_threshold(200_000)  # as in the program itself
     reported = 0.0
 

@@ -12,8 +12,8 @@ from phonolearn.io.source import MOST_BYTES, Source
 from phonolearn.io.theory_file import is_theory_file
 
 DATA, THEORY, LEXICON = TRAINING = ("Data", "Theory", "Lexicon")
-TEST, NEW, ASIDE = "Test words", "New words", "Set aside"
-ROLES = (*TRAINING, TEST, NEW, ASIDE)
+TEST, NEW, PEOPLE, ASIDE = "Test words", "New words", "Accuracies", "Set aside"
+ROLES = (*TRAINING, TEST, NEW, PEOPLE, ASIDE)
 MOST_EDITED = 500_000  # bytes; a browser's text box crawls with more
 _FILE_NAME = re.compile(r'(?!\.)[^\x00-\x1f/\\:*?"<>|]{1,150}')
 

@@ -1,6 +1,7 @@
 """One visitor's sources, settings and results. It knows nothing of HTML or of the browser."""
 
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -54,6 +55,9 @@ class Workspace:
         self.settings: dict[str, dict[str, str]] = {name: {} for name in COMMANDS}
         self.outcomes: dict[int, Outcome] = {}
         self._shown: dict[str, int] = {}
+        self._before_restoring: tuple[object, dict[str, str], dict[str, dict[str, str]]] | None = (
+            None
+        )
         self._checked: tuple[Order, Job] | None = None
 
     def choose(self, command: str) -> None:
@@ -119,19 +123,24 @@ class Workspace:
             outcome.path.unlink(missing_ok=True)
 
     def restore(self, number: int) -> str:
-        """Bring back the sources and settings that made a result."""
-        outcome = self.outcome(number)
-        order, command = outcome.order, outcome.command
-        if order.basis:
-            self.restore(order.basis.result)
-            self.show(order.basis.result)
-            self.outcome(order.basis.result).options[HEAD] = {"run": order.basis.run}
-        before = self.sources.before if order.basis else self.sources.sheets
-        self.sources.restore(order.sheets, command.roles)
-        self.sources.before = before
-        for own in command.all_fields(order.typed):
-            self.set(order.command, own.name, order.typed.get(own.name, ""))
+        """Bring back the sources and settings that made a result, and the grammar that it used."""
+        orders = [self.outcome(number).order]
+        if basis := orders[0].basis:
+            orders.append((learned := self.outcome(basis.result)).order)
+            learned.options[HEAD] = {"run": basis.run}
+            self.show(basis.result)
+        roles = [role for order in orders for role in COMMANDS[order.command].roles]
+        self.sources.restore([sheet for order in orders for sheet in order.sheets], roles)
+        self._before_restoring = self.sources.sheets, {**self.reading}, deepcopy(self.settings)
+        for order in orders:
+            for own in COMMANDS[order.command].all_fields(order.typed):
+                self.set(order.command, own.name, order.typed.get(own.name, ""))
         return f"The sources and settings are those of result {number} again."
+
+    def undo(self) -> None:
+        if self._before_restoring and self._before_restoring[0] is self.sources.sheets:
+            _, self.reading, self.settings = self._before_restoring
+        self.sources.undo()
 
     def changes(self, outcome: Outcome) -> list[str]:
         """Why a result is out of date; nothing if it is not."""

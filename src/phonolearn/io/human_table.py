@@ -24,7 +24,8 @@ class HumanAccuracy(NamedTuple):
 def read_accuracies(table: Any) -> list[HumanAccuracy]:
     """From a path or a data frame. Rows for one cell, such as participants, are averaged."""
     is_path = isinstance(table, str | os.PathLike)
-    opened = Source.open(path_of(table)) if is_path else sheets.from_frame(table, "data frame")
+    opened = Source.open(path_of(table)) if is_path else table
+    opened = opened if isinstance(opened, Source) else sheets.from_frame(table, "data frame")
     for source in sheets.sheets(opened, None) if sheets.is_workbook(opened) else [opened]:
         for row in source.head:
             if {"class", "accuracy"} <= set(map(plain, row.cells)):

@@ -10,6 +10,7 @@ import numpy as np
 from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import error, unknown
 from phonolearn.io.human_table import HumanAccuracy, read_accuracies
+from phonolearn.results.document import Block, Paragraph, Table
 from phonolearn.results.result import Result
 from phonolearn.results.saving import load
 from phonolearn.results.tables import Row, rows
@@ -28,6 +29,13 @@ class HumanFit:
 
     def to_json(self) -> dict[str, Any]:
         return dict(vars(self))
+
+    def blocks(self) -> list[Block]:
+        best = f"iteration {self.iteration:,}: KL divergence {self.divergence:.4g}"
+        names = [name for name in self.cells[0] if any(cell[name] != "" for cell in self.cells)]
+        cells = [[cell[name] for name in names] for cell in self.cells]
+        shown = [[f"{x:.0%}" if isinstance(x, float) else x for x in own] for own in cells]
+        return [Paragraph(f"The best fit is at {best}."), Table(names, shown)]
 
 
 def human_fit(

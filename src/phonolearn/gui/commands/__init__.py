@@ -11,6 +11,7 @@ COMMANDS: dict[str, Command] = {
     "typology": analysing.TYPOLOGY,
     "compare": analysing.COMPARE,
     "one-update": stepping.ONE_UPDATE,
+    "human-fit": predicting.HUMAN_FIT,
     "convert": analysing.CONVERT,
     "reproduce": analysing.REPRODUCE,
 }

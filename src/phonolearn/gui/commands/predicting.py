@@ -1,19 +1,28 @@
-"""New words and wug tests, with a learned grammar."""
+"""The commands that put a learned grammar to use: new words, wug tests and the fit to people."""
 
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 from phonolearn import api
 from phonolearn.data.problems import Problem, error
-from phonolearn.gui.command import Call, Command, Files, Options, Shown
+from phonolearn.gui.command import OUTPUTS, Call, Command, Files, Options, Shown
 from phonolearn.gui.fields import Field
-from phonolearn.gui.markup import json_file, made, paged, render
-from phonolearn.gui.sources import NEW
+from phonolearn.gui.markup import document, json_file, made, paged, render
+from phonolearn.gui.sources import NEW, PEOPLE
 from phonolearn.results.command import spelled
 from phonolearn.results.html import worst_first
+from phonolearn.results.human_fit import HumanFit, human_fit
 from phonolearn.results.predictions import Evaluation
 from phonolearn.results.result import Result
 from phonolearn.results.saving import RESULT_FILE, result_files
 from phonolearn.results.tables import prediction_row, to_csv
+
+_GRAMMAR = f"{OUTPUTS}/{RESULT_FILE}"
+
+
+def _saved(result: Result) -> dict[str, str | bytes]:
+    """The grammar goes with the download, so that the command can be repeated."""
+    return {RESULT_FILE: result_files(result)[RESULT_FILE]}
 
 
 class Predicted(NamedTuple):
@@ -66,11 +75,48 @@ PREDICT = Command(
     on_grammar=True,
     run=_predict,
     parts={"Predictions": _words},
-    repeat=lambda _, call: spelled(
-        "predict", [f"results/{RESULT_FILE}", *call.names], call.options
+    repeat=lambda _, call: spelled("predict", [_GRAMMAR, *call.names], call.options),
+    saved=lambda found, _: made(_files(found)) | _saved(found.result),
+)
+
+
+class Fitted(NamedTuple):
+    result: Result
+    fit: HumanFit
+
+
+def _fit(call: Call) -> Fitted:
+    if len(tables := call.sources(PEOPLE)) != 1:
+        remedy = f"Give the role “{PEOPLE}” to one source, with the columns class and accuracy."
+        raise error("no-files", "This needs one table of people's accuracies.", remedy)
+    return Fitted(call.learned, human_fit(tables[0], call.learned, **_of_all_runs(call)))
+
+
+def _of_all_runs(call: Call) -> dict[str, Any]:
+    return {name: value for name, value in call.options.items() if name != "run"}
+
+
+def _fit_files(found: Fitted) -> Files:
+    return {"divergences.csv": partial(to_csv, found.fit.curve), **json_file("fit", found.fit)}
+
+
+HUMAN_FIT = Command(
+    title="Human fit",
+    button="Find the best fit",
+    summary="Find the iteration at which the mean of a result's runs is most like people.",
+    fields=lambda _: (
+        Field(
+            "divergence",
+            help="normalised compares the pattern of the accuracies, and bernoulli their level too.",
+            choices=("bernoulli",),
+            blank="normalised",
+        ),
     ),
-    saved=lambda found, _: {
-        **made(_files(found)),
-        RESULT_FILE: result_files(found.result)[RESULT_FILE],
-    },
+    roles=(PEOPLE,),
+    reads_dataset=False,
+    on_grammar=True,
+    run=_fit,
+    parts={"Fit": lambda found, _: document(found.fit.blocks(), _fit_files(found))},
+    repeat=lambda _, call: spelled("human-fit", [*call.names, _GRAMMAR], _of_all_runs(call)),
+    saved=lambda found, _: made(_fit_files(found)) | _saved(found.result),
 )

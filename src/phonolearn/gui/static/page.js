@@ -37,6 +37,7 @@ function inTurn(task) {
   showBusy();
   queue = queue.then(task).catch((fault) => {
     busy = false;
+    if (byId("alert").textContent !== fault.message) timer = setTimeout(look, LOOK);
     warn(fault.message);
   }).finally(() => {
     waiting -= 1;
@@ -139,12 +140,29 @@ async function copy(button) {
     .then(() => "Copied", () => "Selected: press Ctrl-C");
 }
 
+function goTo({ file, line }) {
+  const named = [...document.querySelectorAll(".source")].find((x) => x.querySelector("input").value.trim() === file);
+  const box = named?.querySelector("textarea");
+  if (!box) return warn(`${file} cannot be edited here.`);
+  const lines = box.value.split("\n");
+  const start = lines.slice(0, line - 1).reduce((sum, text) => sum + text.length + 1, 0);
+  box.focus();
+  box.setSelectionRange(start, start + (lines[line - 1]?.length ?? 0));
+  box.scrollTop = (line - 3) * parseFloat(getComputedStyle(box).lineHeight);
+}
+
+// On a narrow screen, or under many settings, the result would begin out of sight.
+function revealResult() {
+  if (byId("outcome").getBoundingClientRect().top > 0.6 * innerHeight) byId("run").scrollIntoView();
+}
+
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("button");
   const fold = target.closest("summary")?.parentElement;
   if (fold?.id) folds.set(fold.id, !fold.open);
   if (button?.dataset.do) act(argumentsOf(button));
   if (button?.dataset.download) download(button);
+  if (button?.dataset.line) goTo(button.dataset);
   if (button?.dataset.copy) copy(button);
 });
 
@@ -153,7 +171,7 @@ document.addEventListener("submit", (event) => {
   const options = Object.fromEntries(new FormData(event.target, event.submitter));
   const action = argumentsOf(event.target);
   const done = act(action.do === "example" ? { ...action, ...options } : { ...action, options });
-  if (action.do === "run") done.then(() => byId("outcome").scrollIntoView({ block: "nearest" }));
+  if (action.do === "run") done.then(revealResult);
 });
 
 document.addEventListener("input", ({ target }) => {
