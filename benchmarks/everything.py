@@ -117,6 +117,11 @@ def command(*arguments):
     return lambda: subprocess.run(line, check=True, capture_output=True)
 
 
+def press(visitor):
+    visitor.click("#run")
+    assert not visitor.get("main .error")
+
+
 def features(inputs, saved):
     """Each feature's name, and a function from a size to its call, command and page steps."""
 
@@ -126,11 +131,7 @@ def features(inputs, saved):
             return (
                 lambda: phonolearn.learn(data, learner=learner, seed=1),
                 command("learn", data, "--learner", learner, "--seed", 1),
-                (
-                    data,
-                    lambda page: None,
-                    lambda page: browsing.learn(page, learner=learner, seed=1),
-                ),
+                (data, lambda visitor: visitor.choose("learn", learner=learner, seed=1), press),
             )
 
         return jobs
@@ -138,7 +139,7 @@ def features(inputs, saved):
     def analysing(name, kind="tableaux"):
         def jobs(size):
             data = inputs[kind][size]
-            page = (data, None, None) if name == "check" else None
+            page = (data, lambda visitor: visitor.choose(name), None if name == "check" else press)
             return lambda: getattr(phonolearn, name)(data), command(name, data), page
 
         return jobs
@@ -150,7 +151,14 @@ def features(inputs, saved):
 
     def predicting(size):
         path, loaded, data = result(size)
-        return lambda: phonolearn.predict(loaded, data), command("predict", path, data), None
+
+        def prepare(visitor):
+            visitor.run("learn", seed=1)
+            visitor.fill("#role-1", "New words")
+            visitor.choose("predict")
+
+        page = data, prepare, press
+        return lambda: phonolearn.predict(loaded, data), command("predict", path, data), page
 
     def plotting(size):
         (path, loaded, _), out = result(size), saved / "plot.png"
@@ -163,16 +171,14 @@ def features(inputs, saved):
     def reporting(size):
         data, out = inputs["tableaux"][size], saved / "report"
 
-        def download(page):
-            browsing.open_tab(page, "Save")
-            with page.expect_download() as downloading:
-                page.click("#report")
-            downloading.value.path()
+        def prepare(visitor):
+            visitor.run("learn", seed=1)
+            visitor.open("Save")
 
         return (
             lambda: phonolearn.learn(data, seed=1).save(out, overwrite=True),
             command("learn", data, "--seed", 1, "--out", out, "--overwrite"),
-            (data, browsing.learn, download),
+            (data, prepare, lambda visitor: visitor.download("report.html")),
         )
 
     yield "start-up", lambda size: (None, None if size else command("--help"), None)
@@ -192,12 +198,12 @@ def features(inputs, saved):
 
 def on_the_page(browser, address, data, prepare, step):
     """The time of `step`; without one, of the upload and its check."""
-    page = browsing.open_page(browser, address)
-    seconds = timed(lambda: browsing.upload(page, *sorted(data.iterdir())))
+    visitor = browsing.Visitor(browser, address)
+    seconds = timed(lambda: visitor.upload(*sorted(data.iterdir())))
     if step:
-        prepare(page)
-        seconds = timed(lambda: step(page))
-    page.close()
+        prepare(visitor)
+        seconds = timed(lambda: step(visitor))
+    visitor.page.close()
     return seconds
 
 
@@ -206,7 +212,7 @@ def main(folder, only):
         "| Feature | Python, small | large | Command, small | large | Page, small | large |\n|---|"
         + "--:|" * 6
     )
-    with browsing.chromium() as browser, browsing.served() as address:
+    with browsing.launched("chromium") as browser, browsing.served() as address:
         for name, jobs in features(write_inputs(folder), folder / "saved"):
             if only and name not in only:
                 continue

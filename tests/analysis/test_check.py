@@ -212,7 +212,8 @@ def test_ties_in_one_tableau_are_those_found_in_bulk(seed):
 
 
 def test_data_with_nothing_heard_are_pointed_out():
-    assert "no-data" in [problem.kind for problem in check(Dataset(THEORY, ())).problems]
+    found = check(Dataset(THEORY, ())).problems
+    assert ("no-data", "warning") in [(problem.kind, problem.severity) for problem in found]
 
 
 def contexts(rule, constraints, *words):

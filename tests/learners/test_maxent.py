@@ -11,6 +11,7 @@ import phonolearn
 from phonolearn import Dataset, InputError, Observation
 from phonolearn.learners.catalogue import MaxEntSettings
 from phonolearn.learners.likelihood import OverTableaux
+from phonolearn.learners.maxent import MaxEnt
 from phonolearn.theories.dataset import Prior
 
 
@@ -97,3 +98,21 @@ def test_an_unfinished_fit_says_so():
 def test_known_likelihoods(shared, file, sigma, known):
     run = fit(shared / "files" / file, sigma=sigma)
     assert run.log_likelihood == pytest.approx(known, abs=0.01)
+
+
+def test_it_can_be_cancelled_within_a_descent(monkeypatch):
+    descents, descend = [], MaxEnt._descend
+
+    def counted(*arguments):
+        descents.append(descend(*arguments))
+        return descents[-1]
+
+    def cancel_after_two(_):
+        if len(descents) >= 2:
+            raise InterruptedError
+
+    monkeypatch.setattr(MaxEnt, "_descend", counted)
+    options = {"learner": "maxent", "restarts": 50, "early_stop": False}
+    with pytest.raises(InterruptedError):
+        phonolearn.learn(phonolearn.example("hidden-feet"), progress=cancel_after_two, **options)
+    assert len(descents) == 2

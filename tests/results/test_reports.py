@@ -7,6 +7,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import awkward
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -124,7 +125,7 @@ def test_the_report_of_a_failure_says_why():
     )
     text = Page(result.report()).text
     assert "Not learned" in text
-    assert result.diagnosis.message in text
+    assert result.diagnosis.message.replace("`", "") in text
     assert result.problems[0].message in text
     assert "heard as" in text
 
@@ -227,3 +228,26 @@ def test_latex_compiles_to_the_same_names():
     subprocess.run(["xelatex", "-halt-on-error", "t.tex"], check=True, stdin=subprocess.DEVNULL)
     text = subprocess.run(["pdftotext", "t.pdf", "-"], capture_output=True, text=True).stdout
     assert all(name in text for name in awkward.CONSTRAINTS + awkward.INPUTS + awkward.FORMS)
+
+
+def test_the_columns_of_a_wide_weighted_tableau_add_up(write):
+    names, rng = [f"C{k}" for k in range(30)], np.random.default_rng(1)
+    rows = [
+        f"w{n // 3},f{n},{n % 3 + 1},{','.join(map(str, rng.integers(3, size=30)))}"
+        for n in range(30)
+    ]
+    data = write("\n".join([f"input,overt,frequency,{','.join(names)}", *rows]))
+    result = phonolearn.learn(data, learner="maxent", sigma=1, mu=1)
+    for (tableau,) in (own.tableaux for own in derivations(result, result.best)):
+        for row in tableau.rows:
+            cells = zip(tableau.columns, row.cells, strict=True)
+            total = sum(column.weight * float(cell.marks or 0) for column, cell in cells)
+            assert row.harmony == pytest.approx(-total)
+
+
+def test_held_out_words_have_tableaux(write):
+    heading = "input,overt,frequency,Max,NoCoda\n"
+    test = write(heading + "tak,ta,,1,\n,tak,1,,1\n", "test.csv")
+    result = phonolearn.learn(write(heading + "pat,pa,1,1,\n,pat,,,1\n"), test=test, seed=1)
+    assert "tak → [ta] (held out); heard as [tak]" in result.report()
+    assert "held out" in result.latex(only=["tak"])

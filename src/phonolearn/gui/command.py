@@ -6,6 +6,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from phonolearn.data.problems import error
 from phonolearn.experiments.workers import Progress
 from phonolearn.gui.fields import READING, Field
 from phonolearn.gui.sources import TRAINING, Sheet, opened
@@ -54,6 +55,12 @@ class Call:
 
     def sources(self, *roles: str) -> list[Source]:
         return opened(self.sheets, *(roles or TRAINING))
+
+    def one(self, role: str) -> Source:
+        if len(found := self.sources(role)) != 1:
+            message = f"This needs one source with the role “{role}”, and there are {len(found)}."
+            raise error("no-files", message, "Choose each source's role beside its name.")
+        return found[0]
 
     @property
     def names(self) -> list[str]:

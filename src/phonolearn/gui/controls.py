@@ -7,7 +7,7 @@ from markupsafe import Markup, escape
 
 from phonolearn.gui.commands import COMMANDS
 from phonolearn.gui.fields import Field
-from phonolearn.gui.sources import TEST
+from phonolearn.gui.sources import FEATURES, TEST
 from phonolearn.learners.catalogue import LEARNERS
 from phonolearn.learners.settings import flag
 from phonolearn.results.html import advice
@@ -16,6 +16,7 @@ from phonolearn.results.html import advice
 _MARKED = re.compile(r'<code class="command">([^<]*)</code>( [\w.-]*\w)?')
 _WITHOUT_FIELD = {
     "--test": f"the role “{TEST}”",
+    "--features": f"the role “{FEATURES}”",
     "--json": "the JSON download",
     "--out": "the download",
 }

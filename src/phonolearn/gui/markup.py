@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from math import ceil
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader
@@ -68,6 +70,13 @@ def json_file(name: str, record: Any) -> Files:
 
 def made(files: Files) -> dict[str, str | bytes]:
     return {name: content for name, make in files.items() if (content := make())}
+
+
+def written(save: Callable[[Path], object]) -> dict[str, bytes]:
+    """The files that a function of the library writes into a folder."""
+    with TemporaryDirectory() as folder:
+        save(Path(folder))
+        return {path.name: path.read_bytes() for path in sorted(Path(folder).glob("[!.]*"))}
 
 
 def document(blocks: Iterable[Block], files: Files, problems: Sequence[Any] = ()) -> Shown:

@@ -12,8 +12,9 @@ from phonolearn.io.source import MOST_BYTES, Source
 from phonolearn.io.theory_file import is_theory_file
 
 DATA, THEORY, LEXICON = TRAINING = ("Data", "Theory", "Lexicon")
-TEST, NEW, PEOPLE, ASIDE = "Test words", "New words", "Accuracies", "Set aside"
-ROLES = (*TRAINING, TEST, NEW, PEOPLE, ASIDE)
+TEST, NEW, FEATURES, PEOPLE = "Test words", "New words", "Features", "Accuracies"
+ASIDE = "Set aside"
+ROLES = (*TRAINING, TEST, NEW, FEATURES, PEOPLE, ASIDE)
 MOST_EDITED = 500_000  # bytes; a browser's text box crawls with more
 _FILE_NAME = re.compile(r'(?!\.)[^\x00-\x1f/\\:*?"<>|]{1,150}')
 
@@ -136,7 +137,10 @@ class Sources:
         """Let these be the only sources with those roles. Others are set aside."""
         kept = [x for x in self.sheets if all(x.name != own.name for own in sheets)]
         aside = (replace(x, role=ASIDE) if x.role in roles else x for x in kept)
-        self._become([*(self._new(x.name, x.role, x.raw) for x in sheets), *aside])
+        # A source that has since been renamed stays beside its former self.
+        taken = {sheet.number for sheet in kept}
+        back = (self._new(x.name, x.role, x.raw) if x.number in taken else x for x in sheets)
+        self._become([*back, *aside])
 
     def remove(self, number: int) -> str:
         gone = self._find(number)

@@ -87,7 +87,7 @@ class Workspace:
         for attempt in [own for own in self.results(command) if not own.job.succeeded]:
             self.discard(attempt.number)
         path = self._folder / str(number)
-        part = last.part if last else next(iter(COMMANDS[command].parts))
+        part = last.part if last and last.part != SAVE else next(iter(COMMANDS[command].parts))
         outcome = Outcome(number, order, path, self._start(errands.perform, order, path), part)
         self.outcomes[number], self._shown[command] = outcome, number
         return outcome
@@ -129,8 +129,10 @@ class Workspace:
             orders.append((learned := self.outcome(basis.result)).order)
             learned.options[HEAD] = {"run": basis.run}
             self.show(basis.result)
+        # One source may have served both orders, as test words and then as new words.
+        sheets = {x.number: x for order in reversed(orders) for x in order.sheets}
         roles = [role for order in orders for role in COMMANDS[order.command].roles]
-        self.sources.restore([sheet for order in orders for sheet in order.sheets], roles)
+        self.sources.restore([*sheets.values()], roles)
         self._before_restoring = self.sources.sheets, {**self.reading}, deepcopy(self.settings)
         for order in orders:
             for own in COMMANDS[order.command].all_fields(order.typed):

@@ -48,6 +48,8 @@ def open_table(table: Any, sheet: str | None = None) -> tuple[Source, list[Probl
     """A path or a data frame as rows of cells, with a warning if other sheets go unread."""
     if isinstance(table, str | os.PathLike):
         source = Source.open(path_of(table))
+    elif isinstance(table, Source):  # from the web page
+        source = table
     elif hasattr(table, "columns"):
         source = sheets.from_frame(table, "data frame")
     else:

@@ -1,7 +1,7 @@
 """The commands that are on the page, by their names on the command line."""
 
 from phonolearn.gui.command import Command
-from phonolearn.gui.commands import analysing, learning, predicting, stepping
+from phonolearn.gui.commands import analysing, inducing, learning, predicting, stepping
 
 COMMANDS: dict[str, Command] = {
     "check": analysing.CHECK,
@@ -10,6 +10,7 @@ COMMANDS: dict[str, Command] = {
     "solve": analysing.SOLVE,
     "typology": analysing.TYPOLOGY,
     "compare": analysing.COMPARE,
+    "phonotactics": inducing.PHONOTACTICS,
     "one-update": stepping.ONE_UPDATE,
     "human-fit": predicting.HUMAN_FIT,
     "convert": analysing.CONVERT,

@@ -1,8 +1,6 @@
 """The commands that answer a question about the sources, and `convert` and `reproduce`."""
 
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, get_args
 
 from phonolearn import api
@@ -13,7 +11,7 @@ from phonolearn.data.problems import Problem
 from phonolearn.experiments import comparison, comparison_document
 from phonolearn.gui.command import Call, Command, Files, Options, Shown
 from phonolearn.gui.fields import NO, Field
-from phonolearn.gui.markup import document, json_file, made, paged, render, table_file
+from phonolearn.gui.markup import document, json_file, made, paged, render, table_file, written
 from phonolearn.io.converting import TARGETS
 from phonolearn.replications.replication import Replication, StudyName
 from phonolearn.results import argument, html, latex, word
@@ -195,14 +193,12 @@ class Converted(NamedTuple):
 
 
 def _converted(dataset: Dataset, to: str) -> Converted:
-    with TemporaryDirectory() as folder:
-        paths, lost = api.convert(dataset, to=to, out=Path(folder))
-        return Converted(
-            {path.name: path.read_bytes() for path in paths}, (*dataset.problems, *lost)
-        )
+    lost: list[Problem] = []
+    files = written(lambda folder: lost.extend(api.convert(dataset, to=to, out=folder).problems))
+    return Converted(files, (*dataset.problems, *lost))
 
 
-def _written(found: Converted, _: Options) -> Shown:
+def _offered(found: Converted, _: Options) -> Shown:
     said = Paragraph(f"Ready to download: {', '.join(found.files)}.")
     return document(
         [said], {name: partial(bytes, raw) for name, raw in found.files.items()}, found.problems
@@ -215,7 +211,7 @@ CONVERT = Command(
     summary="Write the same data for another program.",
     fields=lambda _: (Field("to", choices=tuple(_PROGRAMS), blank=_TABLE, title="Format"),),
     run=lambda call: _converted(_dataset(call), call.options.get("to", _TABLE)),
-    parts={"Files": _written},
+    parts={"Files": _offered},
     repeat=lambda _, call: spelled(
         "convert", call.names, {"to": _TABLE, "out": "converted"} | call.options
     ),

@@ -86,10 +86,7 @@ class Fitted(NamedTuple):
 
 
 def _fit(call: Call) -> Fitted:
-    if len(tables := call.sources(PEOPLE)) != 1:
-        remedy = f"Give the role “{PEOPLE}” to one source, with the columns class and accuracy."
-        raise error("no-files", "This needs one table of people's accuracies.", remedy)
-    return Fitted(call.learned, human_fit(tables[0], call.learned, **_of_all_runs(call)))
+    return Fitted(call.learned, human_fit(call.one(PEOPLE), call.learned, **_of_all_runs(call)))
 
 
 def _of_all_runs(call: Call) -> dict[str, Any]:
@@ -103,11 +100,12 @@ def _fit_files(found: Fitted) -> Files:
 HUMAN_FIT = Command(
     title="Human fit",
     button="Find the best fit",
-    summary="Find the iteration at which the mean of a result's runs is most like people.",
+    summary="Find the iteration at which the mean of a result's runs is most like people. "
+    f"Give the role “{PEOPLE}” to a table with the columns class and accuracy.",
     fields=lambda _: (
         Field(
             "divergence",
-            help="normalised compares the pattern of the accuracies, and bernoulli their level too.",
+            help="normalised compares the accuracies' pattern, and bernoulli their level too.",
             choices=("bernoulli",),
             blank="normalised",
         ),
