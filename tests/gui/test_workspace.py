@@ -151,6 +151,14 @@ def test_a_result_knows_what_made_it(bench):
     assert "results/result.json" in ZipFile(io.BytesIO(bench.download("everything.zip"))).namelist()
 
 
+def test_a_job_that_ends_while_the_page_is_drawn_is_looked_at_again(tmp_path, monkeypatch):
+    space = Workspace(lambda *_: Job(), tmp_path)
+    job = space.run("reproduce").job
+    space.choose("reproduce")
+    monkeypatch.setattr("phonolearn.gui.view.render", lambda *_, file: job.end(None, ()) or "")
+    assert screen(space).awaited == [job]
+
+
 @pytest.mark.parametrize(
     ("text", "said"),
     [

@@ -30,9 +30,11 @@ def screen(space: Workspace, *, typing: bool = False) -> Screen:
     name, command = space.command, COMMANDS[space.command]
     typed, outcome = space.typed(name), space.shown(name)
     verdict = space.verdict(begin=not typing)
-    head = page = None
+    # A job may end at any moment. So it is noted first, or it could be drawn unfinished for good.
+    awaited, head, page = _running(verdict, outcome and outcome.job), None, None
     if outcome and outcome.job.succeeded:
         head, page = (space.page(outcome, part) for part in (HEAD, outcome.part))
+        awaited += _running(head, page)
     changes = {own.number: space.changes(own) for own in space.results(name)}
     arguments = {
         "notice": (space.notice, space.sources.before is not None),
@@ -50,5 +52,8 @@ def screen(space: Workspace, *, typing: bool = False) -> Screen:
         "part": (outcome, page),
     }
     regions = {x: with_controls(render(x, *own, file="page.html")) for x, own in arguments.items()}
-    jobs = (verdict, outcome and outcome.job, head, page)
-    return Screen(regions, [job for job in jobs if job and job.running])
+    return Screen(regions, awaited)
+
+
+def _running(*jobs: Job | None) -> list[Job]:
+    return [job for job in jobs if job and job.running]
