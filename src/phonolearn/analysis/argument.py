@@ -1,5 +1,6 @@
 """The ranking argument: the fewest winner-loser pairs that prove each ranking, or a conflict."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations, islice
@@ -45,7 +46,10 @@ def fewest(pairs: Sequence[Pair], given: Collection[Erc]) -> tuple[Pair, ...]:
 
     if inconsistent(given):
         return ()
-    found, tried = minimal(suspects := conflict(pairs), conflict), 0
+    suspects, tried = conflict(pairs), 0
+    # `minimal` would drop the later pairs one by one, which takes minutes for 10,000 tableaux.
+    last = bisect_left(range(len(suspects)), True, key=lambda n: bool(conflict(suspects[: n + 1])))
+    found = minimal(suspects[: last + 1], conflict)
     for size in range(1, len(found) + 1):
         for some in combinations(suspects, size):
             if conflict(some):
