@@ -147,6 +147,19 @@ def test_work_goes_on_beside_a_long_run_which_can_be_cancelled(visitor):
     assert awkward.CONSTRAINTS[0] in visitor.open("Tableaux")
 
 
+@pytest.mark.parametrize("visitor", [("firefox", LAPTOP)], ids=["firefox"], indirect=True)
+def test_paste_a_paradigm_induce_and_work_on_the_analysis(visitor):
+    visitor.click("#paste")
+    visitor.fill("#name-1", "words.csv")
+    visitor.fill("#text-1", "lexeme\tsg\tpl\nriver\tnak\tnagi\ntree\tbok\tboki\nsalt\tlut\tludi")
+    assert "is for “Induce”" in visitor.get("#verdict")
+    assert "/nag/" in visitor.run("induce")
+    visitor.click("#adopt")
+    assert "Ready to learn" in visitor.get("#verdict")
+    assert visitor.get("#name-1", "value") == "earlier-words.csv"
+    assert "A ranking argument" in visitor.run("solve")
+
+
 @pytest.mark.parametrize("header", ["Host", "Origin"])
 def test_only_its_own_page_is_answered(address, header):
     opener = build_opener(ProxyHandler({}))

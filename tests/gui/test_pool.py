@@ -35,7 +35,9 @@ def test_any_job_can_be_stopped_and_none_holds_up_another():
         job = pool.start(errands.heedful)
         until(lambda: job.share)
         job.cancel(grace=30)
-        time.sleep(0.2)
+        job = pool.start(errands.heedful)
+        job.enough = True
+        assert "stopped" in str(finished(job).problems[0])
         job = pool.start(errands.heedless)
         until(lambda: job.share)
         assert is_alive(first)

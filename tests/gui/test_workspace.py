@@ -26,6 +26,7 @@ from phonolearn.replications.replication import Cell, Replication
 
 HEADING = "input,overt,frequency,Max,NoCoda\n"
 DELETION = HEADING + "pat,pa,1,1,\n,pat,,,1\n"
+PARADIGMS = "lexeme,singular,plural\nriver,nak,nagi\ntree,bok,boki\nsalt,lut,ludi\nhill,mit,miti\n"
 WORDS = "form\n" + "\n".join(a + b + c + d for a in "ptk" for b in "ai" for c in "mn" for d in "ai")
 
 
@@ -268,10 +269,11 @@ TASKS = {
     "solve": ("final-devoicing", {}),
     "typology": ("hidden-feet", {"constraints": "Iambic\nTrochaic"}),
     "compare": ("variation", {"learner": "maxent", "runs": 1, "constraint_set": "all"}),
-    "phonotactics": (None, {"max_constraints": 2}),
+    "induce": (PARADIGMS, {"seed": 2}),
+    "phonotactics": (WORDS, {"max_constraints": 2}),
     "human-fit": ("final-devoicing", {"divergence": "bernoulli"}),
     "convert": ("hidden-feet", {"to": "otsoft"}),
-    "reproduce": (None, {"name": "syntax", "quick": "yes", "seed": 5}),
+    "reproduce": ("paka", {"name": "syntax", "quick": "yes", "seed": 5}),
 }
 
 
@@ -291,7 +293,7 @@ def test_all_that_is_shown_downloads_and_its_command_runs(
 ):
     example, settings = TASKS[command]
     monkeypatch.setattr("phonolearn.replications.syntax.reproduce", short_study)
-    bench.do("example", name=example) if example else bench.add("words.csv", WORDS)
+    bench.do("example", name=example) if "\n" not in example else bench.add("words.csv", example)
     bench.add("people.csv", "class,accuracy\nalternating,0.7\nvoiceless,0.9", "Accuracies")
     if command == "phonotactics":
         bench.add("new.csv", "form\npama\nmapa", "Test words")
@@ -303,14 +305,15 @@ def test_all_that_is_shown_downloads_and_its_command_runs(
         assert not bench.soup("outcome", "part").select(".error")
         names = [button["data-download"] for button in bench.soup("part").select("[data-download]")]
         assert names
-        assert all(bench.download(name) for name in names if name[-3:] not in ("png", "svg"))
+        pictures = [name for name in names if name[-3:] in ("pdf", "png", "svg")]
+        assert all(map(bench.download, {*names} - {*pictures[1:]}))
     ZipFile(io.BytesIO(bench.download("everything.zip"))).extractall(tmp_path / "unpacked")
     monkeypatch.chdir(tmp_path / "unpacked")
     line = bench.soup("part").find(id="command").text
     assert Path("results/command.txt").read_text("utf-8") == f"{line}\n"
     arguments = shlex.split(line)[1:]
     # A command that writes a folder must write the same files, and any other the same JSON.
-    writes = command in ("learn", "solve", "phonotactics", "convert", "compare")
+    writes = command in ("learn", "solve", "induce", "phonotactics", "convert", "compare")
     assert (
         cli.main(
             [*arguments, *(["--out", "again"] if writes and "--out" not in line else ["--json"])]
@@ -320,8 +323,8 @@ def test_all_that_is_shown_downloads_and_its_command_runs(
     if writes:
         folder = Path(arguments[arguments.index("--out") + 1] if "--out" in line else "again")
         timed = ("summary.csv", "runs.csv", "held_out.csv") * (command == "compare")
-        for file in (x for x in Path("results").iterdir() if x.name != "command.txt"):
-            again = (folder / file.name).read_bytes()
+        for file in (x for x in Path("results").rglob("*.*") if x.name != "command.txt"):
+            again = (folder / file.relative_to("results")).read_bytes()
             assert again == file.read_bytes() or file.name in (*timed, "argument.docx"), file
     else:
         saved = next(x for x in Path("results").glob("*.json") if x.name != "result.json")

@@ -34,6 +34,8 @@ def act(space: Workspace, action: Mapping[str, Any]) -> str | None:
         case {"do": "cancel", "result": str(n)}:
             space.outcome(int(n)).job.cancel()
             focus = "run"
+        case {"do": "enough", "result": str(n)}:
+            space.outcome(int(n)).job.enough, focus = True, "run"
         case {"do": "show", "result": str(n)}:
             space.show(int(n))
         case {"do": "discard", "result": str(n)}:

@@ -95,6 +95,8 @@ class Command:
     """Whether it reads tableaux or a theory, so that the reading options and the check apply."""
     on_grammar: bool = False
     """Whether it builds on the result that is shown under Learn."""
+    stops_early: bool = False
+    """Whether it answers `Stop` from its `progress` with the best that it has so far."""
     adopted: Callable[[Any, Options], Mapping[str, str | bytes]] | None = None
     """Files of its result that can become the sources."""
 

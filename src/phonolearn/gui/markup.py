@@ -12,6 +12,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader
 from phonolearn.data.json_text import to_json_text
 from phonolearn.data.text import tidy
 from phonolearn.gui.command import Files, Options, Shown
+from phonolearn.results import argument, html, latex, word
 from phonolearn.results.document import Block, Figure, Table
 from phonolearn.results.html import MOST_ROWS, templates
 from phonolearn.results.tables import to_csv
@@ -66,6 +67,15 @@ def table_file(table: Table) -> str:
 
 def json_file(name: str, record: Any) -> Files:
     return {f"{name}.json": lambda: to_json_text(record.to_json())}
+
+
+def argument_files(blocks: Sequence[Block]) -> Files:
+    page, tex, docx = argument.FILES
+    return {
+        page: partial(html.document, blocks),
+        tex: partial(latex.document, blocks),
+        docx: partial(word.document, blocks),
+    }
 
 
 def made(files: Files) -> dict[str, str | bytes]:

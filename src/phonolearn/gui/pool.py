@@ -13,7 +13,7 @@ from multiprocessing.connection import Connection
 from queue import Empty, LifoQueue
 from typing import Any
 
-from phonolearn.data.problems import InputError, Problem
+from phonolearn.data.problems import InputError, Problem, Stop
 from phonolearn.experiments.workers import Progress, deaf_to_ctrl_c, follow_parent
 
 MOST_WORKERS, MOST_IDLE = 6, 2
@@ -30,6 +30,8 @@ class Job:
     share: float = 0
     value: Any = None
     problems: tuple[Problem, ...] = ()
+    enough: bool = False
+    """Set this to have `Stop` raised from the call's `progress`."""
     deadline: float | None = field(default=None, repr=False)
 
     def cancel(self, grace: float = 0.5) -> None:
@@ -59,6 +61,8 @@ def attempt(function: Callable[..., Any], *arguments: Any) -> tuple[Any, tuple[P
         return function(*arguments), ()
     except _Cancelled:
         return None, ()
+    except Stop:
+        return None, (Problem("stopped", "It was stopped before it had found anything."),)
     except InputError as fault:
         return None, fault.problems
     except Exception as fault:
@@ -68,7 +72,7 @@ def attempt(function: Callable[..., Any], *arguments: Any) -> tuple[Any, tuple[P
 
 
 def _serve(line: Connection, make_desk: Callable[[Progress], Any], parent: int) -> None:
-    """A worker's life. It is sent a call, or None to stop the call in hand."""
+    """A worker's life. It is sent a call, or an exception to raise in the call in hand."""
     follow_parent(parent)
     # Killing a worker orphans the locks of its own workers. joblib frees them, and would say so.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
@@ -80,14 +84,15 @@ def _serve(line: Connection, make_desk: Callable[[Progress], Any], parent: int) 
         if time.monotonic() - reported >= GLANCE:
             reported = time.monotonic()
             if line.poll():
-                raise _Cancelled
+                raise line.recv()
             line.send(float(share))
 
     desk = make_desk(progress)
     with suppress(EOFError, OSError):
         line.send(None)
         while True:
-            if call := line.recv():
+            if isinstance(call := line.recv(), tuple):
+                reported = 0.0
                 line.send(attempt(call[0], desk, *call[1:]))
 
 
@@ -105,8 +110,8 @@ class _Worker:
         self.line.send(call)
         told = False
         while job.deadline is None or time.monotonic() < job.deadline:
-            if job.cancelled and not told:
-                self.line.send(None)
+            if (job.cancelled or job.enough) and not told:
+                self.line.send(_Cancelled() if job.cancelled else Stop())
                 told = True
             if self.line.poll(GLANCE):
                 if not isinstance(message := self.line.recv(), float):

@@ -87,7 +87,8 @@ def application(start: Callable[..., Job], folder: Path) -> Starlette:
         if asked.get("do") != "adopt":
             return await _answer(space, asked, act(space, asked))
         space.notice = space.sources.adopt(await _value_of(space.adopted(int(asked["result"]))))
-        return await _answer(space, asked)
+        space.choose("solve")
+        return await _answer(space, asked, "run")
 
     async def upload(request: Request) -> Response:
         space = space_of(request)

@@ -119,9 +119,12 @@ class Sources:
 
     def adopt(self, files: Sequence[tuple[str, bytes]]) -> str:
         """Work on these files from now on, and set aside what was worked on."""
-        names = {name for name, _ in files}
-        aside = (replace(x, role=ASIDE) if x.role in TRAINING else x for x in self.sheets)
-        self._become([*self._made(files), *(x for x in aside if x.name not in names)])
+        sheets = [*self._made(files)]
+        for old in self.sheets:
+            while any(old.name == own.name for own in sheets):
+                old = replace(old, name=f"earlier-{old.name}")
+            sheets.append(replace(old, role=ASIDE) if old.role in TRAINING else old)
+        self._become(sheets)
         return f"The sources are now {', '.join(name for name, _ in files)}."
 
     def open_example(self, name: str) -> str:

@@ -31,7 +31,7 @@ def screen(space: Workspace, *, typing: bool = False) -> Screen:
     typed, outcome = space.typed(name), space.shown(name)
     verdict = space.verdict(begin=not typing)
     # A job may end at any moment. So it is noted first, or it could be drawn unfinished for good.
-    awaited, head, page = _running(verdict, outcome and outcome.job), None, None
+    awaited, head, page = _running(verdict, outcome.job if outcome else None), None, None
     if outcome and outcome.job.succeeded:
         head, page = (space.page(outcome, part) for part in (HEAD, outcome.part))
         awaited += _running(head, page)

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from phonolearn.results.panels import Picture
 
 MOST_ROWS, MOST_FORMS = 100, 8
-_COMMAND = re.compile(r"(?<!\S)(--[a-z][a-z-]*+(?![\w=])|`phonolearn [^`]+`)")
+_COMMAND = re.compile(
+    r"(?<!\S)(--[a-z][a-z-]*+(?![\w=])|`(?:phonolearn [^`]+|induce|learn|predict|solve)`)"
+)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ COMMANDS: dict[str, Command] = {
     "solve": analysing.SOLVE,
     "typology": analysing.TYPOLOGY,
     "compare": analysing.COMPARE,
+    "induce": inducing.INDUCE,
     "phonotactics": inducing.PHONOTACTICS,
     "one-update": stepping.ONE_UPDATE,
     "human-fit": predicting.HUMAN_FIT,

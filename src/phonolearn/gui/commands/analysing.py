@@ -11,10 +11,19 @@ from phonolearn.data.problems import Problem
 from phonolearn.experiments import comparison, comparison_document
 from phonolearn.gui.command import Call, Command, Files, Options, Shown
 from phonolearn.gui.fields import NO, Field
-from phonolearn.gui.markup import document, json_file, made, paged, render, table_file, written
+from phonolearn.gui.markup import (
+    argument_files,
+    document,
+    json_file,
+    made,
+    paged,
+    render,
+    table_file,
+    written,
+)
 from phonolearn.io.converting import TARGETS
 from phonolearn.replications.replication import Replication, StudyName
-from phonolearn.results import argument, html, latex, word
+from phonolearn.results import argument
 from phonolearn.results.command import spelled
 from phonolearn.results.document import Block, Heading, Paragraph, Table
 from phonolearn.results.tables import to_csv
@@ -64,13 +73,8 @@ def _solve(call: Call) -> Solution:
 
 def _argument(solution: Solution, _: Options) -> Shown:
     blocks = argument.blocks(solution)
-    page, tex, docx = argument.FILES
-    files: Files = {
-        page: partial(html.document, blocks),
-        tex: partial(latex.document, blocks),
-        docx: partial(word.document, blocks),
-    }
-    return document(blocks, {**files, **json_file("solution", solution)}, solution.dataset.problems)
+    files = {**argument_files(blocks), **json_file("solution", solution)}
+    return document(blocks, files, solution.dataset.problems)
 
 
 SOLVE = Command(

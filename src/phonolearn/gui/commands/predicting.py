@@ -14,7 +14,7 @@ from phonolearn.results.html import worst_first
 from phonolearn.results.human_fit import HumanFit, human_fit
 from phonolearn.results.predictions import Evaluation
 from phonolearn.results.result import Result
-from phonolearn.results.saving import RESULT_FILE, result_files
+from phonolearn.results.saving import RESULT_FILE, result_json
 from phonolearn.results.tables import prediction_row, to_csv
 
 _GRAMMAR = f"{OUTPUTS}/{RESULT_FILE}"
@@ -22,7 +22,7 @@ _GRAMMAR = f"{OUTPUTS}/{RESULT_FILE}"
 
 def _saved(result: Result) -> dict[str, str | bytes]:
     """The grammar goes with the download, so that the command can be repeated."""
-    return {RESULT_FILE: result_files(result)[RESULT_FILE]}
+    return {RESULT_FILE: result_json(result)}
 
 
 class Predicted(NamedTuple):
