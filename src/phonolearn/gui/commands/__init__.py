@@ -1,0 +1,19 @@
+"""The commands that are on the page, by their names on the command line."""
+
+from phonolearn.gui.command import Command
+from phonolearn.gui.commands import analysing, inducing, learning, predicting, stepping
+
+COMMANDS: dict[str, Command] = {
+    "check": analysing.CHECK,
+    "learn": learning.LEARN,
+    "predict": predicting.PREDICT,
+    "solve": analysing.SOLVE,
+    "typology": analysing.TYPOLOGY,
+    "compare": analysing.COMPARE,
+    "induce": inducing.INDUCE,
+    "phonotactics": inducing.PHONOTACTICS,
+    "one-update": stepping.ONE_UPDATE,
+    "human-fit": predicting.HUMAN_FIT,
+    "convert": analysing.CONVERT,
+    "reproduce": analysing.REPRODUCE,
+}
