@@ -1,6 +1,7 @@
 """A phonotactic grammar and its scores as a document, for the report and the terminal."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 
 from phonolearn.induction.phonotactics.grammar import Weighted
 from phonolearn.results.document import Block, Figure, Heading, Items, Paragraph, Table
@@ -68,7 +69,7 @@ def brief(result: Phonotactics) -> Iterator[Block]:
 
 
 def report(result: Phonotactics) -> list[Block]:
-    blocks: list[Block] = [Heading(f"The phonotactics of {result.file}", 1)]
+    blocks: list[Block] = [Heading(f"The phonotactics of {PurePath(result.file).name}", 1)]
     blocks.append(Paragraph(summary(result)))
     blocks += [Items([str(problem) for problem in result.problems])] * bool(result.problems)
     if result.test.ratings:
@@ -78,8 +79,10 @@ def report(result: Phonotactics) -> list[Block]:
         legend = (
             "# is the edge of a word, and [] is any segment. A feature with α has the same value "
             "in both places, and with -α another. On a tier, all other segments are skipped. "
-            "Observed counts the violations in the list, and expected those that it would have "
-            "with no constraints."
+            "Sonority runs from 1 for stops, through fricatives, nasals and liquids, to 5 for "
+            "glides. Observed counts the violations in the list, and expected those that it would "
+            "have with no constraints. In both, a word counts as its frequency to the power "
+            f"{result.settings.frequency_power:g}."
         )
         blocks += [Heading("Constraints"), Figure(result.plot("weights"), "weights", "The weights")]
         blocks += [Paragraph(legend, aside=True), constraint_table(result.constraints)]

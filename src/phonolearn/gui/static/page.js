@@ -2,6 +2,8 @@
 // All state is the server's. A control's data-do names its action, and the data- attributes of
 // the control and its ancestors are the action's arguments.
 
+"use strict";
+
 const PAUSE = 350; // milliseconds after the last key before the sources are checked
 const LOOK = 50; // milliseconds between looks while the server is at work
 const GONE = "phonolearn does not answer. If it was stopped, copy any text that you need.";

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import count, islice
+from itertools import compress, count, islice
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from phonolearn.induction.phonotactics.alphabet import (
     EDGE_NUMBER,
     Alphabet,
     Corpus,
+    Mask,
     Script,
     Symbols,
     Word,
@@ -30,6 +31,7 @@ from phonolearn.phonology.system import LONGEST_FORM
 MOST_SYMBOLS = 150
 MOST_ARCS = 600_000
 BATCH = 8  # the most constraints in one round
+ROUNDS_AHEAD = 3  # a narrower search loses something in later rounds too
 RIVAL_SHARE = 0.3  # of the best constraint's worth, which the others of its round must have
 SURVEY_EVERY, SIMPLE_TIERS, CLUES = 4, 24, 6  # rounds; classes tried; constraints *X [] Y
 TIER_PRICE = 8.0  # in log-likelihood; with so many tiers to try, chance often offers less
@@ -212,7 +214,7 @@ class Learner:
         try:
             self._adopt(constraints, [*self.weights, *(own.weight for own in batch)])
         except TooLarge:
-            self.scope -= 1
+            self._make_room(ROUNDS_AHEAD * sum(own.worth for own in batch))
         else:
             self._fit(ROUGH)
             self._prune()
@@ -239,13 +241,29 @@ class Learner:
             )
             self.weights = found.x * units
 
+    def _gains(self) -> Floats:
+        """Roughly, the log-likelihood that each constraint adds to the others."""
+        unchecked = self.lattice.marks(self.sums().flows) * np.exp(self.weights)
+        return self._prior.gain(self.observed, unchecked, self.weights)
+
     def _prune(self) -> bool:
         """Drop the constraints that others have made unnecessary, and say if there were any."""
-        unchecked = self.lattice.marks(self.sums().flows) * np.exp(self.weights)
-        gains = self._prior.gain(self.observed, unchecked, self.weights)
-        idle = gains < self._prior.price * np.array([self._costs[x] for x in self.constraints]) / 2
-        if idle.any():
-            self._dropped.update(x for x, own in zip(self.constraints, idle, strict=True) if own)
-            kept = [x for x, own in zip(self.constraints, idle, strict=True) if not own]
-            self._adopt(kept, list(self.weights[~idle]))
+        costs = np.array([self._costs[own] for own in self.constraints])
+        # At half the price of entry, or a constraint on the margin would come and go.
+        if (idle := self._gains() < self._prior.price * costs / 2).any():
+            self._drop(idle)
         return bool(idle.any())
+
+    def _drop(self, which: Mask) -> None:
+        self._dropped.update(compress(self.constraints, which))
+        self._adopt(list(compress(self.constraints, ~which)), list(self.weights[~which]))
+
+    def _make_room(self, worth: float) -> None:
+        """Give up the weakest tier if it does less than what is waiting; else narrow the search."""
+        tiers, gains = np.array([own.tier for own in self.constraints]), self._gains()
+        totals = {tier: gains[tiers == tier].sum() for tier in tiers if tier}
+        if self.scope < NEW_TIERS and min(totals.values(), default=worth) < worth:
+            self._drop(tiers == min(totals, key=totals.__getitem__))
+            self._fit(ROUGH)
+        else:
+            self.scope -= 1
