@@ -152,12 +152,30 @@ def test_paste_a_paradigm_induce_and_work_on_the_analysis(visitor):
     visitor.click("#paste")
     visitor.fill("#name-1", "words.csv")
     visitor.fill("#text-1", "lexeme\tsg\tpl\nriver\tnak\tnagi\ntree\tbok\tboki\nsalt\tlut\tludi")
-    assert "is for “Induce”" in visitor.get("#verdict")
-    assert "/nag/" in visitor.run("induce")
+    visitor.click("#go")
+    visitor.press("Enter")
+    assert "/nag/" in visitor.get("#part")
     visitor.click("#adopt")
     assert "Ready to learn" in visitor.get("#verdict")
     assert visitor.get("#name-1", "value") == "earlier-words.csv"
     assert "A ranking argument" in visitor.run("solve")
+
+
+@pytest.mark.parametrize("visitor", [("chromium", LAPTOP)], ids=["chromium"], indirect=True)
+def test_a_first_task_is_in_sight_and_a_dropped_file_is_read(visitor):
+    visitor.click("#start-learn")
+    assert visitor.get("#part h3", "getBoundingClientRect().bottom") < LAPTOP["height"] * 0.6
+    assert visitor.get("#commands", "getBoundingClientRect().top") > 0
+    visitor.choose("learn")
+    assert visitor.get("#field-learner", "getBoundingClientRect().top") > 100
+    left_to_the_browser = visitor.page.evaluate("""(() => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File(["form"], "tableaux.csv"));
+        const drop = new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true});
+        return document.body.dispatchEvent(drop);
+    })()""")
+    visitor.rest()
+    assert (left_to_the_browser, visitor.get("#text-1", "value")) == (False, "form")
 
 
 @pytest.mark.parametrize("header", ["Host", "Origin"])

@@ -177,6 +177,38 @@ def test_doubtful_data_are_never_green(bench, text, said):
     assert not bench.soup("verdict").select(".good")
 
 
+@pytest.mark.parametrize(
+    ("text", "said", "command"),
+    [
+        (PARADIGMS, "a table of paradigms, with 8 forms", "induce"),
+        (WORDS, "a list of 24 words", "phonotactics"),
+        ("input,outptu,Max\npat,pa,*\npat,pat,\n", "no format that phonolearn knows", None),
+        ("input,overt\nL L,L1 L\nL L L,L L1 L\n", "no candidates or constraints", None),
+    ],
+)
+def test_bare_data_lead_to_their_command(bench, text, said, command):
+    bench.add("data.csv", text)
+    assert said in bench.text("verdict")
+    assert (bench.soup("verdict").find(id="go") or {}).get("data-command") == command
+
+
+@pytest.mark.parametrize(
+    ("command", "found"),
+    [("induce", "/nag/"), ("learn", "Trochaic ≫ Iambic"), ("phonotactics", "from 120 different")],
+)
+def test_an_empty_page_offers_first_tasks(bench, command, found):
+    assert bench.soup("starters").find(id=f"start-{command}")
+    bench.do("start", command=command)
+    assert found in bench.text("part")
+    assert not bench.text("starters")
+
+
+@pytest.mark.parametrize("varying", ["", "kip,ki,3,1,\n,kip,7,,1\n"], ids=["fixed", "variable"])
+def test_a_conflict_is_named_under_maxent(bench, varying):
+    bench.add("data.csv", DELETION + "tak,ta,,1,\n,tak,1,,1\n" + varying)
+    assert "/pat/ → [pa] and /tak/ → [tak] conflict" in bench.run("learn", learner="maxent")
+
+
 def test_every_word_can_be_found_and_downloaded(bench):
     bench.add("data.csv", HEADING + "".join(f"w{n}t,w{n},1,1,\n,w{n}t,,,1\n" for n in range(250)))
     bench.run("learn")

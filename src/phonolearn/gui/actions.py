@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from phonolearn.data.problems import error
+from phonolearn.examples import example_files
+from phonolearn.gui.starters import STARTERS
 from phonolearn.gui.workspace import Workspace
 
 
@@ -14,7 +16,11 @@ def act(space: Workspace, action: Mapping[str, Any]) -> str | None:
         case {"do": "look"}:
             return None
         case {"do": "example", "name": str(name)}:
-            said = sources.open_example(name)
+            said = sources.open_example(example_files(name))
+        case {"do": "start", "command": str(command)} if command in STARTERS:
+            said, focus = sources.open_example(STARTERS[command].files), "run"
+            space.choose(command)
+            space.run(command)
         case {"do": "paste"}:
             focus = f"text-{sources.add_blank().number}"
         case {"do": "edit", "source": str(n), "name": str(what), "value": str(value)}:
@@ -25,6 +31,9 @@ def act(space: Workspace, action: Mapping[str, Any]) -> str | None:
             said, focus = sources.remove_all(), "undo"
         case {"do": "undo"}:
             space.undo()
+        case {"do": "go", "command": str(command)}:
+            space.choose(command)
+            focus = "run"
         case {"do": "choose", "command": str(command)}:
             space.choose(command)
         case {"do": "set", "command": str(command), "name": str(name), "value": str(value)}:

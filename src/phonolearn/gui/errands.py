@@ -11,8 +11,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import cloudpickle
 
-from phonolearn.data.problems import error
+from phonolearn.data.problems import InputError, error
 from phonolearn.experiments.workers import Progress
+from phonolearn.gui.bare_data import recognise
 from phonolearn.gui.command import OUTPUTS, Call, Options, Order, Shown
 from phonolearn.gui.commands import COMMANDS
 from phonolearn.gui.fields import keywords
@@ -71,7 +72,13 @@ def perform(desk: Desk, order: Order, path: Path) -> None:
 
 def verdict(desk: Desk, order: Order) -> str:
     """The short form of the check, which follows every edit."""
-    return render("verdict", *COMMANDS[order.command].run(_call(desk, order)), True)
+    call = _call(desk, order)
+    try:
+        return render("verdict", *COMMANDS[order.command].run(call), True)
+    except InputError as fault:
+        if not (bare := recognise(call, fault)):
+            raise
+        return render("bare_data", bare, COMMANDS[bare.command].title, fault.problems)
 
 
 def _shown(desk: Desk, order: Order, path: Path, part: str, options: Options) -> Shown:

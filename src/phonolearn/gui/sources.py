@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
+from pathlib import Path
 
 from phonolearn.data.problems import InputError, Location, error
-from phonolearn.examples import example_files
 from phonolearn.io.source import MOST_BYTES, Source
 from phonolearn.io.theory_file import is_theory_file
 
@@ -127,10 +127,9 @@ class Sources:
         self._become(sheets)
         return f"The sources are now {', '.join(name for name, _ in files)}."
 
-    def open_example(self, name: str) -> str:
-        files = [(file.name, file.read_bytes()) for file in example_files(name)]
-        said = f"The example {name} has replaced the earlier sources." * bool(self.sheets)
-        self._become(self._made(files))
+    def open_example(self, files: Sequence[Path]) -> str:
+        said = "The example has replaced the earlier sources." * bool(self.sheets)
+        self._become(self._made((file.name, file.read_bytes()) for file in files))
         return said
 
     def _made(self, files: Iterable[tuple[str, bytes]]) -> Iterator[Sheet]:

@@ -10,6 +10,7 @@ from phonolearn.gui.fields import READING
 from phonolearn.gui.markup import render
 from phonolearn.gui.pool import Job
 from phonolearn.gui.sources import ROLES
+from phonolearn.gui.starters import STARTERS
 from phonolearn.gui.workspace import Workspace
 from phonolearn.io.source import MOST_BYTES
 
@@ -44,6 +45,7 @@ def screen(space: Workspace, *, typing: bool = False) -> Screen:
         "commands": (COMMANDS, name),
         "form": (name, command, command.fields(typed), typed),
         "uses": (command, space.order(name)),
+        "starters": ({} if space.sources.sheets or outcome else STARTERS, COMMANDS),
         "results": (space.results(name), outcome, changes),
         "progress": (outcome,),
         "outcome": (outcome, outcome and changes[outcome.number]),

@@ -89,7 +89,7 @@ const look = () => waiting || send({ do: "look" });
 
 function act(action) {
   warn("");
-  return send(action);
+  send(action).then(AFTER[action.do]);
 }
 
 const typed = (box) => ({ ...argumentsOf(box), name: box.name, value: box.value, typing: true });
@@ -106,8 +106,8 @@ function type(box) {
   });
 }
 
-function upload(input) {
-  const files = [...input.files];
+function upload([...files]) {
+  const input = byId("upload");
   const large = files.find((file) => file.size > input.dataset.most);
   input.value = ""; // so that the same file can be chosen again once it is corrected
   warn(large ? `${large.name} is larger than the limit of ${input.dataset.most / 1e6} MB.` : "");
@@ -153,10 +153,17 @@ function goTo({ file, line }) {
   box.scrollTop = (line - 3) * parseFloat(getComputedStyle(box).lineHeight);
 }
 
-// On a narrow screen, or under many settings, the result would begin out of sight.
+// How far an element is below the bars that stay at the top of the window.
+const belowBars = (id) =>
+  byId(id).getBoundingClientRect().top - document.querySelector("header").offsetHeight - byId("commands").offsetHeight;
+
+// Under the settings, most of the result would be out of sight.
 function revealResult() {
-  if (byId("outcome").getBoundingClientRect().top > 0.6 * innerHeight) byId("run").scrollIntoView();
+  if (belowBars("outcome") > 0.3 * innerHeight) scrollBy(0, belowBars("run") - 6);
 }
+
+const revealForm = () => scrollBy(0, Math.min(0, belowBars("form") - 12));
+const AFTER = { run: revealResult, start: revealResult, choose: revealForm, go: revealForm };
 
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("button");
@@ -172,8 +179,7 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   const options = Object.fromEntries(new FormData(event.target, event.submitter));
   const action = argumentsOf(event.target);
-  const done = act(action.do === "example" ? { ...action, ...options } : { ...action, options });
-  if (action.do === "run") done.then(revealResult);
+  act(action.do === "example" ? { ...action, ...options } : { ...action, options });
 });
 
 document.addEventListener("input", ({ target }) => {
@@ -181,13 +187,22 @@ document.addEventListener("input", ({ target }) => {
 });
 
 document.addEventListener("change", ({ target }) => {
-  if (target.type === "file") upload(target);
+  if (target.type === "file") upload(target.files);
   else if ("submit" in target.dataset) target.form.requestSubmit();
   else if (target.type === "checkbox") {
     const value = target.checked ? "yes" : "no";
     act({ ...typed(target), value: value === target.dataset.usual ? "" : value, typing: false });
   } else if (target.matches("select[data-do]")) act({ ...typed(target), typing: false });
 });
+
+// Left to itself, the browser would leave the page and open the file.
+for (const kind of ["dragover", "drop"]) {
+  document.addEventListener(kind, (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    if (kind === "drop") upload(event.dataTransfer.files);
+  });
+}
 
 document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
