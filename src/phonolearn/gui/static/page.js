@@ -159,7 +159,7 @@ const belowBars = (id) =>
 
 // Under the settings, most of the result would be out of sight.
 function revealResult() {
-  if (belowBars("outcome") > 0.3 * innerHeight) scrollBy(0, belowBars("run") - 6);
+  if (belowBars("outcome") > 0.22 * innerHeight) scrollBy(0, belowBars("run") - 6);
 }
 
 const revealForm = () => scrollBy(0, Math.min(0, belowBars("form") - 12));
