@@ -84,18 +84,38 @@ def learn(
     progress: "Progress | None" = None,
     **options: Any,
 ) -> "Result":
-    """Fit a grammar.
+    """Fit a grammar to some data.
 
     Parameters
     ----------
+    *sources
+        A `Dataset`, or whatever `read` takes: files, folders and pandas data frames.
     test
         Held-out data: a dataset, a source or a list of sources.
     jobs, scheduler
         How many cores to use (all by default), or the address of a Dask scheduler.
     progress
-        Called with the share of the work that is done.
+        Called with the share of the work that is done. An exception from it cancels the work.
     **options
         The fields of `Settings` (`learner`, `runs`, `seed`...) and the options of `read`.
+
+    Returns
+    -------
+    Result
+        Every run, with its grammar and predictions. A run that fails to learn is not an error.
+
+    Examples
+    --------
+    >>> data = phonolearn.example("hidden-feet")
+    >>> result = phonolearn.learn(data, learner="edl-batch", seed=1)
+    >>> result.best.success
+    True
+
+    References
+    ----------
+    Jarosz, G. (2015). Expectation driven learning of phonology. Manuscript, UMass Amherst.
+
+    The default learner, `edl-plus`, is our own addition. See :doc:`/learners`.
     """
     from phonolearn.experiments.learning import learn_task
     from phonolearn.experiments.workers import Workers
@@ -128,7 +148,43 @@ def run(
     scheduler: str | None = None,
     progress: "Progress | None" = None,
 ) -> "Experiment | Result":
-    """Run an experiment in TOML, resuming it if it was begun, or a Suite parameter file."""
+    """Run an experiment in TOML, resuming it if it was begun, or a Suite parameter file.
+
+    Parameters
+    ----------
+    file
+        The experiment, or a parameter file of the Hidden Structure Suite.
+    out
+        The folder for the results. For `study.toml` it is `study-results` by default.
+    seed
+        Takes the place of the file's own.
+    overwrite
+        Whether files that exist may be replaced.
+    jobs, scheduler
+        How many cores to use (all by default), or the address of a Dask scheduler.
+    progress
+        Called with the share of the work that is done. An exception from it cancels the work.
+
+    Returns
+    -------
+    Experiment or Result
+        An experiment's tables or, for a Suite file, what `learn` would return.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("study.toml").write_text('''
+    ... runs = 2
+    ... datasets = [{ example = "hidden-feet" }]
+    ... learners = ["edl-batch", "edcd"]
+    ... ''')
+    >>> phonolearn.run("study.toml").table("runs").learner.tolist()
+    ['edl-batch', 'edl-batch', 'edcd', 'edcd']
+
+    References
+    ----------
+    See :doc:`/experiments` and :doc:`/coming-from`.
+    """
     from phonolearn.experiments.experiment import carry_out, results_folder
     from phonolearn.experiments.learning import Task, learn_task
     from phonolearn.experiments.workers import Workers
@@ -161,12 +217,14 @@ def predict(
     run: int | None = None,
     **options: Any,
 ) -> "Evaluation | Scores":
-    """What a learned grammar says for new tableaux or words; a phonotactic one gives scores.
+    """Say what a learned grammar gives for new tableaux or words.
 
     Parameters
     ----------
     result
-        A result, or the path of a saved one.
+        What `learn` or `phonotactics` returned, or the path of a saved result.
+    *sources
+        Files or data frames with the new tableaux or words.
     inputs
         Words to use in place of files.
     heard
@@ -175,6 +233,26 @@ def predict(
         Whose grammar to use, counting from 1. The best run's by default.
     **options
         The options of `read`. Those of the training data hold unless they are given anew.
+
+    Returns
+    -------
+    Evaluation or Scores
+        The forms with their probabilities or, from a phonotactic grammar, a score for each word.
+
+    Examples
+    --------
+    >>> result = phonolearn.learn(phonolearn.example("final-devoicing"), seed=1)
+    >>> phonolearn.predict(result, inputs="lod").predictions[0].overt
+    'lot'
+
+    In a wug test, the form that is heard may leave the underlying form open:
+
+    >>> sorted(own.underlying for own in phonolearn.predict(result, heard="mlut").inferred)
+    ['mlud', 'mlut']
+
+    References
+    ----------
+    The model behind wug tests is our own addition. See :doc:`/lexicon`.
     """
     from phonolearn.results.new_words import predict_with, unheard_words
     from phonolearn.results.result import Result
@@ -203,7 +281,7 @@ def phonotactics(
     progress: "Progress | None" = None,
     **settings: Any,
 ) -> "Phonotactics":
-    """Learn constraints, tiers and weights from a list of words (after Hayes & Wilson 2008).
+    """Learn constraints, tiers and weights from a list of words.
 
     Parameters
     ----------
@@ -211,10 +289,30 @@ def phonotactics(
         Each a path, a data frame or a list of forms. Those of `test` are scored.
     features
         A chart of features for the UCLA Phonotactic Learner, in place of the IPA.
+    sheet
+        The sheet of a workbook of `words`, by name or number.
     seed
         For the interval of the correlation with any ratings. Learning draws nothing.
+    progress
+        Called with the share of the work that is done. An exception from it cancels the work.
     **settings
         `max_constraints`, `variance`, `price`, `frequency_power` and `baseline`.
+
+    Returns
+    -------
+    Phonotactics
+        The weighted constraints, and the scores of any test words. A higher score is better.
+
+    Examples
+    --------
+    >>> words = ["pata", "tika", "kupi", "taku", "piki", "kata", "tupa", "putu"]
+    >>> good, bad = phonolearn.phonotactics(words, test=["kipa", "ktap"]).scores
+    >>> good.score > bad.score
+    True
+
+    References
+    ----------
+    The model is after Hayes & Wilson (2008), and the search is our own addition.
     """
     from phonolearn.experiments.phonotactics import PhonotacticTask
 
@@ -239,6 +337,23 @@ def induce(
         A folder for files that `solve`, `learn` and `predict` take, and for the report.
     progress
         Called with the share of the work that is done. It may raise `Stop`.
+
+    Returns
+    -------
+    Analysis
+        The shortest analysis that the search found, which need not be the shortest there is.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> rows = [["river", "nak", "nagi"], ["tree", "bok", "boki"], ["moon", "sut", "sudi"]]
+    >>> analysis = phonolearn.induce(pd.DataFrame(rows, columns=["lexeme", "sg", "pl"]))
+    >>> [stem.underlying for stem in analysis.stems]
+    ['nag', 'bok', 'sud']
+
+    References
+    ----------
+    The method is our own addition. See :doc:`/induce`.
     """
     from phonolearn.io.paradigms import read_paradigms
 
@@ -258,7 +373,35 @@ def induce(
 
 
 def check(*sources: Any, **options: Any) -> "Report":
-    """What was read, and every problem in it."""
+    """Say what was read, and list every problem in it.
+
+    Parameters
+    ----------
+    *sources
+        A `Dataset`, or whatever `read` takes: files, folders and pandas data frames.
+    **options
+        The options of `read`.
+
+    Returns
+    -------
+    Report
+        Counts of what was read, and the errors, warnings and notes.
+
+    Raises
+    ------
+    InputError
+        Only if the files cannot be read at all. Other errors are in the report.
+
+    Examples
+    --------
+    >>> report = phonolearn.check(phonolearn.example("variation"))
+    >>> report.constraints, report.inputs, report.errors
+    (('*Complex', 'Max', 'Dep'), 2, ())
+
+    References
+    ----------
+    See :doc:`/analysis`.
+    """
     from phonolearn.analysis.check import check
 
     return check(as_dataset(sources, lenient=True, **options))
@@ -267,12 +410,36 @@ def check(*sources: Any, **options: Any) -> "Report":
 def solve(
     *sources: Any, out: str | PathLike[str] | None = None, overwrite: bool = False, **options: Any
 ) -> "Solution":
-    """Exactly: a ranking that yields the data, or a minimal set of forms that conflict.
+    """Find a ranking that yields the data, or a minimal set of forms that conflict.
+
+    The search is exact, and draws nothing at random.
 
     Parameters
     ----------
+    *sources
+        A `Dataset`, or whatever `read` takes: files, folders and pandas data frames.
     out
         A folder for the whole argument, as HTML, LaTeX and a Word document.
+    overwrite
+        Whether files that exist may be replaced.
+    **options
+        The options of `read`.
+
+    Returns
+    -------
+    Solution
+        One grammar and what holds in every grammar or, if there is none, the conflict.
+
+    Examples
+    --------
+    >>> solution = phonolearn.solve(phonolearn.example("final-devoicing"))
+    >>> solution.consistent, solution.ranking
+    (True, ('*FinalVoice', 'Ident[voice]', '*Voice'))
+
+    References
+    ----------
+    The search is our own addition, and builds on the constraint demotion of Tesar & Smolensky
+    (2000). See :doc:`/analysis` and :doc:`/argument`.
     """
     from phonolearn.analysis.solve import solve
     from phonolearn.results import argument
@@ -286,7 +453,30 @@ def solve(
 
 
 def typology(*sources: Any, **options: Any) -> "Typology":
-    """Every language that the constraints generate."""
+    """List every language that the constraints generate. What was heard plays no part.
+
+    Parameters
+    ----------
+    *sources
+        A `Dataset`, or whatever `read` takes: files, folders and pandas data frames.
+    **options
+        The options of `read`.
+
+    Returns
+    -------
+    Typology
+        The languages, each with one grammar and the share of all grammars that give it.
+
+    Examples
+    --------
+    >>> found = phonolearn.typology(phonolearn.example("variation"))
+    >>> sorted(language.said("mist") for language in found.languages)
+    ['mis', 'mist', 'misti']
+
+    References
+    ----------
+    See :doc:`/analysis`.
+    """
     from phonolearn.analysis.typology import typology
 
     return typology(as_dataset(sources, **options))
@@ -295,7 +485,36 @@ def typology(*sources: Any, **options: Any) -> "Typology":
 def convert(
     *sources: Any, to: str, out: str | PathLike[str], overwrite: bool = False, **options: Any
 ) -> "Conversion":
-    """Write the data as a `table`, or for `otsoft`, `praat` or `suite`, and say what is lost."""
+    """Write the same data for another program, and say what is lost.
+
+    Parameters
+    ----------
+    *sources
+        A `Dataset`, or whatever `read` takes: files, folders and pandas data frames.
+    to
+        "table", "otsoft", "praat" or "suite".
+    out
+        The main file. A name with no suffix is a folder for all the files.
+    overwrite
+        Whether files that exist may be replaced.
+    **options
+        The options of `read`.
+
+    Returns
+    -------
+    Conversion
+        The paths that were written, and a warning for whatever the format cannot hold.
+
+    Examples
+    --------
+    >>> data = phonolearn.example("variation")
+    >>> sorted(path.name for path in phonolearn.convert(data, to="praat", out="my.OTGrammar").paths)
+    ['my.OTGrammar', 'my_pairs.PairDistribution']
+
+    References
+    ----------
+    See :doc:`/formats`.
+    """
     from phonolearn.io.converting import convert, main_file
 
     main_file(to, out, overwrite)
@@ -330,20 +549,48 @@ def compare(
     progress: "Progress | None" = None,
     **options: Any,
 ) -> "Comparison":
-    """Several learners, or several sets of constraints, on one dataset.
+    """Compare several learners, or several sets of constraints, on one dataset.
 
     Parameters
     ----------
+    *sources
+        A `Dataset`, or whatever `read` takes: files, folders and pandas data frames.
     learners
         Each as in "gla:parsing=rip,model=hg", or a dictionary of settings. By default all that fit.
     constraint_sets
         Each a list of names, or "all". A dictionary gives the sets names.
+    runs
+        How many times each learner meets each set.
+    seed
+        Drawn and recorded if it is not given.
     folds
         Of cross-validation: 5 by default, or 0 for none.
     smallest
         Search for the fewest constraints with which maxent fits about as well as with all.
+    jobs, scheduler
+        How many cores to use (all by default), or the address of a Dask scheduler.
+    keep
+        A folder for the finished runs, from which an interrupted job resumes.
+    progress
+        Called with the share of the work that is done. An exception from it cancels the work.
     **options
         The options of `read`.
+
+    Returns
+    -------
+    Comparison
+        Tables of the runs, their summary, and tests of the differences.
+
+    Examples
+    --------
+    >>> data = phonolearn.example("hidden-feet")
+    >>> found = phonolearn.compare(data, learners=["edl-batch", "random"], runs=2, folds=0, seed=1)
+    >>> found.table("summary").success.tolist()
+    [1.0, 1.0]
+
+    References
+    ----------
+    The learners are compared by Welch's t-test, as in Jarosz (2015). See :doc:`/rivals`.
     """
     from phonolearn.experiments.comparison import compare, narrowed
 
@@ -358,12 +605,44 @@ def compare(
 
 
 def example(name: str | None = None) -> Any:
-    """An example as a `Dataset` or, with no name, what each example is."""
+    """Read one of the ready examples, or list them.
+
+    Returns
+    -------
+    Dataset or dict
+        The example or, with no `name`, each example's name and description.
+
+    Examples
+    --------
+    >>> "turkish" in phonolearn.example()
+    True
+    >>> phonolearn.example("variation")
+    <Dataset: 2 inputs, 150 tokens, listed tableaux>
+
+    References
+    ----------
+    The examples' words are not field data. See :doc:`/sources`.
+    """
     return dict(EXAMPLES) if name is None else as_dataset(example_files(name))
 
 
 def write_example(name: str, folder: str | PathLike[str], *, overwrite: bool = False) -> list[Path]:
-    """Copy an example's files into a folder."""
+    """Copy an example's files into a folder, to read or edit them.
+
+    Returns
+    -------
+    list of pathlib.Path
+        The files that were written. None that exists is replaced without `overwrite`.
+
+    Examples
+    --------
+    >>> [path.name for path in phonolearn.write_example("final-devoicing", "mine")]
+    ['theory.toml', 'words.csv']
+
+    References
+    ----------
+    See :doc:`/formats` and :doc:`/theories` for what the files hold.
+    """
     files = {Path(folder) / file.name: file.read_bytes() for file in example_files(name)}
     return write_files(files, overwrite=overwrite)
 
@@ -378,14 +657,39 @@ def reproduce(
     keep: str | PathLike[str] | None = None,
     progress: "Progress | None" = None,
 ) -> "Replication":
-    """A published table beside the measured one.
+    """Measure a published table again. A whole table can take many minutes.
 
     Parameters
     ----------
+    name
+        "ts124", "paka", "opacity", "abstract-urs", "parameters", "syntax" or "rivals".
     quick
         One setting and fewer runs.
+    seed
+        The seed from which those of all the runs follow.
+    jobs, scheduler
+        How many cores to use (all by default), or the address of a Dask scheduler.
     keep
         A folder for the finished runs, from which an interrupted job resumes.
+    progress
+        Called with the share of the work that is done. An exception from it cancels the work.
+
+    Returns
+    -------
+    Replication
+        Each published figure beside the measured one.
+
+    Examples
+    --------
+    >>> table = phonolearn.reproduce("abstract-urs", quick=True)  # doctest: +SKIP
+    >>> len(table.rows)  # doctest: +SKIP
+    26
+
+    References
+    ----------
+    Jarosz, G. (2015). Expectation driven learning of phonology. Manuscript, UMass Amherst.
+
+    See :doc:`/replications` for the other sources.
     """
     from phonolearn.replications.replication import replicate
 

@@ -24,13 +24,27 @@ TIES_NAMED = 20  # of forms that were generated and not heard
 
 @dataclass(frozen=True)
 class Report:
+    """What `check` found.
+
+    Attributes
+    ----------
+    constraints
+        Their names.
+    inputs, tokens
+        How many inputs there are, and the sum of the frequencies.
+    candidates
+        How many there are, or None where the theory makes too many to count.
+    problems
+        Each `Problem`: errors, then warnings, then notes.
+    errors
+        Only those that would stop learning.
+    """
+
     constraints: tuple[str, ...]
     inputs: int
     candidates: int | None
-    """None where the theory makes too many to count."""
     tokens: float
     problems: tuple[Problem, ...]
-    """Errors, then warnings, then notes."""
 
     @property
     def errors(self) -> tuple[Problem, ...]:

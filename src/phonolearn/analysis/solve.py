@@ -52,6 +52,27 @@ class Solution:
     """A grammar that generates the data, or forms that no grammar generates together.
 
     Whatever takes longer than finding one solution is worked out when it is asked for.
+
+    Attributes
+    ----------
+    consistent
+        Whether some grammar generates the data.
+    explanation
+        The answer in words.
+    ranking
+        One that works, highest first.
+    forced
+        What holds in every solution, as its `conditions`.
+    parses
+        The hidden structure of each input in this solution.
+    conflict
+        With no solution, the forms that cannot all be generated.
+    minimal
+        Whether it is proven that the conflict needs each of its inputs.
+    impossible
+        The forms that no grammar gives, even alone.
+    remedies
+        The catalogue's constraints that would end the conflict.
     """
 
     dataset: Dataset
@@ -59,9 +80,7 @@ class Solution:
     found: CategoricalGrammar | None = None
     conflict: tuple[Datum, ...] = ()
     minimal: bool = True
-    """Whether it is proven that the conflict needs each of its inputs."""
     impossible: tuple[Datum, ...] = ()
-    """The forms that no grammar gives, even alone."""
     work: int = WORK_TO_DECIDE
 
     def _solver(self) -> Solver:

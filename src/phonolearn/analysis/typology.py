@@ -33,17 +33,25 @@ MOST_FORMS = 10_000_000
 
 @dataclass(frozen=True, eq=False)
 class Language:
-    """What some grammars say for every input."""
+    """What some grammars say for every input.
+
+    Attributes
+    ----------
+    count
+        How many rankings (or settings) give it.
+    share
+        `count`, as a share of all that respect the fixed rankings.
+    grammar
+        One of them.
+    forms
+        The overt form of each input; several where they tie.
+    """
 
     number: int
     count: int
-    """How many rankings (or settings) give it."""
     share: float
-    """`count`, as a share of all that respect the fixed rankings."""
     grammar: NamedGrammar
-    """One of them."""
     forms: Mapping[str, tuple[str, ...]] = field(repr=False)
-    """The overt form of each input; several where they tie."""
     _source: Dataset = field(repr=False)
 
     @property
@@ -66,12 +74,21 @@ class Language:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Typology:
-    """Languages are numbered from 1, those with the most grammars first."""
+    """Every language that some constraints generate.
+
+    Attributes
+    ----------
+    inputs
+        The inputs that the languages pronounce.
+    languages
+        Each `Language`, those with the most grammars first. They are numbered from 1.
+    grammars
+        How many rankings (or settings) there are in all.
+    """
 
     inputs: tuple[str, ...]
     languages: tuple[Language, ...]
     grammars: int
-    """How many rankings (or settings) there are in all."""
 
     def language(self, number: int) -> Language:
         if not 1 <= number <= len(self.languages):

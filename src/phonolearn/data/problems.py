@@ -25,7 +25,19 @@ NOWHERE = Location()
 
 @dataclass(frozen=True)
 class Problem:
-    """One finding. An error stops learning; a warning or a note is only shown."""
+    """One finding. An error stops learning; a warning or a note is only shown.
+
+    Attributes
+    ----------
+    kind
+        A short name by which a script can tell it, such as "tie".
+    message, remedy
+        What is wrong, and what to do about it.
+    where
+        The `file` and the `line`.
+    severity
+        "error", "warning" or "note".
+    """
 
     kind: str
     message: str
@@ -50,7 +62,25 @@ class Problem:
 
 
 class InputError(ValueError):
-    """Bad data or options. The command line shows it without a traceback and exits with 2."""
+    """Bad data or options. The command line shows it without a traceback and exits with 2.
+
+    Attributes
+    ----------
+    problems
+        A `Problem` for each error.
+
+    Examples
+    --------
+    >>> try:
+    ...     phonolearn.example("turkis")
+    ... except phonolearn.InputError as fault:
+    ...     print(fault.problems[0].message)
+    Unknown example 'turkis'.
+
+    References
+    ----------
+    See :doc:`/analysis` for the kinds of problem.
+    """
 
     def __init__(self, *problems: Problem) -> None:
         super().__init__(*problems)
@@ -93,4 +123,23 @@ def unknown(what: str, word: str, known: Iterable[str], where: Location = NOWHER
 
 
 class Stop(Exception):
-    """Raised by the `progress` of `induce`, it ends the search with the best analysis so far."""
+    """Raised by the `progress` of `induce`, it ends the search with the best analysis so far.
+
+    Examples
+    --------
+    This gives the search half a minute:
+
+    >>> import time
+    >>> import pandas as pd
+    >>> deadline = time.monotonic() + 30
+    >>> def hurry(share):
+    ...     if time.monotonic() > deadline:
+    ...         raise phonolearn.Stop
+    >>> table = pd.DataFrame({"lexeme": ["a", "b"], "sg": ["nak", "bok"], "pl": ["nagi", "boki"]})
+    >>> phonolearn.induce(table, progress=hurry).stopped
+    False
+
+    References
+    ----------
+    See :doc:`/induce`.
+    """

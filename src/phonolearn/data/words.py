@@ -6,13 +6,36 @@ from phonolearn.data.problems import NOWHERE, Location
 
 
 class Observation(NamedTuple):
-    """An input heard as an overt form. With a lexicon the input names morphemes: `cat+PL`."""
+    """An input that was heard as an overt form.
+
+    Attributes
+    ----------
+    input
+        An underlying form or, with a lexicon, the names of some morphemes: `cat+PL`.
+    overt
+        What was heard.
+    frequency
+        How often it was heard.
+    item_class
+        A group, for accuracy by class.
+    foil
+        The other option in a forced choice.
+
+    Examples
+    --------
+    >>> phonolearn.Observation("nag", "nak").frequency
+    1.0
+
+    References
+    ----------
+    See :doc:`/formats` for the columns that give these fields.
+    """
 
     input: str
     overt: str
     frequency: float = 1.0
-    item_class: str = ""  # groups items for accuracy by class
-    foil: str | None = None  # the other option in a forced choice
+    item_class: str = ""
+    foil: str | None = None
     where: Location = NOWHERE
 
 

@@ -39,7 +39,22 @@ def language_of(ranking: Sequence[str]) -> Dataset:
 
 @cache
 def stress_language(number: int) -> Dataset:
-    """A benchmark language, numbered as by Prickett. No learner sees the ranking."""
+    """One of the 124 benchmark stress languages, numbered from 1 as by Prickett.
+
+    Returns
+    -------
+    Dataset
+        The language's words, as light and heavy syllables. No learner sees its ranking.
+
+    Examples
+    --------
+    >>> len(phonolearn.stress_language(1).observations)
+    62
+
+    References
+    ----------
+    Tesar, B. & Smolensky, P. (2000). *Learnability in Optimality Theory*. MIT Press.
+    """
     if number not in LANGUAGES:
         raise error("no-language", f"There is no language {number}.", "They run from 1 to 124.")
     table = Path(__file__).with_name("ts124-rankings.tsv").read_text("utf-8")

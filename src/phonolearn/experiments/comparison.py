@@ -38,14 +38,26 @@ _TESTED = ("success", "data", "log_likelihood")
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    """Tidy tables: a row for each entrant, each run, each run on a fold, and each test."""
+    """What `compare` found. `table` gives any of its tables as a pandas data frame.
+
+    Attributes
+    ----------
+    summary
+        A row for each learner with each set of constraints.
+    runs, held_out
+        A row for each run, and for each run on a fold.
+    tests, likelihood_ratio_tests
+        A row for each test between learners, and between nested sets of constraints.
+    smallest
+        The adequate set of fewest constraints, if it was asked for.
+    """
 
     summary: list[Row]
     runs: list[Row]
     held_out: list[Row]
     tests: list[Row]
     likelihood_ratio_tests: list[Row]
-    smallest: Row | None  # the adequate set of fewest constraints, if it was asked for
+    smallest: Row | None
     seed: int
     folds: int
     fold_unit: str | None  # "inputs" or "tokens"

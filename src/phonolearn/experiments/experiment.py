@@ -26,7 +26,15 @@ RECORD, KEPT = "experiment.json", "finished"
 
 @dataclass(frozen=True, repr=False)
 class Experiment:
-    """`tables` has `summary`, `runs`, `timings`, and those that the experiment asked for."""
+    """A finished experiment. `table` gives any of its tables as a pandas data frame.
+
+    Attributes
+    ----------
+    folder
+        Where it was written.
+    tables
+        By name: `summary`, `runs`, `timings`, and those that the experiment asked for.
+    """
 
     folder: Path
     tables: dict[str, list[Row]]

@@ -41,6 +41,22 @@ class RivalAnalysis(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Analysis:
+    """What `induce` found in a table of paradigms.
+
+    Attributes
+    ----------
+    stems, affixes
+        The underlying forms, by lexeme and by column.
+    ranking
+        The constraints, highest first.
+    cells
+        For each lexeme and column, the `observed` and the `predicted` form.
+    rivals
+        Other analyses that are nearly as short.
+    dataset
+        The analysis as a `Dataset`, for `solve` and `learn`.
+    """
+
     paradigms: Paradigms
     stems: tuple[Stem, ...]
     affixes: tuple[Affix, ...]

@@ -22,9 +22,18 @@ TARGETS = {
 
 
 class Conversion(NamedTuple):
+    """What `convert` wrote.
+
+    Attributes
+    ----------
+    paths
+        The files.
+    problems
+        What the target cannot hold, and what was done about it.
+    """
+
     paths: list[Path]
     problems: tuple[Problem, ...]
-    """What the target cannot hold, and what was done about it."""
 
 
 def main_file(to: str, out: str | PathLike[str], overwrite: bool) -> Path:

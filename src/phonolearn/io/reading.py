@@ -187,15 +187,35 @@ def read(*sources: Any, fallback: Theory | None = None, **options: Any) -> Datas
 
     Parameters
     ----------
+    *sources
+        Paths and data frames. Each one's format is told from its content.
     fallback
         The theory to use if the files hold only words.
     **options
-        `theory`, `constraints`, `strata`, `weight`, `hidden` and `sheet`: see `ReadOptions`.
+        `theory`, `constraints`, `strata`, `weight`, `hidden` and `sheet`, which do the same as the
+        command line's options of those names.
+
+    Returns
+    -------
+    Dataset
+        The theory and the observations, with any warnings in its `problems`.
 
     Raises
     ------
     InputError
         With every error that was found, each with its file and line.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> rows = [["pat", "pa", 1, 0, 1], ["pat", "pat", 0, 1, 0]]
+    >>> table = pd.DataFrame(rows, columns=["input", "overt", "frequency", "NoCoda", "Max"])
+    >>> phonolearn.read(table).theory.constraints
+    ('NoCoda', 'Max')
+
+    References
+    ----------
+    See :doc:`/formats` for the formats and the options.
     """
     dataset = read_leniently(*sources, fallback=fallback, **options)
     raise_errors(dataset.problems)

@@ -23,11 +23,22 @@ class Option(NamedTuple):
 
 
 class Update(NamedTuple):
+    """The working of one update of online EDL.
+
+    Attributes
+    ----------
+    choices
+        Those that the word bears on, the most changed first. Each is a list of options, with their
+        `name`, `old` probability, `matches`, `reward` and `new` probability.
+    grammar
+        The grammar after the update.
+    """
+
     word: Observation
     samples: int
     rate: float
-    choices: list[list[Option]]  # those that the word bears on, the most changed first
-    grammar: ChoiceGrammar  # after the update
+    choices: list[list[Option]]
+    grammar: ChoiceGrammar
 
 
 def unmatched(choice: list[Option]) -> bool:
@@ -44,7 +55,25 @@ def one_update(
     rate: float | None = None,
     seed: int | None = None,
 ) -> Update:
-    """Hear one word, starting from `grammar` or from even odds. The defaults are edl-online's."""
+    """Hear one word, starting from `grammar` or from even odds. The defaults are edl-online's.
+
+    Returns
+    -------
+    Update
+        The working for each choice that the word bears on, and the grammar afterwards.
+
+    Examples
+    --------
+    >>> from phonolearn.learners.one_update import one_update
+    >>> data = phonolearn.example("hidden-feet")
+    >>> update = one_update(data, data.observations[0], seed=1)
+    >>> [option.old for option in update.choices[0]]
+    [0.5, 0.5]
+
+    References
+    ----------
+    Jarosz (2015), §2.2. See :doc:`/gui` for the meaning of each number.
+    """
     asked = resolve(Settings(learner="edl-online", samples=samples, rate=rate), dataset)
     settings, rng = (
         OnlineEdlSettings(samples=asked.samples, rate=asked.rate),

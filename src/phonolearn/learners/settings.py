@@ -64,6 +64,9 @@ class Settings(_Fields):  # type: ignore[misc]
     __doc__ = (
         "How to learn. What is left unset takes the learner's default.\n\nParameters\n----------\n"
         + "".join(f"{name}\n    {own.metadata['help']}\n" for name, own in _EVERY.items())
+        + "\nExamples\n--------\n>>> phonolearn.Settings(learner='gla', rate=0.5).given()\n"
+        "{'learner': 'gla', 'rate': 0.5}\n"
+        "\nReferences\n----------\nSee :doc:`/learners`, :doc:`/maxent` and :doc:`/rivals`.\n"
     )
 
     def __post_init__(self) -> None:

@@ -26,6 +26,16 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Replication:
+    """A published table beside the measured one.
+
+    Attributes
+    ----------
+    rows
+        Each with its `name`, and its `published` and `measured` figures.
+    notes
+        Remarks on the method.
+    """
+
     title: str
     rows: tuple[Cell, ...]
     seed: int

@@ -22,10 +22,24 @@ _FLOOR = 1e-4  # a model's accuracy is a sample, so 0 and 1 mean only nearly so
 
 @dataclass(frozen=True)
 class HumanFit:
+    """The point in learning at which a model is most like people.
+
+    Attributes
+    ----------
+    iteration
+        That point.
+    divergence
+        KL(human ‖ model) there, in nats.
+    cells
+        The language, class, measure, and human and model accuracy, at that iteration.
+    curve
+        The iteration and divergence, at every checkpoint.
+    """
+
     iteration: int
-    divergence: float  # KL(human ‖ model), in nats
-    cells: tuple[Row, ...]  # language, class, measure, human and model, at that iteration
-    curve: tuple[Row, ...]  # iteration and divergence, at every checkpoint
+    divergence: float
+    cells: tuple[Row, ...]
+    curve: tuple[Row, ...]
 
     def to_json(self) -> dict[str, Any]:
         return dict(vars(self))
@@ -54,6 +68,24 @@ def human_fit(
     divergence
         'normalised' scales each side's accuracies to sum to 1, and so compares their pattern.
         'bernoulli' sums the divergences of the cells, and so compares their level too.
+
+    Returns
+    -------
+    HumanFit
+        The iteration at which the model is most like the people, and the divergence there.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> data = phonolearn.example("final-devoicing")
+    >>> result = phonolearn.learn(data, learner="edl-online", seed=1)
+    >>> people = pd.DataFrame({"class": ["alternating", "voiceless"], "accuracy": [0.7, 0.9]})
+    >>> phonolearn.human_fit(people, result).iteration < result.best.iterations
+    True
+
+    References
+    ----------
+    Both divergences are reconstructions from Jarosz's slides. See :doc:`/theories`.
     """
     if divergence not in get_args(Divergence):
         raise unknown("divergence", divergence, get_args(Divergence))

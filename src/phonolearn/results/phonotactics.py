@@ -27,15 +27,39 @@ KINDS = ("weights", "ratings")
 
 @dataclass(frozen=True, repr=False)
 class Phonotactics:
+    """A grammar that was learned from a list of words. `phonotactics` returns one.
+
+    Attributes
+    ----------
+    constraints
+        Each with its `name` and `weight`, from the heaviest.
+    tiers
+        The classes of segments on which some constraints look past the rest.
+    scores, correlation
+        Those of the test words, as in `Scores`.
+    words
+        How many different words were learned from.
+    log_likelihood
+        The mean of ln P(word) over them, weighted as in learning.
+
+    Examples
+    --------
+    >>> found = phonolearn.phonotactics(["pata", "tika", "kupi", "taku"], test=["kipa"])
+    >>> found.words, found.table("scores").form.tolist()
+    (4, ['kipa'])
+
+    References
+    ----------
+    The model is after Hayes & Wilson (2008).
+    """
+
     grammar: PhonotacticGrammar
     test: Scores
     settings: Settings
     seed: int
     file: str
     words: int
-    """How many different ones were learned from."""
     log_likelihood: float
-    """The mean of ln P(word) over them, weighted as in learning."""
     problems: tuple[Problem, ...]
     environment: Mapping[str, str]
     version: str = __version__

@@ -22,13 +22,23 @@ WRONG = 0.9  # a word with a lower accuracy is listed as wrong
 
 
 class Prediction(NamedTuple):
-    """`observed` and `predicted` are shares of the input; `observed` is None if it is unheard."""
+    """One overt form of one input.
+
+    Attributes
+    ----------
+    input, overt
+        The input, and the form.
+    observed, predicted
+        The form's share of the input. `observed` is None if the input was never heard.
+    steps, hidden
+        The likeliest underlying form, parse or derivation, step by step and as one text.
+    """
 
     input: str
     overt: str
     observed: float | None
     predicted: float
-    steps: tuple[str, ...]  # the likeliest underlying form, parse or derivation
+    steps: tuple[str, ...]
 
     @property
     def hidden(self) -> str:
@@ -45,11 +55,23 @@ class Inferred(NamedTuple):
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Every form that was heard or said, by input. With no observations there are no scores."""
+    """Every form that was heard or said, by input. With no observations there are no scores.
+
+    Attributes
+    ----------
+    predictions
+        Each `Prediction`.
+    log_likelihood
+        Σ frequency × ln predicted. It is −∞ if any heard form is never said.
+    accuracy
+        The mean over inputs of Σ min(observed, predicted).
+    inferred
+        After a wug test, each new `morpheme` with an `underlying` form and its `probability`.
+    """
 
     predictions: tuple[Prediction, ...]
-    log_likelihood: float | None  # Σ frequency × ln predicted; −∞ if any form is `unsaid`
-    accuracy: float | None  # the mean over inputs of Σ min(observed, predicted)
+    log_likelihood: float | None
+    accuracy: float | None
     inferred: tuple[Inferred, ...] = ()
 
     @classmethod

@@ -40,9 +40,20 @@ def _varies(pairs: Floats) -> bool:
 
 @dataclass(frozen=True)
 class Scores:
+    """How well some words fit a phonotactic grammar.
+
+    Attributes
+    ----------
+    scores
+        Each `form` with its `score`, which is 0 for a perfect word and otherwise below 0.
+    ratings
+        The mean of each form that has any.
+    correlation
+        That of the scores with the ratings, or None if there is none to give.
+    """
+
     scores: tuple[Score, ...]
     ratings: Mapping[str, float]
-    """The mean of each form that has any."""
     seed: int
     problems: tuple[Problem, ...] = ()
 

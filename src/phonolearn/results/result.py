@@ -30,7 +30,27 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
-    """One run. Learning again with `seed` and the same settings repeats it."""
+    """One run. Learning again with `seed` and the same settings repeats it.
+
+    Attributes
+    ----------
+    seed
+        The number from which its random numbers followed.
+    success
+        Whether it met the learner's rule for having learned the data.
+    iterations
+        How many passes it made or, for an online learner, how many data it heard.
+    accuracy, log_likelihood, predictions
+        Those of the training data, as in an `Evaluation`.
+    test
+        The `Evaluation` of the held-out data, if there were any.
+    grammar
+        What was learned. The result's tables `ranking` and `values` give its numbers.
+    trace
+        The scores at each checkpoint.
+    notes
+        Remarks on the run, in words.
+    """
 
     seed: int
     success: bool
@@ -72,14 +92,42 @@ class Run:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """All the runs of one job, with everything needed to repeat it."""
+    """All the runs of one job, with everything needed to repeat it. `learn` returns one.
+
+    Attributes
+    ----------
+    dataset, test
+        The training data, and any held-out data.
+    settings
+        The `Settings`, with the seed and the learner's defaults filled in.
+    runs
+        Each `Run`, in order.
+    problems
+        The warnings and notes about the data.
+    diagnosis
+        Why a run failed, or None.
+
+    Examples
+    --------
+    >>> result = phonolearn.learn(phonolearn.example("final-devoicing"), seed=1)
+    >>> print(*result.forced.conditions, sep="; ")
+    *FinalVoice ≫ Ident[voice]; Ident[voice] ≫ *Voice
+    >>> result.lexicon()[0].underlying
+    'nag'
+    >>> result.table("predictions").overt.tolist()[:2]
+    ['nak', 'nagi']
+
+    References
+    ----------
+    See :doc:`/results` and :doc:`/reports`.
+    """
 
     dataset: Dataset
     settings: Settings
     runs: tuple[Run, ...]
     test: Dataset | None = None
     problems: tuple[Problem, ...] = ()
-    diagnosis: Diagnosis | None = None  # why a run failed
+    diagnosis: Diagnosis | None = None
     version: str = __version__
     environment: dict[str, str] = field(default_factory=dict)
 
@@ -128,10 +176,17 @@ class Result:
 
     @property
     def forced(self) -> ForcedRankings:
+        """The rankings that hold in every grammar for the data, as its `conditions`."""
         return self.settled().forced
 
     def lexicon(self, run: Run | None = None) -> list[Entry]:
-        """Each morpheme's underlying form, with all that the data leave open."""
+        """Give each morpheme's underlying form, with all that the data leave open.
+
+        Returns
+        -------
+        list
+            For each `morpheme`, its `underlying` form and the `alternatives` that do as well.
+        """
         run = run or self.best
         forms = self.settled(run).alternatives.forms if run.lexicon and run.success else {}
         return [
@@ -144,19 +199,31 @@ class Result:
         ]
 
     def table(self, name: str) -> "DataFrame":
-        """A tidy table; `results.tables.TABLES` lists them."""
+        """Give one of the tables that :doc:`/results` lists, such as "predictions".
+
+        Returns
+        -------
+        pandas.DataFrame
+            The rows of all the runs.
+        """
         from phonolearn.results.tables import TABLES, frame, rows
 
         return frame({table: rows(self, table) for table in TABLES}, name)
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> list[Path]:
-        """Write `result.json`, which `load` reads, a CSV file for each table, and the report."""
+        """Write `result.json`, which `load` reads, a CSV file for each table, and the report.
+
+        Returns
+        -------
+        list of pathlib.Path
+            The files that were written.
+        """
         from phonolearn.results.saving import save
 
         return save(self, path_of(folder), overwrite)
 
     def plot(self, *kinds: str, run: int | None = None, only: Sequence[str] = ()) -> "Picture":
-        """A matplotlib figure of one or more of `results.pictures.KINDS`, side by side.
+        """Draw one or more of the pictures that :doc:`/reports` lists, side by side.
 
         Parameters
         ----------
@@ -164,6 +231,11 @@ class Result:
             Counting from 1. By default the best run, and for curves the mean of all.
         only
             The words, classes or values to draw.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            It also has a method `save`, which takes a path.
         """
         from phonolearn.results.pictures import plot
 

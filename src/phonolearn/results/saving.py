@@ -153,7 +153,25 @@ def save_with_report(
 
 
 def load(path: str | PathLike[str]) -> Result | phonotactics.Phonotactics:
-    """A saved result, from its `result.json` or from the folder that holds it."""
+    """Open a saved result, from its `result.json` or from the folder that holds it.
+
+    The file is plain data, and opening it runs no code.
+
+    Returns
+    -------
+    Result or Phonotactics
+        What was saved, by this version of phonolearn or an earlier one.
+
+    Examples
+    --------
+    >>> _ = phonolearn.learn(phonolearn.example("hidden-feet"), seed=7).save("saved")
+    >>> phonolearn.load("saved").best.seed
+    7
+
+    References
+    ----------
+    See :doc:`/results`.
+    """
     given = path_of(path)
     file = given / RESULT_FILE if given.is_dir() else given
     where, remedy = Location(str(file)), "Give the folder or result.json that `learn --out` wrote."

@@ -21,20 +21,40 @@ class Prior(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    """Everything that a set of files says."""
+    """A theory, and the observations that it should explain. `read` makes one from files.
+
+    Attributes
+    ----------
+    theory
+        The candidates and constraints, or the parameters.
+    observations
+        An `Observation` for each (input, overt) pair that was heard, with a frequency above 0.
+    unheard
+        Inputs with no observation, to be predicted.
+    fixed
+        (higher, lower) pairs of constraints that hold whatever the data say.
+    problems
+        Each `Problem` that reading found.
+
+    Examples
+    --------
+    >>> heard = (phonolearn.Observation("L L", "L1 L"), phonolearn.Observation("L L L", "L L1 L"))
+    >>> phonolearn.Dataset(phonolearn.Metrical(), heard).inputs
+    ('L L', 'L L L')
+
+    References
+    ----------
+    See :doc:`/python`.
+    """
 
     theory: Theory
     observations: tuple[Observation, ...]
-    """One for each (input, overt) pair that was heard, with a frequency above 0."""
     unheard: tuple[str, ...] = ()
-    """Inputs with no observation, to be predicted."""
     fixed: tuple[tuple[str, str], ...] = ()
-    """(higher, lower) pairs of constraints that hold whatever the data say."""
     initial: Mapping[str, float] = field(default_factory=dict)
     """Starting ranking values given in the files; used only when asked for."""
     priors: Mapping[str, Prior] = field(default_factory=dict)
     problems: tuple[Problem, ...] = ()
-    """What reading found."""
     files: tuple[str, ...] = ()
     reading: Mapping[str, Any] = field(default_factory=dict)
     """The options that `read` was given, and the `files` if a command line could give them."""

@@ -121,6 +121,19 @@ class FunctionTheory(Theory):
         function gets a mapping from names to values.
     constraints
         Their names. The function gets a sequence of them, the highest first.
+
+    Examples
+    --------
+    >>> def say(settings, word):
+    ...     return word[:-1] if settings["apocope"] else word
+    >>> theory = phonolearn.FunctionTheory(say, parameters=["apocope"])
+    >>> data = phonolearn.Dataset(theory, (phonolearn.Observation("pata", "pat"),))
+    >>> phonolearn.learn(data, seed=1).best.success
+    True
+
+    References
+    ----------
+    See :doc:`/parameters`.
     """
 
     kind = "function"

@@ -127,6 +127,19 @@ class Metrical(Theory):
         Whether `codas` make a syllable heavy, or only long `vowels` and diphthongs.
     stress
         Whether `all` stresses are heard, or only the `main` one.
+
+    Examples
+    --------
+    >>> theory = phonolearn.Metrical(["FootBin", "Parse", "Iambic", "FtNonfinal", "AFL", "AFR"])
+    >>> data = phonolearn.Dataset(theory, (phonolearn.Observation("L L L", "L L1 L"),))
+    >>> phonolearn.solve(data).consistent
+    True
+
+    References
+    ----------
+    Tesar, B. & Smolensky, P. (2000). *Learnability in Optimality Theory*. MIT Press.
+
+    See :doc:`/prosody`.
     """
 
     kind = "metrical"

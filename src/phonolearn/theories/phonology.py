@@ -60,7 +60,26 @@ class _Stage(NamedTuple):
 
 
 class Phonology(Theory):
-    """`description` has the keys of a theory file (docs/theories.md); `find` gives their lines."""
+    """A GEN and a CON, from which the tableaux are built.
+
+    Parameters
+    ----------
+    description
+        A dictionary with the keys of a theory file.
+    find
+        Gives the line of each key in a file, for messages.
+
+    Examples
+    --------
+    >>> theory = phonolearn.Phonology({"gen": "deletion", "standard": ["Max", "NoCoda"]})
+    >>> data = phonolearn.Dataset(theory, (phonolearn.Observation("patak", "pata"),))
+    >>> phonolearn.solve(data).ranking
+    ('NoCoda', 'Max')
+
+    References
+    ----------
+    See :doc:`/theories`.
+    """
 
     kind = "phonology"
     _pruned = True
