@@ -1,38 +1,79 @@
-"""Each page's `sh` and `python` blocks run in order, in an empty folder."""
+"""The manual is true: its examples run and print what it shows, and its links lead somewhere."""
 
+import doctest
+import inspect
 import re
-import shlex
-from pathlib import Path
+from pkgutil import resolve_name
 
 import pytest
+from manual import BLOCK, ROOT, run_blocks
 
-from phonolearn.cli import main
+import phonolearn
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r'^```(\w*)(?: title="([^"]+)")?\n(.*?)^```$', re.DOTALL | re.MULTILINE)
+README, DOCS = ROOT / "README.md", ROOT / "docs"
+PAGES = [README, *sorted(DOCS.rglob("*.md"))]
+REFERENCE = re.findall(
+    r"^\.\. auto\w+:: ([\w.]+)", (DOCS / "api.md").read_text("utf-8"), re.MULTILINE
+)
+each_page = pytest.mark.parametrize(
+    "page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix()
+)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_the_examples_run(page, tmp_path, monkeypatch):
+def lines(text):
+    return [" ".join(line.split()) for line in text.splitlines() if line.strip()]
+
+
+def prose(page):
+    return BLOCK.sub("", page.read_text("utf-8"))
+
+
+@each_page
+def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
+    """In order, in an empty folder. An `output` block has lines that the code above it printed."""
     monkeypatch.chdir(tmp_path)
-    names = {"__name__": "__main__"}
-    for language, file, text in BLOCK.findall(page.read_text("utf-8")):
-        if file:
-            Path(file).parent.mkdir(exist_ok=True)
-            Path(file).write_text(text, "utf-8")
-        elif language == "python":
-            exec(compile(text, page.name, "exec"), names)
-        elif language == "sh":
-            for line in text.replace("\\\n", " ").splitlines():
-                if words := shlex.split(line, comments=True):
-                    assert words[0] == "phonolearn"
-                    assert main(words[1:]) == (2 if "# exits with 2" in line else 0), line
+    printed = []
+    for language, text in run_blocks(page):
+        if language == "output":
+            assert [line for line in lines(text) if line not in printed] == []
+        printed = lines(capsys.readouterr().out)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", own.lower()).replace(" ", "-") for own in headings}
+
+
+@each_page
 def test_the_links_lead_somewhere(page):
-    prose = re.sub("`[^`]*`", "", BLOCK.sub("", page.read_text("utf-8")))
-    targets = re.findall(r"\]\((?!http|#)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
-    assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[0].read_text("utf-8")
+    for path, anchor in re.findall(
+        r"\]\((?!http)([^)#]*)#?([^)]*)", re.sub("`[^`]*`", "", prose(page))
+    ):
+        assert (target := page.parent / (path or page.name)).exists()
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_every_page_is_in_the_readme_and_in_the_navigation():
+    names = {page.relative_to(DOCS).with_suffix("").as_posix() for page in PAGES[1:]} - {"index"}
+    assert names - {*lines((DOCS / "index.md").read_text("utf-8"))} == set()
+    assert names - {*re.findall(r"\(docs/([\w/-]+)\.md\)", prose(README))} == {"changelog"}
+
+
+def test_every_public_name_is_in_the_reference():
+    assert {f"phonolearn.{name}" for name in phonolearn.__all__} - {*REFERENCE} == set()
+
+
+@pytest.mark.parametrize("name", REFERENCE)
+def test_a_docstring_has_its_sections_and_its_examples_hold(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    named = resolve_name(name)
+    text = inspect.getdoc(named)
+    sections = {*re.findall(r"^(\w+)\n-+$", text, re.MULTILINE)}
+    if not inspect.isclass(named):
+        assert {"Returns", "Examples", "References"} <= sections
+    elif name.removeprefix("phonolearn.") in phonolearn.__all__:
+        assert {"Examples", "References"} <= sections
+    else:  # a record, whose examples are those of the function that returns it
+        assert "Attributes" in sections
+    examples = doctest.DocTestParser().get_doctest(text, {"phonolearn": phonolearn}, name, None, 0)
+    assert not doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(examples).failed
