@@ -47,12 +47,12 @@ def at_sites(row: Ints | Bytes | Flags, sites: Ints, beyond: int) -> Ints:
 
 def irregularity(words: Words, lexicon: Lexicon, counted: Flags) -> float:
     """In bits: the lexicon, and what becomes of each segment in the context that tells most."""
-    input, output, part, possible = words.mapping(lexicon)
+    input, output, part, possible = mapping = words.mapping(lexicon)
     real = (part >= 0) & (counted & possible)[:, None]
     changed = real & (input != output)
-    changes = {*zip(input[changed].tolist(), output[changed].tolist(), strict=True)}
+    changes = mapping.changes(counted)
     cost = words.size(lexicon) + UNALIGNED * np.count_nonzero(counted & ~possible)
-    cost += EACH_CHANGE * len(changes) + words.sounds.cost(sorted(changes))
+    cost += EACH_CHANGE * len(changes) + words.sounds.cost(changes)
     cost += CHANGE * np.count_nonzero(changed)
     if not changes:
         return cost

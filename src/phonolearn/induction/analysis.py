@@ -15,12 +15,29 @@ from phonolearn.theories.dataset import Dataset
 class Stem(NamedTuple):
     lexeme: str
     underlying: str
+    inflection_class: int  # from 1, the largest
 
 
 class Affix(NamedTuple):
     column: str
     prefix: str
     suffix: str
+    inflection_class: int
+
+
+class Condition(NamedTuple):
+    """The stems of one shape."""
+
+    shape: tuple[str, ...]
+    classes: Mapping[int, int]  # how many are in each, from the commonest
+
+
+class Likely(NamedTuple):
+    form: str
+    probability: float
+
+    def __str__(self) -> str:
+        return f"{self.form} {self.probability:.0%}"
 
 
 class Cell(NamedTuple):
@@ -29,6 +46,7 @@ class Cell(NamedTuple):
     observed: str | None
     predicted: str | None  # what the grammar derives; None if the row or the column is empty
     listed: bool  # whether the observed form has to be stored, as an exception
+    likely: tuple[Likely, ...] = ()  # for a blank. If it is listed, it follows an exception
 
 
 class RivalAnalysis(NamedTuple):
@@ -44,6 +62,8 @@ class Analysis:
     paradigms: Paradigms
     stems: tuple[Stem, ...]
     affixes: tuple[Affix, ...]
+    conditions: tuple[Condition, ...]
+    """What the shape of a stem says about its class."""
     cells: tuple[Cell, ...]
     dataset: Dataset
     """The theory with its lexicon, and the words that it derives."""
@@ -67,7 +87,12 @@ class Analysis:
 
     @property
     def listed(self) -> list[Cell]:
-        return [cell for cell in self.cells if cell.listed]
+        """The heard forms that the grammar does not derive."""
+        return [cell for cell in self.cells if cell.listed and cell.observed]
+
+    @property
+    def classes(self) -> int:
+        return self.affixes[-1].inflection_class
 
     @cached_property
     def solution(self) -> Solution:
@@ -77,14 +102,24 @@ class Analysis:
         )
 
     def to_json(self) -> dict[str, Any]:
-        records: dict[str, Any] = {
-            "stems": self.stems,
-            "affixes": self.affixes,
-            "cells": self.cells,
-            "rivals": self.rivals,
-        }
+        def with_class(own: Stem | Affix) -> dict[str, Any]:
+            *others, _ = own._asdict().items()
+            return dict(others) | ({"class": own.inflection_class} if self.classes > 1 else {})
+
         return {
-            **{key: [own._asdict() for own in rows] for key, rows in records.items()},
+            "stems": [*map(with_class, self.stems)],
+            "affixes": [*map(with_class, self.affixes)],
+            "conditions": [
+                {
+                    "shape": [*shape],
+                    "classes": [{"class": x, "lexemes": n} for x, n in classes.items()],
+                }
+                for shape, classes in self.conditions
+            ],
+            "cells": [
+                x._asdict() | {"likely": [own._asdict() for own in x.likely]} for x in self.cells
+            ],
+            "rivals": [own._asdict() for own in self.rivals],
             "ranking": list(self.ranking),
             "rankings": {stratum: list(names) for stratum, names in self.rankings.items()},
             "theory": dict(self.description),

@@ -1,7 +1,7 @@
 """Dividing words into stems and affixes, so that the morphs and the changes to them are short."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 import numpy as np
@@ -23,6 +23,15 @@ SIDES = (SUFFIX, PREFIX)
 
 def _edge(form: bytes, side: int, length: int) -> bytes:
     return form[:length] if side == PREFIX else form[max(0, len(form) - length) :]
+
+
+def shared_core(forms: Sequence[bytes]) -> bytes:
+    """The first of the longest stretches that all the forms have."""
+    first = min(forms, key=len)
+    stretches = (
+        first[a : a + n] for n in range(len(first), 0, -1) for a in range(len(first) - n + 1)
+    )
+    return next((x for x in stretches if all(x in form for form in forms)), b"")
 
 
 class Division:
@@ -178,13 +187,7 @@ class Division:
         words, around = self.words, [(Counter[bytes](), Counter[bytes]()) for _ in self._of_column]
         for own in (own.tolist() for own in self._of_lexeme if len(own) > 1):
             forms = [words.bare[w].translate(words.sounds.plain) for w in own]
-            first = min(forms, key=len)
-            stretches = (
-                first[a : a + n]
-                for n in range(len(first), 0, -1)
-                for a in range(len(first) - n + 1)
-            )
-            if core := next((x for x in stretches if all(x in form for form in forms)), b""):
+            if core := shared_core(forms):
                 for w, at in zip(own, (form.index(core) for form in forms), strict=True):
                     around[words.column[w]][0][words.bare[w][:at]] += 1
                     around[words.column[w]][1][words.bare[w][at + len(core) :]] += 1

@@ -1,143 +1,161 @@
-"""From a table of words to its analysis."""
+"""From a table of words to its analysis, by the shorter of two readings."""
 
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from phonolearn.data.problems import Stop
-from phonolearn.induction.analysis import Affix, Analysis, Cell, Stem
-from phonolearn.induction.close_rivals import close_rivals
+from phonolearn.induction.analogy import Analogy
+from phonolearn.induction.analysis import Affix, Analysis, Cell, Condition, Likely, Stem
+from phonolearn.induction.inflection import CLASS
+from phonolearn.induction.one_class import MOST_SEARCHED, OneClass
 from phonolearn.induction.paradigms import Paradigms
-from phonolearn.induction.search import Search, Tried
-from phonolearn.induction.speaker import Speaker
-from phonolearn.induction.verifying import verified, with_syllables
-from phonolearn.induction.words import STEM, Words
+from phonolearn.induction.reading import Reading, Route
+from phonolearn.induction.several_classes import SeveralClasses
+from phonolearn.induction.words import PREFIX, SUFFIX, Words
 from phonolearn.inference.derivations import CategoricalGrammar
-from phonolearn.inference.kernels.inducing import Flags
 from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.lexicon import Morpheme, WithLexicon
 from phonolearn.theories.phonology import Phonology
 
-MOST_SEARCHED, FINALISTS = 400, 3  # words; analyses
+PLAIN_GRAMMAR, MANY_LISTED = 60.0, 0.1  # bits; a share of the forms
+LEAST_SHOWN = 0.02  # the probability of a blank's form
 
 
 def induce(
     paradigms: Paradigms, seed: int, progress: Callable[[float], None] | None = None
 ) -> Analysis:
-    words, rng, stopped = Words(paradigms.filled()), np.random.default_rng(seed), False
-    search = Search(words, _telling(words, rng), rng)
-    try:
-        for share in search.run():
-            progress and progress(share)
-    except (Stop, KeyboardInterrupt):
-        if not search.best:
-            raise
-        stopped = True
-    finalists = _finalists(search, 1 if stopped else FINALISTS)
-    speaker = _for_all_words(search, with_syllables(search, finalists[0]))
-    rivals = () if stopped else close_rivals(search, speaker, finalists[1:])
-    return replace(_analysis(paradigms, speaker, seed), rivals=rivals, stopped=stopped)
+    words, rng = Words(paradigms.filled()), np.random.default_rng(seed)
+    analogy, readings, stopped = Analogy(words, np.random.default_rng(seed)), list[Reading](), False
+    for route in _routes(words, analogy, rng, readings):
+        begun = False
+        try:
+            for share in route.run():
+                begun = True
+                progress and progress(share / 2 + len(readings) / 2)
+        except (Stop, KeyboardInterrupt):
+            if not (begun or readings):
+                raise
+            stopped = True
+        readings += [route.reading(thorough=not stopped)] if begun else []
+        if stopped:
+            break
+    # A near thing goes to the grammar, which says more about the next word.
+    best = min(readings, key=lambda own: own.bits + CLASS * max(own.classes))
+    return replace(_analysis(paradigms, best, analogy, seed), stopped=stopped)
 
 
-def _telling(words: Words, rng: np.random.Generator) -> Flags:
-    """The words to search on. One form alone may hide its stem, so it waits if it can."""
-    sizes = np.bincount(words.lexeme)
-    chosen = sizes > 1 if 2 * np.count_nonzero(sizes > 1) >= len(sizes) else sizes > 0
-    order = np.lexsort((rng.random(len(sizes)), -sizes))
-    chosen[order[(sizes[order].cumsum() > MOST_SEARCHED).nonzero()[0][1:]]] = False
-    for column in set(words.column) - set(words.column[chosen[words.lexeme]]):
-        chosen[words.lexeme[words.column == column][:MOST_SEARCHED]] = True
-    return chosen[words.lexeme]
+def _routes(
+    words: Words, analogy: Analogy, rng: np.random.Generator, readings: list[Reading]
+) -> Iterator[Route]:
+    """The second is taken only if the reading of the first leaves much to be desired."""
+    if words.forms != words.bare or words.fixed[PREFIX] or words.fixed[SUFFIX]:
+        yield OneClass(words, analogy, rng)
+    elif len(words.forms) > MOST_SEARCHED:
+        yield SeveralClasses(words, analogy, rng)
+        small = len(words.forms) <= 2 * MOST_SEARCHED and max(readings[0].classes)
+        if small or len(readings[0].listed) > MANY_LISTED * len(words.forms):
+            yield OneClass(words, analogy, rng)
+    else:
+        yield OneClass(words, analogy, rng)
+        tried = readings[0].speaker.tried
+        if (
+            readings[0].listed
+            or tried.selection.cost + words.sounds.cost(tried.changes) > PLAIN_GRAMMAR
+        ):
+            yield SeveralClasses(words, analogy, rng)
 
 
-def _finalists(search: Search, most: int) -> list[Tried]:
-    """Verifying can only add to the cost, so it stops at the first that is dearer already."""
-    found: list[Tried] = []
-    waiting = search.best
-    while waiting and len(found) < most and not any(own.cost <= waiting[0].cost for own in found):
-        found.append(verified(search, waiting.pop(0)))
-    return [*sorted(found, key=lambda own: own.cost), *waiting[:most]]
+def _blank(
+    reading: Reading, analogy: Analogy, lexeme: int, column: int, regular: bool
+) -> dict[str, float]:
+    """The grammar and analogy have half a say each, unless the lexeme is an exception."""
+    speaker, at = reading.speaker, reading.classes[lexeme] * reading.width + column
+    analogous = {speaker.spelled(x): p for x, p in analogy.blanks[lexeme][column].items()}
+    stems = reading.stems.get(lexeme) or {speaker.lexicon.stems[lexeme]: 1.0}
+    derived = defaultdict[str, float](float)
+    for stem, weight in stems.items():
+        for form in (forms := speaker.says(lexeme, at, stem)):
+            derived[form] += weight / len(forms) / sum(stems.values())
+    agreed = len(stems) == 1 and next(iter(analogous), None) in derived
+    if analogous and (agreed or not regular):
+        return analogous
+    both = {x: (derived[x] + (analogous or derived).get(x, 0)) / 2 for x in [*derived, *analogous]}
+    return dict(sorted(both.items(), key=lambda own: -own[1]))
 
 
-def _for_all_words(search: Search, tried: Tried) -> Speaker:
-    """With the likeliest stem for each lexeme that has blanks, or that waited."""
-    words, speaker = search.words, Speaker(search.theories, tried)
-    heard = np.zeros((len(words.paradigms.lexemes), len(words.paradigms.columns)), bool)
-    heard[words.lexeme, words.column] = True
-    wrong = np.isin(np.arange(len(words.forms)), [*tried.selection.listed, *tried.unaligned])
-    doubtful = {
-        *np.flatnonzero(~heard.all(axis=1)).tolist(),
-        *words.lexeme[wrong | ~search.counted].tolist(),
-    }
-    if not (doubtful := doubtful - words.fixed[STEM].keys()):
-        return speaker
-    sizes = heard.sum(axis=1)[words.lexeme]
-    sure = search.counted & ~wrong & (sizes >= np.median(sizes[search.counted]))
-    tendencies = speaker.tendencies(np.flatnonzero(sure).tolist())
-    failed = [
-        n
-        for n in sorted(doubtful)
-        if not speaker.settle(tendencies, n, np.flatnonzero(~heard[n]).tolist())
-    ]
-    if len(words.forms) > 2 * MOST_SEARCHED or search.counted[np.isin(words.lexeme, failed)].all():
-        return speaker
-    # Some word that waited shows something new, so the constraints are mended for it.
-    search.counted = np.ones_like(search.counted)
-    again = search.attempt(tried.guess._replace(lexicon=speaker.lexicon), start=tried.selection)
-    return Speaker(search.theories, (again and verified(search, again)) or tried)
-
-
-def _analysis(paradigms: Paradigms, speaker: Speaker, seed: int) -> Analysis:
-    words, sounds, lexicon = speaker.words, speaker.words.sounds, speaker.lexicon
+def _cells(paradigms: Paradigms, reading: Reading, analogy: Analogy) -> Iterator[Cell]:
+    speaker, words, filled = reading.speaker, reading.speaker.words, paradigms.filled()
     lexemes, columns = (
-        {x: n for n, x in enumerate(own)}
-        for own in (words.paradigms.lexemes, words.paradigms.columns)
+        {x: n for n, x in enumerate(own)} for own in (filled.lexemes, filled.columns)
     )
-    numbers, cells, derived, unheard = {cell: w for w, cell in enumerate(words.cells)}, [], [], []
+    numbers, typed = {cell: w for w, cell in enumerate(words.cells)}, words.sounds.as_typed
+    irregular = {*words.lexeme[[*reading.listed]].tolist()}
     for cell in ((lexeme, column) for lexeme in paradigms.lexemes for column in paradigms.columns):
         if cell[0] not in lexemes or cell[1] not in columns:
-            cells.append(Cell(*cell, None, None, False))
+            yield Cell(*cell, None, None, False)
             continue
-        at, w, observed = (
-            (lexemes[cell[0]], columns[cell[1]]),
-            numbers.get(cell),
-            paradigms.forms.get(cell),
+        n, column, observed = lexemes[cell[0]], columns[cell[1]], paradigms.forms.get(cell)
+        if observed and numbers[cell] not in reading.listed:
+            yield Cell(*cell, observed, words.sounds.unbroken(observed), False)
+            continue
+        derived = speaker.says(n, reading.classes[n] * reading.width + column)
+        if observed:
+            yield Cell(*cell, observed, typed(derived[0]), True)
+            continue
+        forms = [*_blank(reading, analogy, n, column, n not in irregular).items()]
+        likely = (
+            Likely(typed(x), round(p, 3)) for x, p in forms if p >= min(LEAST_SHOWN, forms[0][1])
         )
-        forms = speaker.says(*at)
-        if right := w is not None and forms == [speaker.heard(w)]:
-            derived.append(speaker.observation(w)._replace(overt=forms[0]))
-        unheard += [speaker.input(*at)] * (w is None)
-        predicted = sounds.unbroken(observed) if observed and right else sounds.as_typed(forms[0])
-        cells.append(Cell(*cell, observed, predicted, w is not None and not right))
+        first = forms[0][0] if n in irregular or forms[0][0] in derived else derived[0]
+        yield Cell(*cell, None, typed(first), first not in derived, (*likely,))
 
-    def typed(form: bytes) -> str:
-        return sounds.as_typed(sounds.written(form))
 
-    morphemes, theory = speaker.morphemes(), speaker.theory
-    idle = {own.message.split("'")[1] for own in theory.problems}
-    description = {k: v for k, v in theory.description.items() if k not in idle}
-    description |= (
-        {"affixes": [x for x in description["affixes"] if x in morphemes]}
-        if "affixes" in description
-        else {}
+def _dataset(
+    reading: Reading, analogy: Analogy, files: tuple[str, ...]
+) -> tuple[Dataset, dict[str, Any]]:
+    """With the keys of its theory file."""
+    speaker, morphemes = reading.speaker, reading.speaker.morphemes()
+    idle = {own.message.split("'")[1] for own in speaker.theory.problems}
+    description = {k: v for k, v in speaker.theory.description.items() if k not in idle}
+    if "affixes" in description:
+        description["affixes"] = [x for x in description["affixes"] if x in morphemes]
+    lexicon = [Morpheme(name, ((form,),)) for name, form in morphemes.items()]
+    derived = (w for w in range(len(speaker.words.forms)) if w not in reading.listed)
+    heard = {own[:2]: own for own in map(speaker.observation, derived)}
+    unheard = {
+        speaker.input(n, reading.classes[n] * reading.width + column): None
+        for n, row in enumerate(analogy.blanks)
+        for column in row
+    }
+    theory = WithLexicon(Phonology(description), lexicon)
+    return Dataset(theory, (*heard.values(),), (*unheard,), files=files), description
+
+
+def _analysis(paradigms: Paradigms, reading: Reading, analogy: Analogy, seed: int) -> Analysis:
+    filled, sounds, lexicon = (
+        paradigms.filled(),
+        reading.speaker.words.sounds,
+        reading.speaker.lexicon,
     )
-    whole = WithLexicon(
-        Phonology(description), [Morpheme(x, ((form,),)) for x, form in morphemes.items()]
+    prefixes, stems, suffixes = (
+        [sounds.as_typed(sounds.written(x)) for x in own] for own in lexicon
     )
-    heard = tuple({word[:2]: word for word in derived}.values())
+    classes = [n + 1 for n in reading.classes]
+    cells = [(n, column) for n in range(1, max(classes) + 1) for column in filled.columns]
+    counted = ((x, Counter(classes[n] for n in x.members)) for x in reading.leaves if x.conditions)
     return Analysis(
         paradigms,
-        tuple(Stem(name, typed(lexicon.stems[n])) for name, n in lexemes.items()),
-        tuple(
-            Affix(x, typed(lexicon.prefixes[n]), typed(lexicon.suffixes[n]))
-            for x, n in columns.items()
-        ),
-        tuple(cells),
-        Dataset(whole, heard, tuple(dict.fromkeys(unheard)), files=paradigms.files),
-        description,
-        CategoricalGrammar(speaker.rankings, {}),
-        (),
-        round(speaker.tried.cost, 1),
+        tuple(map(Stem, filled.lexemes, stems, classes)),
+        tuple(Affix(x, a, b, n) for (n, x), a, b in zip(cells, prefixes, suffixes, strict=True)),
+        tuple(Condition(leaf.conditions, dict(own.most_common())) for leaf, own in counted),
+        tuple(_cells(paradigms, reading, analogy)),
+        *_dataset(reading, analogy, paradigms.files),
+        CategoricalGrammar(reading.speaker.rankings, {}),
+        reading.rivals,
+        round(reading.bits, 1),
         seed,
     )

@@ -41,8 +41,11 @@ class Tried(NamedTuple):
 
 
 class Search:
-    def __init__(self, words: Words, counted: Flags, rng: np.random.Generator) -> None:
-        """Only the `counted` words need be derived."""
+    def __init__(
+        self, words: Words, counted: Flags, rng: np.random.Generator, share: float = 1.0
+    ) -> None:
+        """Only the `counted` words need be derived. It takes a `share` of the usual work."""
+        self._most_work = share * MOST_WORK
         self.words, self.counted, self.rng, self.theories = words, counted, rng, Theories(words)
         given = given_constraints(words.paradigms.theory)
         self.pool = Pool(Vocabulary(words.sounds), given, self.theories.margins)
@@ -50,20 +53,26 @@ class Search:
         self._irregularity: dict[Lexicon, float] = {}
 
     def attempt(
-        self, guess: Guess, most: float = np.inf, start: Selection | None = None
+        self,
+        guess: Guess,
+        most: float = np.inf,
+        start: Selection | None = None,
+        *,
+        with_lexicon: bool = True,
     ) -> Tried | None:
         """None if it is given up, for costing more than `most`."""
         words, sounds = self.words, self.words.sounds
-        input, output, part, possible = words.mapping(guess.lexicon)
+        input, output, part, possible = mapping = words.mapping(guess.lexicon)
         counted = self.counted & possible
         output = np.where(counted[:, None], output, input)
-        changes = sorted(
-            {*zip(input[input != output].tolist(), output[input != output].tolist(), strict=True)}
-        )
+        changes = mapping.changes(counted)
         strata = steps(sounds, Step(input, output, part), dict(guess.levels))
         unaligned = frozenset(np.flatnonzero(self.counted & ~possible).tolist())
-        base = words.size(guess.lexicon) + LISTING * len(unaligned) + STRATUM * (len(strata) - 1)
-        base += sounds.cost(changes) + alternations.CHANGE * np.count_nonzero(input != output)
+        base = sounds.cost(changes) + LISTING * len(unaligned) + STRATUM * (len(strata) - 1)
+        if with_lexicon:
+            base += words.size(guess.lexicon) + alternations.CHANGE * np.count_nonzero(
+                input != output
+            )
         if base >= most:
             return None
         allowed = gen(sounds, changes)
@@ -96,7 +105,7 @@ class Search:
 
     def allowance(self) -> float:
         """The more there is to explain, the longer it goes on."""
-        return min(MOST_WORK, LEAST_WORK + WORK_FOR_A_BIT * self.best[0].selection.cost ** 2)
+        return min(self._most_work, LEAST_WORK + WORK_FOR_A_BIT * self.best[0].selection.cost ** 2)
 
     def _regular(self, lexicon: Lexicon) -> float:
         if lexicon not in self._irregularity:
@@ -152,21 +161,21 @@ class Search:
         explored: set[Guess] = set()
         while waiting := [own for own in self._close() if own.guess not in explored]:
             explored.add(waiting[0].guess)
-            own = self._improved(waiting[0], 1, self.allowance() / 40)
+            own = self.improved(waiting[0], 1, self.allowance() / 40)
             for guess in self._neighbours(own) if self.pool.work < self.allowance() else ():
                 better = self._try(guess, own)
                 yield
                 if better:
                     break
         for own in self._close():
-            self._improved(own, 2, self.allowance() / 12)
+            self.improved(own, 2, self.allowance() / 12)
             yield
 
     def _close(self) -> list[Tried]:
         first, *_ = best = self.best[:3]
         return [x for x in best if x.cost < first.cost + MARGIN / 2 + first.selection.cost / 8]
 
-    def _improved(self, tried: Tried, effort: int, work: float) -> Tried:
+    def improved(self, tried: Tried, effort: int, work: float) -> Tried:
         selection = tried.selector.improved(tried.selection, self.rng, effort, work)
         selection = tried.selector.improved(selection, self.rng, 0, work / 4)
         self.tried[tried.guess] = tried = tried._replace(selection=selection)

@@ -136,6 +136,13 @@ class Pairs:
             left &= ~found[1]
         return ranking, left
 
+    def losers(self, ranking: Sequence[Constraint]) -> Ints:
+        """The words whose winners do not beat all their rivals under a ranking."""
+        left, lost = self.every, 0
+        for for_winner, for_loser in map(self.verdict, ranking):
+            left, lost = left & ~for_winner, lost | left & for_loser
+        return self.rivals.word[self.flags(left | lost)]
+
     def _views(self) -> Iterator[View]:
         yield from (View(), View("V"), View("C"), View("V", distant=True), View("C", distant=True))
         for feature in (x.feature for x in self._changes if x.kind == "ident" and x.feature != "*"):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -30,23 +31,36 @@ class Speaker:
         self.rankings = [
             [self.theory.constraints.index(x.name) for x in own] or [0] for own in rankings
         ]
+        self._said = cache(self._say)
 
     def says(self, lexeme: int, column: int, stem: bytes | None = None) -> list[str]:
         """Several forms if they tie."""
-        lexicon = self.lexicon if stem is None else self.lexicon.but(STEM, {lexeme: stem})
-        start = self.theory.start_from(self.words.morphs(lexicon, lexeme, column))
+        stem = self.lexicon.stems[lexeme] if stem is None else stem
+        return self._said(
+            lexeme, column, self.lexicon.prefixes[column], stem, self.lexicon.suffixes[column]
+        )
+
+    def _say(self, lexeme: int, column: int, *forms: bytes) -> list[str]:
+        if not self.tried.changes:
+            return [self.spelled(b"".join(forms))]
+        start = self.theory.start_from(self.words.morphs(lexeme, column, forms))
         return sorted(map(str, said(self.theory, self.rankings, start)))
 
-    def heard(self, word: int) -> str:
-        return self.words.sounds.written(self.words.bare[word]).replace(" ", "")
+    def spelled(self, form: bytes) -> str:
+        return self.words.sounds.written(form).replace(" ", "")
 
     def derives(self, word: int, stem: bytes | None = None) -> bool:
-        return self.says(self.words.lexeme[word], self.words.column[word], stem) == [
-            self.heard(word)
-        ]
+        at = int(self.words.lexeme[word]), int(self.words.column[word])
+        return self.says(*at, stem) == [self.spelled(self.words.bare[word])]
 
     def input(self, lexeme: int, column: int) -> str:
-        return BOUNDARY.join(own.name for own in self.words.morphs(self.lexicon, lexeme, column))
+        prefix, stem, suffix = self.names.of_word(lexeme, column)
+        own = (
+            prefix * bool(self.lexicon.prefixes[column]),
+            stem,
+            suffix * bool(self.lexicon.suffixes[column]),
+        )
+        return BOUNDARY.join(filter(None, own))
 
     def observation(self, word: int) -> Observation:
         input = self.input(self.words.lexeme[word], self.words.column[word])
@@ -94,8 +108,8 @@ class Speaker:
                 found[stem] = weight  # type: ignore[assignment]
         return found
 
-    def settle(self, tendencies: Tendencies, lexeme: int, blanks: Sequence[int]) -> bool:
-        """Give it the stem whose forms for the blanks are likeliest. False if no stem will do."""
+    def settle(self, tendencies: Tendencies, lexeme: int, blanks: Sequence[int]) -> Counter[bytes]:
+        """Give it the stem whose forms for the blanks are likeliest. Returns all that will do."""
         stems, totals, first = self.stems(tendencies, lexeme), Counter[Any](), dict[Any, bytes]()
         for stem, weight in stems.items():
             forms = tuple(self.says(lexeme, column, stem)[0] for column in blanks)
@@ -103,4 +117,4 @@ class Speaker:
             first.setdefault(forms, stem)
         if stems:
             self.lexicon = self.lexicon.but(STEM, {lexeme: first[totals.most_common(1)[0][0]]})
-        return bool(stems)
+        return stems

@@ -1,6 +1,9 @@
 """The words of a table, and how each comes from a lexicon segment by segment."""
 
 from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -47,10 +50,17 @@ class Mapping(NamedTuple):
     part: Ints  # PREFIX, STEM or SUFFIX; at a gap, that of the next segment; past the end, -1
     possible: Flags  # (words,) whether it takes at most one insertion at each gap
 
+    def changes(self, counted: Flags) -> list[tuple[int, int]]:
+        """Each source and result, in those of some words that are possible."""
+        changed = (self.input != self.output) & (counted & self.possible)[:, None]
+        return sorted(
+            {*zip(self.input[changed].tolist(), self.output[changed].tolist(), strict=True)}
+        )
+
 
 class Words:
-    def __init__(self, paradigms: Paradigms) -> None:
-        self.paradigms, self.sounds = paradigms, Sounds(paradigms)
+    def __init__(self, paradigms: Paradigms, sounds: Sounds | None = None) -> None:
+        self.paradigms, self.sounds = paradigms, sounds or Sounds(paradigms)
         self.cells = [*paradigms.forms]
         self.forms = [*map(self.sounds.encoded, paradigms.forms.values())]
         lexemes, columns = (
@@ -67,6 +77,29 @@ class Words:
         self._strings = Numbered[bytes]()
         self._letters, self._starts = np.empty(0, np.uint8), np.zeros(1, np.int64)
         self._heard, self._costs = self.numbers(self.forms), self._first_costs()
+
+    def of_lexemes(self, chosen: Flags) -> "Words":
+        """They must have a word in each column."""
+        kept = {*compress(self.paradigms.lexemes, chosen)}
+        forms = {cell: form for cell, form in self.paradigms.forms.items() if cell[0] in kept}
+        found = Words(replace(self.paradigms, forms=forms, underlying={}).filled(), self.sounds)
+        numbers, (prefixes, stems, suffixes) = chosen.cumsum().tolist(), self.fixed
+        found.fixed = prefixes, {numbers[n] - 1: x for n, x in stems.items() if chosen[n]}, suffixes
+        return found
+
+    def by_class(self, classes: Ints, count: int, kept: Ints) -> "Words":
+        """Some words, with a column for each class and cell. Each lexeme is in one of `classes`."""
+        found, names = copy(self), self.paradigms.columns
+        if count > 1:
+            columns = tuple(f"{name} {n + 1}" for n in range(count) for name in names)
+            found.paradigms = replace(self.paradigms, columns=columns)
+            found.names = Names(found.paradigms)
+        found.lexeme, found._heard = self.lexeme[kept], self._heard[kept]
+        found.column = len(names) * classes[found.lexeme] + self.column[kept]
+        found.cells = [self.cells[n] for n in kept]
+        found.forms, found.bare = ([own[n] for n in kept] for own in (self.forms, self.bare))
+        found._strings = Numbered[bytes](self._strings.items)
+        return found
 
     def _fix(self, name: str, morphs: list[bytes], where: Location) -> None:
         names, (lexemes, columns) = self.names, (self.paradigms.lexemes, self.paradigms.columns)
@@ -88,8 +121,7 @@ class Words:
             raise error("bad-lexicon", f"This form will not do for '{name}'.", remedy, where)
         self.fixed[found[0][0]][found[0][1]] = morphs[0]
 
-    def morphs(self, lexicon: Lexicon, lexeme: int, column: int) -> list[Morph]:
-        forms = lexicon.prefixes[column], lexicon.stems[lexeme], lexicon.suffixes[column]
+    def morphs(self, lexeme: int, column: int, forms: Sequence[bytes]) -> list[Morph]:
         own = enumerate(zip(self.names.of_word(lexeme, column), forms, strict=True))
         return [Morph(name, self.sounds.written(x)) for part, (name, x) in own if x or part == STEM]
 

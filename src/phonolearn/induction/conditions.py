@@ -1,0 +1,107 @@
+"""What the shape of a stem says about its class: a decision tree, kept short by its length."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaln
+
+from phonolearn.data.arrays import Floats, Ints
+from phonolearn.induction.classes import natural_classes
+from phonolearn.induction.constraints import MOST_FOR_A_CLASS
+from phonolearn.induction.sounds import Sounds
+from phonolearn.inference.kernels.inducing import Flags
+
+QUESTION, MOST_QUESTIONS = 6.0, 5  # bits, on top of those for its place and its natural class
+_PLACES = (
+    ("the last segment", 0.0, "", -1),
+    ("the last vowel", 1.0, "V", -1),
+    ("the first segment", 2.0, "", 0),
+    ("the last segment but one", 3.0, "", -2),
+    ("the first vowel", 3.0, "V", 0),
+    ("the last consonant", 4.0, "C", -1),
+)
+_LENGTHS = (
+    ("the stem has one vowel", "the stem has several vowels"),
+    ("the stem has at most two vowels", "the stem has more than two vowels"),
+    ("the stem has an even number of vowels", "the stem has an odd number of vowels"),
+)
+
+
+class Leaf(NamedTuple):
+    conditions: tuple[str, ...]
+    members: Ints
+    bits: float  # of its questions, and of its members' classes
+
+
+def choice_bits(counts: Ints | Floats) -> Floats:
+    """To say each member's class, where few classes are expected. The last axis is by class."""
+    alpha = 1 / counts.shape[-1]
+    each = (gammaln(counts + alpha) - gammaln(alpha)).sum(axis=-1)
+    return (gammaln(counts.sum(axis=-1) + 1) - each) / np.log(2)
+
+
+class Questions:
+    def __init__(self, sounds: Sounds) -> None:
+        every = natural_classes(sounds.inventory, sounds.segments[1:])
+        natural = [own for own in every if own.cost <= MOST_FOR_A_CLASS]
+        size = len(sounds.segments)
+        self._members = np.array(
+            [[x.members << 1 >> n & 1 for n in range(size)] for x in natural], bool
+        )
+        self._others = {"": b"", "V": bytes(np.flatnonzero(~sounds.vowel).tolist())}
+        self._others["C"] = bytes(np.flatnonzero(sounds.vowel).tolist())
+        names = {"V": "a vowel", "C": "a consonant"}
+        self._texts = [
+            (f"{place} is {name}", f"{place} is not {name}")
+            for place, *_ in _PLACES
+            for name in (names.get(x.text, x.text) for x in natural)
+        ]
+        self._texts += _LENGTHS
+        costs = [
+            np.inf if x.text == tier else extra + x.cost
+            for _, extra, tier, _ in _PLACES
+            for x in natural
+        ]
+        self._costs = QUESTION + np.array([*costs, *[4.0] * len(_LENGTHS)])
+
+    def _answers(self, stems: Sequence[bytes]) -> Flags:
+        """(questions, stems)"""
+        tiers = {
+            x: [stem.translate(None, own) for stem in stems] for x, own in self._others.items()
+        }
+        rows = [
+            self._members[:, [x[at] if -len(x) <= at < len(x) else 0 for x in tiers[tier]]]
+            for _, _, tier, at in _PLACES
+        ]
+        vowels = np.array([*map(len, tiers["V"])])
+        return np.vstack([*rows, vowels < 2, vowels < 3, vowels % 2 == 0])
+
+    def tree(self, stems: Sequence[bytes], classes: Sequence[int]) -> list[Leaf]:
+        answers = self._answers(stems).astype(np.float32)
+        kinds = np.unique(classes, return_inverse=True)[1]
+        marks = np.eye(kinds.max() + 1, dtype=np.float32)[kinds]
+
+        def leaves(members: Ints, said: tuple[str, ...], paid: float) -> Iterator[Leaf]:
+            counts = marks[members].sum(axis=0, dtype=float)
+            whole = float(choice_bits(counts))
+            if whole > QUESTION + 4 and len(said) < MOST_QUESTIONS:
+                yes = (answers[:, members] @ marks[members]).astype(float)
+                bits = choice_bits(yes) + choice_bits(counts - yes) + self._costs
+                if bits[best := int(bits.argmin())] < whole:
+                    taken, (one, other) = answers[best, members] > 0, self._texts[best]
+                    yield from leaves(members[taken], (*said, one), paid + self._costs[best])
+                    yield from leaves(members[~taken], (*said, other), 0.0)
+                    return
+            yield Leaf(said, members, paid + whole)
+
+        return [*leaves(np.arange(len(stems)), (), 0.0)]
+
+    def unexpected(self, stems: Sequence[bytes], classes: Sequence[int]) -> list[int]:
+        """The stems whose class is not the commonest for their shape."""
+        found = []
+        for leaf in self.tree(stems, classes):
+            usual = Counter(classes[n] for n in leaf.members).most_common(1)[0][0]
+            found += [n for n in leaf.members.tolist() if classes[n] != usual]
+        return found

@@ -1,0 +1,56 @@
+"""One way to read a table: a grammar, a lexicon, and each lexeme's class."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Protocol
+
+from phonolearn.induction.analysis import RivalAnalysis
+from phonolearn.induction.conditions import Leaf
+from phonolearn.induction.search import STRATUM
+from phonolearn.induction.selection import LISTING
+from phonolearn.induction.speaker import Speaker
+from phonolearn.induction.words import Lexicon
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    speaker: Speaker
+    """It has all the words, with a column for each class and cell."""
+    classes: Sequence[int]
+    leaves: Sequence[Leaf] = ()
+    class_bits: float = 0.0
+    """Of the classes after the first, and of which lexeme is in which."""
+    stems: Mapping[int, Mapping[bytes, float]] = field(default_factory=dict)
+    """For lexemes whose stem is in doubt, the weight of each that would do."""
+    rivals: tuple[RivalAnalysis, ...] = ()
+
+    @cached_property
+    def width(self) -> int:
+        return len(self.speaker.lexicon.suffixes) // (max(self.classes) + 1)
+
+    @cached_property
+    def listed(self) -> frozenset[int]:
+        words = range(len(self.speaker.words.forms))
+        return frozenset(word for word in words if not self.speaker.derives(word))
+
+    @cached_property
+    def bits(self) -> float:
+        words, tried, (prefixes, stems, suffixes) = (
+            self.speaker.words,
+            self.speaker.tried,
+            self.speaker.lexicon,
+        )
+        lexicon = words.size(Lexicon(prefixes[: self.width], stems, suffixes[: self.width]))
+        grammar = sum(own.cost for own in tried.selection.constraints)
+        grammar += words.sounds.cost(tried.changes) + STRATUM * (len(self.speaker.rankings) - 1)
+        return lexicon + grammar + self.class_bits + LISTING * len(self.listed)
+
+
+class Route(Protocol):
+    """A search for a reading."""
+
+    def run(self) -> Iterator[float]:
+        """Yields the share of its work that is done. After the first, it may be left off."""
+
+    def reading(self, thorough: bool) -> Reading: ...
