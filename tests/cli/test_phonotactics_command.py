@@ -124,7 +124,7 @@ def test_bad_words(capsys, text, says):
 
 def test_the_ucla_learners_files(capsys):
     """V and C are segments here, and y is a consonant."""
-    data = [f"{c} {v} {end}\t9\n" for c in "CVTy" for v in ("AA1", "IY") for end in "CT"]
+    data = [f"{c} {v} {end}\t9E+00\n" for c in "CVTy" for v in ("AA1", "IY") for end in "CT"]
     Path("Features.txt").write_text(CHART + "<b>\t-\t-\t-\n")
     Path("LearningData.txt").write_text("".join(data))
     Path("TestingData.txt").write_text("V IY C\tgood\nC IY V\tbad\nC y T\tbad\n<b> IY T\n")
@@ -136,13 +136,16 @@ def test_the_ucla_learners_files(capsys):
     assert "<b>" not in Path("out/report.html").read_text("utf-8")
     theory = phonolearn.Phonology(tomllib.loads(Path("out/constraints.toml").read_text("utf-8")))
     assert len(theory.constraints) == len(found["constraints"])
+    assert main(["predict", "out", "--input", "Z IY"]) == 2
+    assert "a row in the chart" in capsys.readouterr().err
 
 
 def test_charts():
     Path("chart.txt").write_text(CHART)
     description = read_chart("chart.txt")[0]
     assert description["features"]["del_rel"] == {"+": ["C", "V"], "-": ["T"]}
-    for same in (CHART.lstrip(), CHART.replace("\t", ";") + "#;0;0;0\n", "Title\n" + CHART):
+    noted = CHART.replace("\n", "\tNotes\n", 1).replace("0\n", "0\tas in the book\n")
+    for same in (CHART.lstrip(), CHART.replace("\t", ";") + "#;0;0;0\n", "Title\n" + CHART, noted):
         Path("chart.txt").write_text(same)
         assert read_chart("chart.txt")[0] == description
     for more, says in (("T\t-\t-\t-", "line 8: 'T' is on line 4"), ("Z\t-\t?\t-", "line 8: '\\?'")):

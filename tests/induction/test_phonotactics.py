@@ -10,10 +10,11 @@ from invented_words import words
 
 import phonolearn
 from phonolearn.induction.phonotactics import learning
-from phonolearn.induction.phonotactics.alphabet import Alphabet, Corpus, Script
+from phonolearn.induction.phonotactics.alphabet import Alphabet, Corpus, Script, Word
 from phonolearn.induction.phonotactics.constraints import Constraint, violations
 from phonolearn.induction.phonotactics.lattice import WordLattice
 from phonolearn.induction.phonotactics.search import Counts, Prior
+from phonolearn.induction.phonotactics.settings import Settings
 from phonolearn.induction.phonotactics.vocabulary import Vocabulary, classes_of
 from phonolearn.phonology.automata import Automaton
 from phonolearn.phonology.constraints import Definition
@@ -164,3 +165,16 @@ def test_the_limits_are_reported(monkeypatch):
     monkeypatch.setattr(learning, "MOST_SYMBOLS", 17)
     with pytest.raises(phonolearn.InputError, match="18 different segments"):
         phonolearn.phonotactics(heard)
+
+
+@pytest.mark.parametrize(("waiting", "tiers", "narrowed"), [(0.1, 2, 1), (1e6, 1, 0)])
+def test_a_full_lattice_gives_up_its_weakest_tier_only_for_more(waiting, tiers, narrowed):
+    heard = map(Word, words(["vowel harmony", "sibilant harmony"], 300, 1))
+    learner = learning.Learner(learning.corpus_of(Script({}), [*heard], Settings()), Settings())
+    strong = Constraint(("[αback] [-αback]",), "V")
+    weak = Constraint(("[αanterior] [-αanterior]",), "[+sibilant]")
+    learner._adopt([strong, weak], [2, 2])
+    learner.scope = learning.OPEN_TIERS
+    learner._make_room(waiting)
+    assert learner.constraints == [strong, weak][:tiers]
+    assert learner.scope == learning.OPEN_TIERS - narrowed

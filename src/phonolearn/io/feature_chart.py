@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from phonolearn.data.problems import InputError, Problem, error, raise_errors
+from phonolearn.io.column_names import REMARKS
 from phonolearn.io.contents import Contents
 from phonolearn.io.phonotactic_words import open_table
 from phonolearn.io.source import SourceRow
@@ -45,6 +46,8 @@ def read_chart(table: Any) -> tuple[dict[str, Any], list[Problem]]:
             first_fault = fault.problems[0]
             contents.report("bad-chart", first_fault.message, first_fault.remedy, line)
         for name, cell in zip([*names, *[""] * len(cells)], cells, strict=False):
+            if name in REMARKS:
+                continue
             if cell not in _VALUES or (cell and not name):
                 message = f"'{cell}' under '{name}' is not a value of a feature."
                 contents.report("bad-chart", message, _LAYOUT, line)

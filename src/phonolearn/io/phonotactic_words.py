@@ -149,12 +149,16 @@ def _no_heading(source: Source, contents: Contents, rated: bool) -> SourceRow:
         if rated and width > 1:
             remedy += " The other columns are not used; a column of ratings is headed `rating`."
         contents.report("no-heading", message, remedy, line, "note")
-        if not rated and any(map(str.isalpha, "".join(cells[1:2]))):
+        if not rated and _is_name("".join(cells[1:2])):
             remedy = "Head the column of words `form`, and any column of counts `frequency`."
             raise error("no-heading", "No column is headed `form`.", remedy, source.at(line))
     return SourceRow(
         0, ["form", *(["note"] * (width - 1) if rated else ["frequency"][: width - 1])]
     )
+
+
+def _is_name(cell: str) -> bool:
+    return any(map(str.isalpha, re.sub(r"\d[eE][-+]?\d", "", cell)))
 
 
 def _columns(

@@ -1,6 +1,7 @@
 """Words as rows of numbered symbols, and the symbols that each item of a pattern matches."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonolearn.data.arrays import Floats, Ints
-from phonolearn.data.problems import NOWHERE, Location, error
+from phonolearn.data.problems import NOWHERE, InputError, Location, error
 from phonolearn.data.words import Observation
 from phonolearn.phonology.description import for_each, no_file
 from phonolearn.phonology.forms import BOUNDARY, EDGE, Prosody, Segment, unchanged
@@ -37,6 +38,11 @@ class _Chart(Inventory):
 
     def _values(self, segment: str) -> Mapping[str, str]:
         return {}
+
+    def stranger(self, symbol: str, form: str) -> InputError:
+        problem = super().stranger(symbol, form).problems[0]
+        remedy = "Give it a row in the chart of features, or correct the word."
+        return InputError(replace(problem, remedy=remedy))
 
 
 class Script:
