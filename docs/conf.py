@@ -16,7 +16,7 @@ myst_heading_anchors = 3
 smartquotes = False  # an apostrophe may be a stress mark
 default_role = "py:obj"
 autodoc_typehints, autodoc_member_order = "none", "bysource"
-napoleon_use_rtype = add_module_names = False
+napoleon_use_rtype = napoleon_attr_annotations = add_module_names = False
 napoleon_custom_sections = [("Attributes", "params_style")]  # so that two may share a line
 toc_object_entries_show_parents = "hide"
 

@@ -313,6 +313,7 @@ def phonotactics(
     References
     ----------
     The model is after Hayes & Wilson (2008), and the search is our own addition.
+    See :doc:`/phonotactics`.
     """
     from phonolearn.experiments.phonotactics import PhonotacticTask
 

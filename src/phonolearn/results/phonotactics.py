@@ -50,7 +50,7 @@ class Phonotactics:
 
     References
     ----------
-    The model is after Hayes & Wilson (2008).
+    The model is after Hayes & Wilson (2008). See :doc:`/phonotactics`.
     """
 
     grammar: PhonotacticGrammar
