@@ -50,7 +50,8 @@ def test_the_command_gives_the_textbook_answer(write, capsys):
         "predicted": "lut",
         "listed": False,
     }
-    assert blank in found["cells"]
+    likely = [own.pop("likely") for own in found["cells"]]
+    assert likely[found["cells"].index(blank)][0]["form"] == "lut"
     assert all(own["predicted"] == own["observed"] for own in found["cells"] if own != blank)
 
 

@@ -12,6 +12,7 @@ from math import log
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.sparse.csgraph import connected_components
 from scipy.special import softmax
 
 from phonolearn.data.arrays import Floats
@@ -20,7 +21,8 @@ from phonolearn.induction.words import Words
 
 MOST_SOURCES, MOST_TRIALS, MOST_COMPARED = 5, 1500, 120_000  # cells; cells; pairs of words
 UNSEEN, SMOOTHING, CHOOSINESS = 2e-3, 1.0, 2.0
-FIRST_WEIGHTS, PULL = (0.3, 0.3, 0.1, 0.1, 0.5, 0.5, 0.1), 2.0
+LADDERS = 5
+FIRST_WEIGHTS, PULL = (0.3, 0.3, 0.1, 0.1, 0.0, 0.5, 0.5, 0.1), 2.0
 Contexts = tuple[tuple[Hashable, ...], ...]
 
 
@@ -57,7 +59,7 @@ class Analogy:
         self._contexts, self._endings = cache(self._shape), cache(self._sequences)
 
     def _shape(self, form: bytes) -> Contexts:
-        """Ladders of ever narrower contexts: the end, the last vowels, the length, the start."""
+        """Ladders of ever narrower contexts: the end, last vowels, length, start, and none."""
         vowels, manner = form.translate(None, self._consonants), self._manner[form[-1]]
         last, length = vowels[-1:], min(len(vowels), 4)
         return (
@@ -65,6 +67,7 @@ class Analogy:
             ((last,), (last, manner), (last, form[-1:]), (vowels[-2:], form[-2:], 0)),
             (("n", manner), ("n", form[-1]), ("n", form[-1], length), ("n", form[-2:], length)),
             (("^", self._manner[form[0]]), ("^", form[:1]), ("^", form[:2]), ("^", form[:4], 0)),
+            (),
         )
 
     def _pairs(self, source: int, target: int) -> Iterator[tuple[bytes, bytes]]:
@@ -134,7 +137,7 @@ class Analogy:
         tables = {x: own for x, own in tables.items() if own}
         if not (forms := [*dict.fromkeys(x for own in tables.values() for x in own)]):
             return [], np.empty((0, len(FIRST_WEIGHTS)))
-        nothing = np.zeros(4)
+        nothing = np.zeros(LADDERS)
         chances = np.array([[own.get(x, nothing) for own in tables.values()] for x in forms])
         trust = softmax([-CHOOSINESS * self._doubt(x, column) for x in tables])
         plain, endings = chances[:, :, :2].mean(axis=2), self._endings(column)
@@ -178,10 +181,17 @@ class Analogy:
 
     @cached_property
     def blanks(self) -> list[dict[int, dict[bytes, float]]]:
-        """By lexeme and column."""
-        columns = range(len(self._columns))
+        """By lexeme and column. A table of nouns and verbs has no blank for a noun's past tense."""
+        together = np.eye(len(self._columns), dtype=bool)
+        for own in {(*row,) for row in self.rows}:
+            together[np.ix_(own, own)] = True
+        part = connected_components(together)[1]
+        alone = np.bincount(part)[part] == 1
+        related = [
+            np.flatnonzero((part == own) | alone | alone[n]).tolist() for n, own in enumerate(part)
+        ]
         return [
-            {x: self.likely(n, x) for x in columns if x not in row}
+            {x: self.likely(n, x) for x in related[min(row)] if x not in row}
             for n, row in enumerate(self.rows)
         ]
 

@@ -61,11 +61,11 @@ class Assigner:
 
         if first[1] and not faults(first):
             return first
-        options = {
-            (own, stem): None
+        options = [first] * bool(first[1]) + [
+            (own, stem)
             for own in classes
             for stem in ([fixed] if fixed else self._stems(row, self._classes[own]))
             if stem
-        }
-        near = self._nearest(row, [*options] or [(first[0], min(row.values(), key=len))])
-        return min([first] * bool(first[1]) + near, key=faults)
+        ]
+        options = [*dict.fromkeys(options)] or [(first[0], min(row.values(), key=len))]
+        return min([*self._nearest(row, options), options[0]], key=faults)

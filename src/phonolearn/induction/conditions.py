@@ -14,6 +14,7 @@ from phonolearn.induction.sounds import Sounds
 from phonolearn.inference.kernels.inducing import Flags
 
 QUESTION, MOST_QUESTIONS = 6.0, 5  # bits, on top of those for its place and its natural class
+RARE = 0.04  # a share of a class
 _PLACES = (
     ("the last segment", 0.0, "", -1),
     ("the last vowel", 1.0, "V", -1),
@@ -99,9 +100,10 @@ class Questions:
         return [*leaves(np.arange(len(stems)), (), 0.0)]
 
     def unexpected(self, stems: Sequence[bytes], classes: Sequence[int]) -> list[int]:
-        """The stems whose class is not the commonest for their shape."""
-        found = []
+        """The stems whose class is not the commonest for their shape, or whose shape is rare."""
+        found, sizes = [], Counter(classes)
         for leaf in self.tree(stems, classes):
-            usual = Counter(classes[n] for n in leaf.members).most_common(1)[0][0]
-            found += [n for n in leaf.members.tolist() if classes[n] != usual]
+            usual, count = Counter(classes[n] for n in leaf.members).most_common(1)[0]
+            rare = count < RARE * sizes[usual]
+            found += [n for n in leaf.members.tolist() if rare or classes[n] != usual]
         return found

@@ -10,7 +10,6 @@ import numpy as np
 from phonolearn.data.problems import Stop
 from phonolearn.induction.analogy import Analogy
 from phonolearn.induction.analysis import Affix, Analysis, Cell, Condition, Likely, Stem
-from phonolearn.induction.inflection import CLASS
 from phonolearn.induction.one_class import MOST_SEARCHED, OneClass
 from phonolearn.induction.paradigms import Paradigms
 from phonolearn.induction.reading import Reading, Route
@@ -21,7 +20,8 @@ from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.lexicon import Morpheme, WithLexicon
 from phonolearn.theories.phonology import Phonology
 
-PLAIN_GRAMMAR, MANY_LISTED = 60.0, 0.1  # bits; a share of the forms
+PLAIN_GRAMMAR, MOST_GAINED = 45.0, 200.0  # bits: of a grammar; by merging classes
+MANY_LISTED = 0.1  # a share of the forms
 LEAST_SHOWN = 0.02  # the probability of a blank's form
 
 
@@ -43,8 +43,7 @@ def induce(
         readings += [route.reading(thorough=not stopped)] if begun else []
         if stopped:
             break
-    # A near thing goes to the grammar, which says more about the next word.
-    best = min(readings, key=lambda own: own.bits + CLASS * max(own.classes))
+    best = min(readings, key=lambda own: own.demerit) if readings[1:] else readings[0]
     return replace(_analysis(paradigms, best, analogy, seed), stopped=stopped)
 
 
@@ -54,19 +53,21 @@ def _routes(
     """The second is taken only if the reading of the first leaves much to be desired."""
     if words.forms != words.bare or words.fixed[PREFIX] or words.fixed[SUFFIX]:
         yield OneClass(words, analogy, rng)
-    elif len(words.forms) > MOST_SEARCHED:
-        yield SeveralClasses(words, analogy, rng)
+        return
+    several = SeveralClasses(words, analogy, rng.spawn(1)[0])
+    if len(words.forms) > MOST_SEARCHED:
+        yield several
         small = len(words.forms) <= 2 * MOST_SEARCHED and max(readings[0].classes)
         if small or len(readings[0].listed) > MANY_LISTED * len(words.forms):
-            yield OneClass(words, analogy, rng)
+            yield OneClass(words, analogy, rng, readings[0].bits if small else np.inf)
     else:
-        yield OneClass(words, analogy, rng)
-        tried = readings[0].speaker.tried
-        if (
-            readings[0].listed
-            or tried.selection.cost + words.sounds.cost(tried.changes) > PLAIN_GRAMMAR
+        yield OneClass(words, analogy, rng, several.unmerged_bits)
+        first = readings[0] if readings else None
+        if not first or (
+            (first.listed or first.grammar_bits > PLAIN_GRAMMAR)
+            and several.unmerged_bits < first.demerit + MOST_GAINED
         ):
-            yield SeveralClasses(words, analogy, rng)
+            yield several
 
 
 def _blank(
@@ -99,6 +100,9 @@ def _cells(paradigms: Paradigms, reading: Reading, analogy: Analogy) -> Iterator
             yield Cell(*cell, None, None, False)
             continue
         n, column, observed = lexemes[cell[0]], columns[cell[1]], paradigms.forms.get(cell)
+        if not (observed or column in analogy.blanks[n]):
+            yield Cell(*cell, None, None, False)
+            continue
         if observed and numbers[cell] not in reading.listed:
             yield Cell(*cell, observed, words.sounds.unbroken(observed), False)
             continue

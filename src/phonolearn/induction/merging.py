@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phonolearn.induction.conditions import Questions
+from phonolearn.induction.conditions import Questions, choice_bits
 from phonolearn.induction.inflection import CLASS, Affixes, Classes, extensions, size_beside
 from phonolearn.induction.rivals import Rivals, Step
 from phonolearn.induction.search import Guess, Search, Tried
@@ -19,7 +19,8 @@ from phonolearn.inference.kernels.inducing import Flags
 CONDITION, A_KIND = 12.0, 8.0  # bits: to say where a class is used; the least to rule a change
 EVIDENCE = 13.0  # the most bits of grammar for each doubling of the lexemes that need them
 MOST_CHECKED, FIRST_SHOWN, NEXT_SHOWN, ROUNDS = 4000, 24, 16, 5  # words
-FEW, UNTESTED, TOLERATED = 0.3, 4, 0.05  # odd members; members; words that the grammar gets wrong
+FEW, TOLERATED = 0.3, 0.05  # odd members of a class; words that the grammar gets wrong
+UNTESTED = 36.0  # bits; classes with less to tell them apart could not pay for a question
 TARGETS, MOST_WORK, MOST_SAVED = 2, 4e9, 75.0
 
 
@@ -92,12 +93,12 @@ class Merging:
         """The odd words of two classes, or None if the shape of a stem does not tell them apart."""
         lexemes = np.unique(self.words.lexeme[telling := self._telling(one, other)])
         labels = (self._classes.of_lexeme[lexemes] == other).astype(int)
-        if (sizes := np.bincount(labels, minlength=2)).min() == 0 or sizes.max() <= 2 * UNTESTED:
+        if not (sizes := np.bincount(labels, minlength=2)).all():
             return frozenset()
         stems = [self._classes.stems[n].join(ends[x]) for n, x in zip(lexemes, labels, strict=True)]
         odd = self._questions.unexpected(stems, labels.tolist())
         if (np.bincount(labels[odd], minlength=2) > FEW * sizes).any():
-            return frozenset() if sizes.min() < UNTESTED else None
+            return frozenset() if choice_bits(sizes) < UNTESTED else None
         return frozenset(
             np.flatnonzero(telling & np.isin(self.words.lexeme, lexemes[odd])).tolist()
         )
@@ -176,11 +177,16 @@ class Merging:
         pairs = product(self._members(source), self._members(target))
         one, other = min(pairs, key=lambda own: self._beside(*own))
         lexemes, telling = min(map(self._size, (source, target))), self._telling(one, other)
-        saving = min(limit, self._beside(one, other) + CONDITION, EVIDENCE * np.log2(2 * lexemes))
+        support = np.log2(2 * lexemes) + 3 * lexemes / len(self._classes.stems)
+        saving = min(limit, self._beside(one, other) + CONDITION, EVIDENCE * support)
         shown, found = self._shown.copy(), list[tuple[float, float, Tried, Merger]]()
         for own in (one, other):
             shown |= self._sample(telling & (self._class == own), FIRST_SHOWN)
-        for merger in (*self._mergers(source, target, 3), *self._mergers(target, source, 1)):
+        comparable = int(4 * lexemes > self._size(target))
+        for merger in (
+            *self._mergers(source, target, 3),
+            *self._mergers(target, source, comparable),
+        ):
             extra, least = self._surcharge(merger, shown)
             most = self.tried.cost + saving - extra
             tried = least < saving and self._attempt(merger, shown, most, self.tried.selection)

@@ -32,10 +32,13 @@ def _telling(words: Words, rng: np.random.Generator) -> Flags:
 
 
 class OneClass:
-    def __init__(self, words: Words, analogy: Analogy, rng: np.random.Generator) -> None:
+    def __init__(
+        self, words: Words, analogy: Analogy, rng: np.random.Generator, bar: float = np.inf
+    ) -> None:
+        """It gives up if it does not soon come near the `bar`, in bits."""
         self._words, self._analogy, chosen = words, analogy, _telling(words, rng)
         if len(words.forms) <= 2 * MOST_SEARCHED:
-            self._search = Search(words, chosen[words.lexeme], rng)
+            self._search = Search(words, chosen[words.lexeme], rng, bar=bar)
         else:
             some = words.of_lexemes(chosen)
             self._search = Search(some, np.ones(len(some.forms), bool), rng, SHARE_FOR_A_LEXICON)

@@ -39,7 +39,9 @@ def _ends(form: bytes, vowel: bytes) -> list[int]:
 
 def shared_start(one: bytes, other: bytes) -> int:
     size = min(len(one), len(other))
-    return size - ((int.from_bytes(one[:size]) ^ int.from_bytes(other[:size])).bit_length() + 7) // 8
+    return (
+        size - ((int.from_bytes(one[:size]) ^ int.from_bytes(other[:size])).bit_length() + 7) // 8
+    )
 
 
 def shared_stretch(one: bytes, other: bytes) -> tuple[int, int, int]:

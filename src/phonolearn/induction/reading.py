@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
 
+from phonolearn.induction.alternations import CHANGE
 from phonolearn.induction.analysis import RivalAnalysis
 from phonolearn.induction.conditions import Leaf
+from phonolearn.induction.inflection import CLASS
 from phonolearn.induction.search import STRATUM
 from phonolearn.induction.selection import LISTING
 from phonolearn.induction.speaker import Speaker
@@ -35,22 +37,29 @@ class Reading:
         return frozenset(word for word in words if not self.speaker.derives(word))
 
     @cached_property
+    def grammar_bits(self) -> float:
+        words, tried = self.speaker.words, self.speaker.tried
+        bits = sum(own.cost for own in tried.selection.constraints)
+        return bits + words.sounds.cost(tried.changes) + STRATUM * (len(self.speaker.rankings) - 1)
+
+    @cached_property
     def bits(self) -> float:
-        words, tried, (prefixes, stems, suffixes) = (
-            self.speaker.words,
-            self.speaker.tried,
-            self.speaker.lexicon,
-        )
+        words, (prefixes, stems, suffixes) = self.speaker.words, self.speaker.lexicon
         lexicon = words.size(Lexicon(prefixes[: self.width], stems, suffixes[: self.width]))
-        grammar = sum(own.cost for own in tried.selection.constraints)
-        grammar += words.sounds.cost(tried.changes) + STRATUM * (len(self.speaker.rankings) - 1)
-        return lexicon + grammar + self.class_bits + LISTING * len(self.listed)
+        return lexicon + self.grammar_bits + self.class_bits + LISTING * len(self.listed)
+
+    @property
+    def demerit(self) -> float:
+        """To choose between readings. With enough changes, constraints can mimic any classes."""
+        input, output, *_ = self.speaker.words.mapping(self.speaker.lexicon)
+        changes = min(int((input != output).sum()), len(input))
+        return self.bits + self.grammar_bits / 2 + CHANGE * changes + CLASS * max(self.classes)
 
 
 class Route(Protocol):
     """A search for a reading."""
 
     def run(self) -> Iterator[float]:
-        """Yields the share of its work that is done. After the first, it may be left off."""
+        """Yields the share of its work that is done, once it has a reading to give."""
 
     def reading(self, thorough: bool) -> Reading: ...

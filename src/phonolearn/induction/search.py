@@ -14,6 +14,7 @@ from phonolearn.induction.selection import LISTING, Pool, Selection, Selector
 from phonolearn.induction.words import Lexicon, Words
 from phonolearn.inference.kernels.inducing import Flags
 
+FIRST_SLACK = 80.0  # bits, by which a first attempt may yet be bettered
 STRATUM, SMALL = 10.0, 130.0  # bits; a small grammar is soon found afresh
 MOST_STRATA, FEW_LEXEMES = 3, 3
 DIVISIONS_TRIED, LEXICONS_TRIED, MARGIN = 8, 14, 20.0
@@ -42,10 +43,15 @@ class Tried(NamedTuple):
 
 class Search:
     def __init__(
-        self, words: Words, counted: Flags, rng: np.random.Generator, share: float = 1.0
+        self,
+        words: Words,
+        counted: Flags,
+        rng: np.random.Generator,
+        share: float = 1.0,
+        bar: float = np.inf,
     ) -> None:
         """Only the `counted` words need be derived. It takes a `share` of the usual work."""
-        self._most_work = share * MOST_WORK
+        self._most_work, self._bar = share * MOST_WORK, bar
         self.words, self.counted, self.rng, self.theories = words, counted, rng, Theories(words)
         given = given_constraints(words.paradigms.theory)
         self.pool = Pool(Vocabulary(words.sounds), given, self.theories.margins)
@@ -96,16 +102,19 @@ class Search:
 
     def _try(self, guess: Guess, near: Tried | None = None) -> bool:
         """Whether it is the best so far. The constraints of one that is `near` are tried first."""
-        if guess in self.tried or (self.tried and self.pool.work > self.allowance()):
+        best = self.best
+        if guess in self.tried or (best and self.pool.work > self.allowance()):
             return False
-        least = self.best[0].cost if self.tried else np.inf
-        most = least + MARGIN + self.best[0].selection.cost / 5 if self.tried else least
+        least = best[0].cost if best else np.inf
+        most = least + MARGIN + best[0].selection.cost / 5 if best else self._bar + FIRST_SLACK
         self.tried[guess] = own = self.attempt(guess, most, near and near.selection)
         return bool(own and own.cost < least - 0.01)
 
     def allowance(self) -> float:
-        """The more there is to explain, the longer it goes on."""
-        return min(self._most_work, LEAST_WORK + WORK_FOR_A_BIT * self.best[0].selection.cost ** 2)
+        """The more there is to explain, the longer it goes on, unless it is hardly of use."""
+        best = self.best[0]
+        work = min(self._most_work, LEAST_WORK + WORK_FOR_A_BIT * best.selection.cost**2)
+        return work / 8 if best.cost + best.selection.cost / 4 > self._bar else work
 
     def _regular(self, lexicon: Lexicon) -> float:
         if lexicon not in self._irregularity:
@@ -142,7 +151,8 @@ class Search:
     def run(self) -> Iterator[float]:
         """After each attempt, yields the share of the work that is done."""
         for _ in self._attempts():
-            yield min(1.0, self.pool.work / self.allowance())
+            if self.best:
+                yield min(1.0, self.pool.work / self.allowance())
 
     def _attempts(self) -> Iterator[None]:
         divisions = Division(self.words).several()[:DIVISIONS_TRIED]
@@ -158,6 +168,8 @@ class Search:
         ):
             self._try(Guess(lexicon))
             yield
+        if not self.best:
+            return
         explored: set[Guess] = set()
         while waiting := [own for own in self._close() if own.guess not in explored]:
             explored.add(waiting[0].guess)

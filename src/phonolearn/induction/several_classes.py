@@ -4,17 +4,19 @@ The classes are first found as they are heard. Those that a grammar can unite ar
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
 from phonolearn.induction.analogy import Analogy
 from phonolearn.induction.assigning import Assigner
-from phonolearn.induction.conditions import Questions
+from phonolearn.induction.conditions import Leaf, Questions
 from phonolearn.induction.grammar import Theories
-from phonolearn.induction.inflection import size_beside, surface_classes
+from phonolearn.induction.inflection import Affixes, size_beside, surface_classes
 from phonolearn.induction.merging import Merging, lexicon_of
 from phonolearn.induction.reading import Reading
 from phonolearn.induction.search import Tried
+from phonolearn.induction.selection import LISTING
 from phonolearn.induction.speaker import Speaker
 from phonolearn.induction.words import Words
 
@@ -26,7 +28,27 @@ class SeveralClasses:
         self._words, self._analogy, self._rng = words, analogy, rng
         self._surface = surface_classes(analogy.rows, analogy.guesses, len(words.paradigms.columns))
         self._questions = Questions(words.sounds)
-        self._merging = Merging(words, self._surface, self._questions, rng)
+
+    @cached_property
+    def _merging(self) -> Merging:
+        return Merging(self._words, self._surface, self._questions, self._rng)
+
+    def _with_bits(
+        self, affixes: list[Affixes], classes: list[int], stems: list[bytes]
+    ) -> tuple[list[Leaf], float]:
+        leaves = self._questions.tree(stems, classes)
+        sizes = (
+            min(size_beside(own, x) for x in affixes[:n]) for n, own in enumerate(affixes) if n
+        )
+        return leaves, sum(leaf.bits for leaf in leaves) + sum(sizes)
+
+    @cached_property
+    def unmerged_bits(self) -> float:
+        """With no grammar at all."""
+        affixes, classes, stems, _, regular = self._surface
+        listed = len(self._words.forms) - sum(map(len, regular))
+        bits = self._words.size(lexicon_of(affixes[:1], stems)) + LISTING * listed
+        return bits + self._with_bits(affixes, classes.tolist(), stems)[1]
 
     def run(self) -> Iterator[float]:
         yield 0.0
@@ -57,10 +79,5 @@ class SeveralClasses:
         sizes = np.bincount(classes)
         order = [n for n in (-sizes).argsort(kind="stable").tolist() if sizes[n]]
         classes, affixes = [order.index(own) for own in classes], [affixes[n] for n in order]
-        leaves = self._questions.tree(stems, classes)
-        bits = sum(leaf.bits for leaf in leaves)
-        bits += sum(
-            min(size_beside(own, x) for x in affixes[:n]) for n, own in enumerate(affixes) if n
-        )
         speaker = self._speaker(tried, [heads[n] for n in order], classes, stems)
-        return Reading(speaker, classes, leaves, bits)
+        return Reading(speaker, classes, *self._with_bits(affixes, classes, stems))

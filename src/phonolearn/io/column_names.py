@@ -27,6 +27,7 @@ REMARKS = (
     *("cand#", "note", "notes", "comment", "comments", "remarks", "gloss", "lexeme"),
     *("item", "trial", "subject", "participant", "speaker", "tableau", "page"),
 )
+FEATURE_NAMES = ("features", "feature", "cell", "column", "tags", "tag", "msd", "category")
 ROW_NUMBERS = ("id", "no", "nr", "#", "row", "index")
 
 _COUNT = re.compile(

@@ -6,24 +6,39 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import pairwise
+from os import PathLike
 from statistics import fmean
 from typing import Any
 
+from phonolearn.data.files import path_of
 from phonolearn.data.problems import Location, Problem, error, raise_errors
 from phonolearn.induction.paradigms import SOUND_KEYS, Paradigms
-from phonolearn.io import lexicon_table, sheets, theory_file
-from phonolearn.io.column_names import ROLES, ROW_NUMBERS, plain
+from phonolearn.io import cldf, lexicon_table, sheets, theory_file
+from phonolearn.io.column_names import FEATURE_NAMES, ROLES, ROW_NUMBERS, plain
 from phonolearn.io.options import ReadOptions
 from phonolearn.io.reading import expand, open_source
 from phonolearn.io.source import Source, SourceRow
 from phonolearn.phonology.description import entry, section, text
 from phonolearn.theories.phonology import Phonology
 
-MOST_WORDS, MOST_CELLS, MOST_COLUMNS = 20_000, 200_000, 200
+MOST_WORDS, MOST_CELLS, MOST_COLUMNS = 150_000, 300_000, 200
 _LEXEMES = ("lexeme", "lexemes", "lemma", "gloss", "meaning", "english", "translation", "item")
-_FORMS = ("form", "forms", "ipa", "word", "surface", "inflected form")
-_FEATURES = ("features", "feature", "cell", "column", "tags", "tag", "msd", "category")
-_REMARKS = ("note", "notes", "comment", "comments", "remarks", "source", "page")
+_FORMS = ("phon form", "form", "forms", "ipa", "word", "surface", "inflected form")
+_REMARKS = (
+    "note",
+    "notes",
+    "comment",
+    "comments",
+    "remarks",
+    "source",
+    "page",
+    "frequency",
+    "class",
+    "declension",
+    "conjugation",
+    "gender",
+    "pos",
+)
 _BLANKS = ("", "-", "–", "—", "--", "?", "NA", "N/A", "n/a", "*")
 _USED = (*SOUND_KEYS, "standard", "constraints", "syllables", "weight")
 _SHAPE = "Give a row for each lexeme and a column for each form: lexeme, singular, plural."
@@ -33,7 +48,7 @@ _Entry = tuple[str, str, str, int]  # lexeme, column, form, line
 def read_paradigms(sources: Iterable[Any], sheet: str | None = None) -> Paradigms:
     tables, problems, files = list[Paradigms](), list[Problem](), list[str]()
     underlying, theory = dict[str, tuple[str, Location]](), dict[str, Any]()
-    for number, (given, _) in enumerate(expand(sources), 1):
+    for number, (given, _) in enumerate(expand(map(_unpacked, sources)), 1):
         if sheets.is_workbook(source := open_source(given, number)):
             filled = [own for own in sheets.sheets(source, sheet) if own.head]
             source, sheet = (filled or [Source(source.name)])[0], None
@@ -58,6 +73,12 @@ def read_paradigms(sources: Iterable[Any], sheet: str | None = None) -> Paradigm
     return replace(
         tables[0], underlying=underlying, theory=theory, problems=(*problems,), files=(*files,)
     )
+
+
+def _unpacked(given: Any) -> Any:
+    """A CLDF wordlist as one table."""
+    path = isinstance(given, str | PathLike) and cldf.wordlist_at(path_of(given))
+    return cldf.read_wordlist(path) if path else given
 
 
 def _theory(
@@ -131,7 +152,7 @@ def _long(
     """One form to a row, as in UniMorph, which has no headings."""
     columns = [
         next((n for x in own for n, name in enumerate(names) if name == x), -1)
-        for own in (_LEXEMES, _FEATURES, _FORMS)
+        for own in (_LEXEMES, FEATURE_NAMES, _FORMS)
     ]
     if min(columns) < 0:
         rows, columns = [row.cells for row in source.head if row.line >= heading.line], [0, 2, 1]
@@ -215,9 +236,11 @@ def _gathered(source: Source, entries: Sequence[_Entry], problems: list[Problem]
             problems.append(
                 Problem("no-name", "This row lacks its lexeme or its cell.", "Name it.", where)
             )
-        elif re.search(r"[~,;(]|\w ?/ ?\w", form) or (
-            form not in _BLANKS and forms.get(cell, form) != form
-        ):
+        elif form not in _BLANKS and forms.get(cell, form) != form:
+            message = f"'{lexeme}' has a second form under '{column}'. Only the first is used."
+            remedy = "To analyse both, give each a lexeme of its own."
+            problems.append(Problem("variants", message, remedy, where, "warning"))
+        elif re.search(r"[~,;(]|\w ?/ ?\w", form):
             message = f"'{lexeme}' has more than one form under '{column}'."
             problems.append(
                 Problem(

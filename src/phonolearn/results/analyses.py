@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from phonolearn.data.files import refuse_unwritable, write_files
 from phonolearn.grammars.choices import ChoiceGrammar
-from phonolearn.induction.analysis import Analysis
+from phonolearn.induction.analysis import Analysis, Cell
 from phonolearn.learners.base import resolve
 from phonolearn.learners.settings import Settings
 from phonolearn.phonology.catalogue import says
@@ -40,7 +41,8 @@ def verdict(analysis: Analysis) -> str:
         else f"All {heard:,} forms are derived"
     )
     cut = " The search was stopped, so a better analysis may exist." * analysis.stopped
-    return f"{derived}{f', and {listed:,} must be listed' * bool(listed)}.{cut}"
+    classes = f" There are {analysis.classes} inflection classes." * (analysis.classes > 1)
+    return f"{derived}{f', and {listed:,} must be listed' * bool(listed)}.{classes}{cut}"
 
 
 def _meaning(analysis: Analysis, name: str) -> str:
@@ -51,21 +53,63 @@ def _meaning(analysis: Analysis, name: str) -> str:
     )
 
 
-def summary(analysis: Analysis) -> Iterator[Block]:
-    """All but the argument."""
-    yield Paragraph(verdict(analysis))
+def _affixes(analysis: Analysis) -> Iterator[Block]:
     affixes = [
-        (x, before and f"/{before}-/", after and f"/-{after}/")
-        for x, before, after in analysis.affixes
+        (x.column, x.prefix and f"/{x.prefix}-/", x.suffix and f"/-{x.suffix}/")
+        for x in analysis.affixes
     ]
     kept = [n for n in range(3) if any(row[n] for row in affixes)]
     header = ("column", "prefix", "suffix")
     yield from argument.table(
         "Affixes", [header[n] for n in kept], [[row[n] or ABSENT for n in kept] for row in affixes]
     )
+
+
+def _classes(analysis: Analysis) -> Iterator[Block]:
+    """Each is told by how it differs from a larger one, where that is much shorter."""
+    told, rows = list[list[str]](), list[tuple[str, ...]]()
+    for number, own in groupby(analysis.affixes, lambda x: x.inflection_class):
+        affixes = [
+            f"{x.column} {f'{x.prefix}-{x.suffix}' if x.prefix or x.suffix else ABSENT}"
+            for x in own
+        ]
+        others = ([x for x in affixes if x not in other] for other in told)
+        like, new = min(enumerate(others, 1), key=lambda x: len(x[1]), default=(0, affixes))
+        text = (
+            f"as class {like}, but {', '.join(new)}"
+            if 2 * len(new) < len(affixes)
+            else ", ".join(affixes)
+        )
+        stems = [f"/{x.underlying}/" for x in analysis.stems if x.inflection_class == number]
+        rows.append((str(number), f"{len(stems):,}", " ".join(stems[:2]), text))
+        told.append(affixes)
     yield from argument.table(
-        "Stems", ("lexeme", "underlying"), [(x, f"/{own}/") for x, own in analysis.stems]
+        "Inflection classes", ("class", "lexemes", "such as", "affixes"), rows
     )
+    shapes = [(", and ".join(shape), _shares(classes)) for shape, classes in analysis.conditions]
+    yield from argument.table("What a stem says about its class", ("where", "the class is"), shapes)
+    if not shapes:
+        yield Paragraph("No shape of stem was found that says which class a lexeme is in.")
+
+
+def _shares(classes: Mapping[int, int]) -> str:
+    total, (first, *others) = sum(classes.values()), classes.items()
+    if not others:
+        return f"{first[0]} in all {total:,}"
+    named = (f"{number} in {count:,}" for number, count in others[:2])
+    rest = sum(count for _, count in others[2:])
+    return ", ".join(
+        [f"{first[0]} in {first[1]:,} of {total:,}", *named, *[f"others in {rest:,}"] * bool(rest)]
+    )
+
+
+def summary(analysis: Analysis) -> Iterator[Block]:
+    """All but the argument."""
+    yield Paragraph(verdict(analysis))
+    several = analysis.classes > 1
+    yield from _classes(analysis) if several else _affixes(analysis)
+    stems = [(name, f"/{form}/", *[str(number)] * several) for name, form, number in analysis.stems]
+    yield from argument.table("Stems", ("lexeme", "underlying", *["class"] * several), stems)
     if operations := analysis.description.get("operations"):
         yield Heading("What may change")
         rules = (own if isinstance(own, str) else "; ".join(own) for own in operations.values())
@@ -83,13 +127,15 @@ def summary(analysis: Analysis) -> Iterator[Block]:
             "Constraints", ("name", "one mark for"), [(x, _meaning(analysis, x)) for x in names]
         )
     else:
-        yield Paragraph("Nothing alternates, so no ranking is needed.")
+        yield Paragraph("No underlying form changes, so no ranking is needed.")
     rows = [(x.lexeme, x.column, x.observed or "", x.predicted or "") for x in analysis.listed]
     yield from argument.table("Listed forms", ("lexeme", "column", "heard", "derived"), rows)
     blanks = [
-        (x.lexeme, x.column, x.predicted) for x in analysis.cells if x.predicted and not x.observed
+        (x.lexeme, x.column, x.predicted or "", ", ".join(map(str, x.likely[:3])))
+        for x in analysis.cells
+        if x.likely
     ]
-    yield from argument.table("Blank cells", ("lexeme", "column", "likeliest form"), blanks)
+    yield from argument.table("Blank cells", ("lexeme", "column", "predicted", "likely"), blanks)
     if analysis.rivals:
         yield Heading("Close rivals")
         untested = "No word was found that tells the two apart."
@@ -148,6 +194,12 @@ def as_result(analysis: Analysis) -> Result:
     return Result(dataset, resolve(Settings(seed=analysis.seed), dataset), (run,))
 
 
+def cell_table(analysis: Analysis) -> str:
+    stems = {x.lexeme: {"stem": x.underlying, "class": x.inflection_class} for x in analysis.stems}
+    columns = [*Cell._fields, "stem", *["class"] * (analysis.classes > 1)]
+    return to_csv((x._asdict() | stems.get(x.lexeme, {}) for x in analysis.cells), columns)
+
+
 def analysis_files(analysis: Analysis) -> dict[str, str | bytes]:
     """By their paths within one folder."""
     dataset, lexicon = analysis.dataset, analysis.solution.grammar
@@ -160,9 +212,7 @@ def analysis_files(analysis: Analysis) -> dict[str, str | bytes]:
         to_csv({"morphemes": x, "overt": y} for x, y in words),
     ]
     texts += [result_json(as_result(analysis))] if dataset.observations else []
-    report = argument.argument_files(blocks(analysis)) | {
-        CELLS: to_csv(own._asdict() for own in analysis.cells)
-    }
+    report = argument.argument_files(blocks(analysis)) | {CELLS: cell_table(analysis)}
     return {
         **dict(zip(FILES, texts, strict=False)),
         **{f"{REPORT}/{x}": own for x, own in report.items()},

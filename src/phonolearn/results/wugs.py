@@ -1,7 +1,7 @@
 """Wug tests: a new stem's underlying form from how it was heard, and then its other words."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -20,10 +20,12 @@ from phonolearn.results.predictions import Inferred
 from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.indexed import indexed_like
 from phonolearn.theories.lexicon import Morpheme, WithLexicon, morpheme_names
+from phonolearn.theories.tendencies import Frame
 
 AT_A_TIME, MOST_TRIED = 24, 600  # underlying forms of one stem
 NEGLIGIBLE = 0.002  # of the probability of all that were found
 MOST_FRAMES = 200
+BARE: Set[Frame] = frozenset([((), ())])
 
 
 def _renamed(input: str, old: str, new: str) -> str:
@@ -45,9 +47,16 @@ class Wugs:
         known = self._lexicon.morphemes | {own.name: own for own in morphemes}
         return indexed_like(self._grown, WithLexicon(self._lexicon.theory, [*known.values()]))
 
-    def words(self, stem: str) -> list[str]:
-        """The stem with each set of affixes that a known stem has."""
-        counts = Counter({x: own.total() for x, own in self._tendencies.affixes.items()})
+    def words(self, stem: str, heard: Sequence[Observation]) -> list[str]:
+        """The stem with each set of affixes that known stems have along with the heard ones."""
+        every, inputs = self._tendencies.frames.values(), {word.input for word in heard}
+        frames = {x for own in every for x in own if BOUNDARY.join([*x[0], stem, *x[1]]) in inputs}
+        # Affixes that no chain of stems links are of other inflection classes.
+        while more := {x for own in every if own & frames - BARE for x in own} - frames:
+            frames |= more
+        frames = set() if frames == BARE else frames
+        affixes = self._tendencies.affixes
+        counts = Counter({x: own.total() for x, own in affixes.items() if x in (frames or affixes)})
         common = dict(counts.most_common(MOST_FRAMES))
         return [BOUNDARY.join([*x[0], stem, *x[1]]) for x in counts if x in common]
 
@@ -94,7 +103,9 @@ class Wugs:
         chances = {x: np.array([f.probability for f in forms[x.morpheme or ""]]) for x in features}
         given = dict.fromkeys(word.input for words in stems.values() for word in words)
         asked = {name for x in dataset.inputs if x not in given for name in morpheme_names(x)}
-        rest = (input for stem in stems if stem not in asked for input in self.words(stem))
+        rest = (
+            input for stem in stems if stem not in asked for input in self.words(stem, stems[stem])
+        )
         others = tuple(word for word in dataset.observations if word.input not in given)
         unheard = (*given, *dataset.unheard, *rest)
         return (

@@ -102,6 +102,8 @@ class Tendencies:
         counts = Counter(name for word in words for name in morpheme_names(word.input))
         self.affixes = defaultdict[Frame, Counter[Frame]](Counter)
         """How each frame of morphemes was heard."""
+        self.frames = defaultdict[str, set[Frame]](set)
+        """Those of each stem."""
         self._events = defaultdict[Frame, list[tuple[Place, str]]](list)
         for word in words:
             stem = stem_of(
@@ -112,6 +114,7 @@ class Tendencies:
             readings = [self._read(word, stem, form) for form in forms[stem]]
             frame, around, events = readings[0]
             self.affixes[frame][around] += 1
+            self.frames[stem].add(frame)
             for n, event in enumerate(events):
                 if all(other[n : n + 1] == [event] for _, _, other in readings):
                     self._events[frame].append(event)

@@ -33,9 +33,18 @@ def _analysis(found: Analysis, _: Options) -> Shown:
 
 
 def _cells(found: Analysis, options: Options) -> Shown:
-    rows = [(*x[:2], x.observed or "", x.predicted or "", "yes" * x.listed) for x in found.cells]
+    rows = [
+        (
+            *x[:2],
+            x.observed or "",
+            x.predicted or "",
+            "yes" * x.listed,
+            ", ".join(map(str, x.likely)),
+        )
+        for x in found.cells
+    ]
     shown = render("listing", Cell._fields, paged(rows, options, iter), "cells")
-    return Shown(shown, {analyses.CELLS: partial(to_csv, (own._asdict() for own in found.cells))})
+    return Shown(shown, {analyses.CELLS: partial(analyses.cell_table, found)})
 
 
 INDUCE = Command(
