@@ -69,3 +69,23 @@ def damaged(rng, whole, typos, gaps):
         else:
             found.loc[row, column], hidden[cell] = "", form
     return found, wrong, hidden
+
+
+def conjugations(rng, count):
+    """36 cells of three classes. Stress moves, and some stems break their vowel under it."""
+    persons, rows = ("o", "s", "", "mos", "tis", "n"), []
+    for n, stem in enumerate(invented_stems(rng, count, [*"ptkbdmnlrs"])):
+        theme, breaks = rng.choice([*"aei"], p=[0.7, 0.15, 0.15]), rng.random() < 0.3
+        vowel = {"e": "jˈe", "o": "wˈe"}.get(stem[-2] * breaks, "ˈ" + stem[-2])
+        strong, row = stem[:-2] + vowel + stem[-1], {"lexeme": f"w{n}"}
+        past = stem[:-2] + "ux" if rng.random() < 0.03 else stem
+        for k, person in enumerate(persons):
+            other, end, weak = "e" if theme == "a" else "a", person * bool(k), k in (3, 4)
+            row[f"pres{k}"] = f"{stem}ˈ{theme}{end}" if weak else strong + theme * bool(k) + person
+            row[f"subj{k}"] = f"{stem}ˈ{other}{end}" if weak else strong + other + end
+            row[f"impf{k}"] = stem + ("ˈaba" if theme == "a" else "ˈia") + end
+            row[f"fut{k}"] = f"{stem}{theme}rˈe{end}"
+            row[f"cond{k}"] = f"{stem}{theme}rˈia{end}"
+            row[f"past{k}"] = past + ("ˈase" if theme == "a" else "jˈese") + end
+        rows.append(row)
+    return pd.DataFrame(rows)

@@ -16,17 +16,17 @@ from phonolearn.inference.kernels.inducing import Flags
 QUESTION, MOST_QUESTIONS = 6.0, 5  # bits, on top of those for its place and its natural class
 RARE = 0.04  # a share of a class
 _PLACES = (
-    ("the last segment", 0.0, "", -1),
-    ("the last vowel", 1.0, "V", -1),
-    ("the first segment", 2.0, "", 0),
-    ("the last segment but one", 3.0, "", -2),
-    ("the first vowel", 3.0, "V", 0),
-    ("the last consonant", 4.0, "C", -1),
+    ("the last segment is", 0.0, "", -1),
+    ("the last vowel is", 1.0, "V", -1),
+    ("the first segment is", 2.0, "", 0),
+    ("the last segment but one is", 3.0, "", -2),
+    ("the first vowel is", 3.0, "V", 0),
+    ("the last consonant is", 4.0, "C", -1),
 )
 _LENGTHS = (
-    ("the stem has one vowel", "the stem has several vowels"),
-    ("the stem has at most two vowels", "the stem has more than two vowels"),
-    ("the stem has an even number of vowels", "the stem has an odd number of vowels"),
+    ("at most one vowel", "more than one vowel"),
+    ("at most two vowels", "more than two vowels"),
+    ("an even number of vowels", "an odd number of vowels"),
 )
 
 
@@ -43,10 +43,16 @@ def choice_bits(counts: Ints | Floats) -> Floats:
     return (gammaln(counts.sum(axis=-1) + 1) - each) / np.log(2)
 
 
+def _worded(answers: Sequence[tuple[str, str]]) -> tuple[str, ...]:
+    """One clause for each place."""
+    places = dict.fromkeys(place for place, _ in answers)
+    return tuple(f"{x} {' and '.join(own for place, own in answers if place == x)}" for x in places)
+
+
 class Questions:
     def __init__(self, sounds: Sounds) -> None:
         every = natural_classes(sounds.inventory, sounds.segments[1:])
-        natural = [own for own in every if own.cost <= MOST_FOR_A_CLASS]
+        natural = [own for own in every if own.cost <= MOST_FOR_A_CLASS and own.text != "[]"]
         size = len(sounds.segments)
         self._members = np.array(
             [[x.members << 1 >> n & 1 for n in range(size)] for x in natural], bool
@@ -55,11 +61,11 @@ class Questions:
         self._others["C"] = bytes(np.flatnonzero(sounds.vowel).tolist())
         names = {"V": "a vowel", "C": "a consonant"}
         self._texts = [
-            (f"{place} is {name}", f"{place} is not {name}")
+            ((place, name), (place, f"not {name}"))
             for place, *_ in _PLACES
             for name in (names.get(x.text, x.text) for x in natural)
         ]
-        self._texts += _LENGTHS
+        self._texts += [(("the stem has", a), ("the stem has", b)) for a, b in _LENGTHS]
         costs = [
             np.inf if x.text == tier else extra + x.cost
             for _, extra, tier, _ in _PLACES
@@ -84,7 +90,7 @@ class Questions:
         kinds = np.unique(classes, return_inverse=True)[1]
         marks = np.eye(kinds.max() + 1, dtype=np.float32)[kinds]
 
-        def leaves(members: Ints, said: tuple[str, ...], paid: float) -> Iterator[Leaf]:
+        def leaves(members: Ints, said: tuple[tuple[str, str], ...], paid: float) -> Iterator[Leaf]:
             counts = marks[members].sum(axis=0, dtype=float)
             whole = float(choice_bits(counts))
             if whole > QUESTION + 4 and len(said) < MOST_QUESTIONS:
@@ -95,7 +101,7 @@ class Questions:
                     yield from leaves(members[taken], (*said, one), paid + self._costs[best])
                     yield from leaves(members[~taken], (*said, other), 0.0)
                     return
-            yield Leaf(said, members, paid + whole)
+            yield Leaf(_worded(said), members, paid + whole)
 
         return [*leaves(np.arange(len(stems)), (), 0.0)]
 

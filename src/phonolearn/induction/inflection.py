@@ -1,4 +1,4 @@
-"""Inflection classes as they are heard: a stem that never changes, and a set of affixes.
+"""Inflection classes as they are heard: a set of affixes, and stems that change only in stress.
 
 A set of affixes becomes a class if that is shorter than listing the words that need it.
 """
@@ -65,71 +65,78 @@ def size_beside(affixes: Affixes, model: Affixes) -> float:
     )
 
 
-def _signatures(rows: Sequence[Row], columns: int) -> Counter[Affixes]:
+def _signatures(rows: Sequence[Row], columns: int, unstressed: bytes) -> Counter[Affixes]:
     """What is left of each lexeme's words without the longest stretch that they share."""
     found = []
     for row in rows:
-        if core := shared_core([*row.values()]):
-            found.append({n: form.partition(core)[::2] for n, form in row.items()})
+        if core := shared_core([form.translate(unstressed) for form in row.values()]):
+            starts = ((n, x, x.translate(unstressed).index(core)) for n, x in row.items())
+            found.append({n: (x[:at], x[at + len(core) :]) for n, x, at in starts})
     usual = [Counter(own[n] for own in found if n in own).most_common(1) for n in range(columns)]
     blank = [own[0][0] if own else (b"", b"") for own in usual]
     signatures = Counter(tuple(own.get(n, blank[n]) for n in range(columns)) for own in found)
     return signatures or Counter([tuple(blank)])
 
 
-def surface_classes(heard: Sequence[Row], guessed: Sequence[Row], columns: int) -> Classes:
-    rows = [{**own, **more} for own, more in zip(heard, guessed, strict=True)]
-    weights = np.array(
-        [
-            [1.0 if n in x else GUESSED * (n in y) for x, y in zip(heard, guessed, strict=True)]
-            for n in range(columns)
-        ]
-    )
-    known = Numbered[bytes]([b""])
+def _inside(form: bytes, before: bytes, after: bytes) -> bytes:
+    """Nothing if the form lacks these affixes."""
+    fits = form.startswith(before) and form.endswith(after)
+    return form[len(before) : max(0, len(form) - len(after))] if fits else b""
 
-    @cache
-    def left(column: int, before: bytes, after: bytes) -> Ints:
-        forms = (row.get(column, b"") for row in rows)
-        return np.array(
-            [
-                known.add(x[len(before) : len(x) - len(after)])
-                if x.startswith(before) and x.endswith(after) and len(x) > len(before + after)
-                else 0
-                for x in forms
-            ]
-        )
 
-    def fit(affixes: Affixes) -> tuple[Floats, Ints]:
+class _Fitting:
+    """How well a set of affixes suits each lexeme."""
+
+    def __init__(self, rows: Sequence[Row], weights: Floats, unstressed: bytes) -> None:
+        self._rows, self._weights, self._unstressed = rows, weights, unstressed
+        self.stems, self._left = Numbered[bytes]([b""]), cache(self._without)
+
+    def _without(self, column: int, before: bytes, after: bytes) -> Ints:
+        stems = (_inside(row.get(column, b""), before, after) for row in self._rows)
+        return np.array([self.stems.add(own.translate(self._unstressed)) for own in stems])
+
+    def fit(self, affixes: Affixes) -> tuple[Floats, Ints]:
         """For each lexeme, the weight of the forms that its best stem misses, and that stem."""
-        stems = np.array([left(n, *own) for n, own in enumerate(affixes)])
-        votes = np.array([((stems == own) * weights).sum(axis=0) * (own > 0) for own in stems])
-        return weights.sum(axis=0) - votes.max(axis=0), stems[
-            votes.argmax(axis=0), np.arange(len(rows))
-        ]
+        stems = np.array([self._left(n, *own) for n, own in enumerate(affixes)])
+        votes = np.array([((stems == x) * self._weights).sum(axis=0) * (x > 0) for x in stems])
+        best = stems[votes.argmax(axis=0), np.arange(len(self._rows))]
+        return self._weights.sum(axis=0) - votes.max(axis=0), best
 
-    chosen, fits, least = list[Affixes](), list[tuple[Floats, Ints]](), np.full(len(rows), np.inf)
-    costs = list[Floats]()
-    for affixes, count in _signatures(rows, columns).most_common(MOST_CANDIDATES):
-        if chosen and count < 2:
+
+def _worth_having(fitting: _Fitting, signatures: Counter[Affixes]) -> dict[Affixes, Floats]:
+    """The classes from the largest, with what each lexeme would cost in each."""
+    costs, least = dict[Affixes, Floats](), np.array(np.inf)
+    for affixes, count in signatures.most_common(MOST_CANDIDATES):
+        if costs and count < 2:
             break
-        bits = LISTED_FORM * (own := fit(affixes))[0] + np.log2(len(rows) / count)
+        bits = LISTED_FORM * fitting.fit(affixes)[0] + np.log2(signatures.total() / count)
         saving = (least - bits).clip(min=0).sum()
-        if not chosen or (saving > CLASS and saving > min(size_beside(affixes, x) for x in chosen)):
-            chosen, fits, costs, least = (
-                [*chosen, affixes],
-                [*fits, own],
-                [*costs, bits],
-                np.minimum(least, bits),
-            )
-    sizes = np.bincount(np.argmin(costs, axis=0), minlength=len(chosen))
-    order = [n for n in (-sizes).argsort(kind="stable").tolist() if sizes[n] >= min(2, sizes.max())]
-    of_lexeme = np.argmin([costs[n] for n in order], axis=0)
-    stems, regular = [], []
-    for lexeme, (row, own_class) in enumerate(zip(heard, of_lexeme.tolist(), strict=True)):
-        affixes = chosen[order[own_class]]
-        stems.append(
-            stem := known.items[fits[order[own_class]][1][lexeme]] or min(row.values(), key=len)
-        )
-        regular.append([n for n, form in row.items() if form == stem.join(affixes[n])])
-    misfits = np.array([fits[n][0] for n in order])
-    return Classes([chosen[n] for n in order], of_lexeme, stems, misfits, regular)
+        if not costs or (saving > CLASS and saving > min(size_beside(affixes, x) for x in costs)):
+            costs[affixes], least = bits, np.minimum(least, bits)
+    counts = np.bincount(np.argmin([*costs.values()], axis=0), minlength=len(costs))
+    sizes = Counter(dict(zip(costs, counts.tolist(), strict=True)))
+    return {own: costs[own] for own, size in sizes.most_common() if size >= min(2, counts.max())}
+
+
+def surface_classes(
+    heard: Sequence[Row], guessed: Sequence[Row], columns: int, unstressed: bytes
+) -> Classes:
+    """A stem may differ from word to word by what `unstressed` translates away."""
+    rows = [{**own, **more} for own, more in zip(heard, guessed, strict=True)]
+    weights = np.zeros((columns, len(rows)))
+    for lexeme, (own, more) in enumerate(zip(heard, guessed, strict=True)):
+        weights[[*own], lexeme], weights[[*more], lexeme] = 1, GUESSED
+    fitting = _Fitting(rows, weights, unstressed)
+    costs = _worth_having(fitting, _signatures(rows, columns, unstressed))
+    classes, of_lexeme = [*costs], np.argmin([*costs.values()], axis=0)
+    (misfits, best), stems, regular = zip(*map(fitting.fit, classes), strict=True), [], []
+    for lexeme, (row, n) in enumerate(zip(rows, of_lexeme.tolist(), strict=True)):
+        stem = fitting.stems.items[best[n][lexeme]]
+        inside = {column: _inside(form, *classes[n][column]) for column, form in row.items()}
+        inside = {
+            column: x for column, x in inside.items() if x and x.translate(unstressed) == stem
+        }
+        forms = Counter(inside.values()) or Counter([min(row.values(), key=len)])
+        stems.append(max(forms, key=lambda form: (form != stem, forms[form])))
+        regular.append([column for column in inside if column in heard[lexeme]])
+    return Classes(classes, of_lexeme, stems, np.array(misfits), regular)

@@ -55,7 +55,7 @@ class Merging:
         count = len(classes.affixes)
         self.merger = Merger((*range(count),), ((b"", b""),) * count)
         self._shown = self._sample(np.ones(len(kept), bool), 2 * FIRST_SHOWN)
-        self.tried = self._faithful()
+        self.tried = self._unmerged()
         self._odd = cache(self._unexpected)
         self._beside = cache(lambda a, b: size_beside(classes.affixes[a], classes.affixes[b]))
 
@@ -68,9 +68,14 @@ class Merging:
             lexicon_of([self._classes.affixes[n] for n in merger.heads], self.stems(merger))
         )
 
-    def _faithful(self) -> Tried:
-        found = self.search.attempt(self._guess(self.merger), with_lexicon=False)
+    def _unmerged(self) -> Tried:
+        """Its grammar is empty, unless stems change in stress."""
+        found = self._attempt(self.merger, self._shown, np.inf, Selection())
         assert found
+        found, self._shown = self._mended(self.merger, found, self._shown, np.inf) or (
+            found,
+            self._shown,
+        )
         return found
 
     def _sample(self, among: Flags, size: int) -> Flags:

@@ -21,12 +21,15 @@ from phonolearn.induction.speaker import Speaker
 from phonolearn.induction.words import Words
 
 CLASSES_TRIED = 3
+STRESS = 80.0  # bits
 
 
 class SeveralClasses:
     def __init__(self, words: Words, analogy: Analogy, rng: np.random.Generator) -> None:
         self._words, self._analogy, self._rng = words, analogy, rng
-        self._surface = surface_classes(analogy.rows, analogy.guesses, len(words.paradigms.columns))
+        unstressed = words.sounds.plain if words.sounds.is_stress else bytes(range(256))
+        columns = len(words.paradigms.columns)
+        self._surface = surface_classes(analogy.rows, analogy.guesses, columns, unstressed)
         self._questions = Questions(words.sounds)
 
     @cached_property
@@ -44,10 +47,14 @@ class SeveralClasses:
 
     @cached_property
     def unmerged_bits(self) -> float:
-        """With no grammar at all."""
+        """With no grammar but what stress may take."""
         affixes, classes, stems, _, regular = self._surface
         listed = len(self._words.forms) - sum(map(len, regular))
-        bits = self._words.size(lexicon_of(affixes[:1], stems)) + LISTING * listed
+        bits = (
+            self._words.size(lexicon_of(affixes[:1], stems))
+            + LISTING * listed
+            + STRESS * self._words.sounds.is_stress
+        )
         return bits + self._with_bits(affixes, classes.tolist(), stems)[1]
 
     def run(self) -> Iterator[float]:

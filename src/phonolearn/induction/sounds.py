@@ -45,6 +45,9 @@ class Sounds:
         words = for_each(cells, self._split)
         typed = [x for word in words for x in word if x != BOUNDARY]
         self.marks_stress = any(x[0] in STRESS_MARKS for x in typed)
+        written = normalize("NFD", " ".join(paradigms.forms.values()))
+        after = {*re.findall("[ˈˌ] ?(.)", written)}
+        self._marks_vowels = all(ipa.features(x).get("syllabic") == "+" for x in after)
         if self.marks_stress and any(
             ipa.features(x.lstrip("ˈˌ")).get("tone", "none") != "none" for x in typed
         ):
@@ -103,7 +106,7 @@ class Sounds:
         return self._spelling.bare(form).replace(BOUNDARY, "")
 
     def as_typed(self, form: str) -> str:
-        """A form of the theory's, with stress marks if the user writes them."""
+        """A form of the theory's, with stress marks where the user writes them."""
         if not self.marks_stress:
             return form
         segments = self._spelling.split(form)
@@ -111,7 +114,7 @@ class Sounds:
             STRESS_MARKS[max(n * (x in own) for n, x in enumerate(_ACCENTS))] + plain(own)
             for own in segments
         )
-        return self._spelling.spell(unchanged(marked))
+        return "".join(marked) if self._marks_vowels else self._spelling.spell(unchanged(marked))
 
     def differences(self, one: int, other: int) -> list[str]:
         found = self.inventory.differences(self.segments[one], self.segments[other])

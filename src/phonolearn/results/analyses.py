@@ -29,6 +29,7 @@ from phonolearn.results.tables import to_csv
 from phonolearn.results.trace import Curves, Trace
 
 REPORT, CELLS = "report", "cells.csv"
+TELLING = 0.7  # the share of stems of one shape that must be in one class
 FILES = ("theory.toml", "lexicon.csv", "words.csv", RESULT_FILE)
 _SECTIONS = ("more_segments", "classes", "features", "operations", "constraints")
 
@@ -86,10 +87,16 @@ def _classes(analysis: Analysis) -> Iterator[Block]:
     yield from argument.table(
         "Inflection classes", ("class", "lexemes", "such as", "affixes"), rows
     )
-    shapes = [(", and ".join(shape), _shares(classes)) for shape, classes in analysis.conditions]
+    telling = (
+        x
+        for x in analysis.conditions
+        if max(x.classes.values()) >= TELLING * sum(x.classes.values())
+    )
+    shapes = [("; ".join(shape), _shares(classes)) for shape, classes in telling]
     yield from argument.table("What a stem says about its class", ("where", "the class is"), shapes)
-    if not shapes:
-        yield Paragraph("No shape of stem was found that says which class a lexeme is in.")
+    if not shapes or len(shapes) < len(analysis.conditions):
+        other = "other " * bool(shapes)
+        yield Paragraph(f"No {other}shape of stem was found to go mostly with one class.")
 
 
 def _shares(classes: Mapping[int, int]) -> str:
