@@ -146,7 +146,9 @@ def others(words: Words, lexicon: Lexicon, stems: Container[int] = ()) -> Iterat
             moves[column][slot] = moves[column, sounds.vowel[b or slot.value]][slot] = b
     found = dict.fromkeys(_with(lexicon, [*own.items()]) for own in moves.values())
     if sounds.is_stress and not stems:  # stress may be assigned, and not stored
-        found |= {words.honoured(_plain(words, own)): None for own in (lexicon, *found)}
+        for own in (lexicon, *found):
+            plain = words.honoured(_plain(words, own))
+            found |= dict.fromkeys([plain, own._replace(stems=plain.stems)])
     return (own for own in found if own != lexicon and all(own.stems))
 
 

@@ -4,7 +4,7 @@ Each has a cost in bits, which is lowest for the catalogue's, and a definition f
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
@@ -33,6 +33,7 @@ TIERS = {"": 0.0, "V": 2.0, "C": 4.0}
 AN_EDGE, A_CODA, A_MORPHEME, SHARED_VALUE, MOST_FOR_A_CLASS = 1.5, 3.0, 3.5, 3.0, 10.0
 DISTANT, TONAL = 3.0, 7.0  # the second is saved, since tones commonly move by just one vowel
 LONGER = 1.5  # for a class after the second, unless it is as plain as V
+_REDUCED = ("ə", "ɨ", "ɐ")
 _PLACES = 6  # of a window on the input
 _SPREADING = (
     "voice",
@@ -103,7 +104,7 @@ class Vocabulary:
         self._named = {own.text: n for n, own in enumerate(self.classes)}
         groups = catalogue()["constraints"].values()
         self._entries = {name: entry for group in groups for name, entry in group.items()}
-        self.standard = [*self._markedness()]
+        self.standard = [*self._markedness(), *self._on_stress()]
         for n in (
             n for n in self._searched if self.classes[n].sounds and not self.classes[n].morpheme
         ):
@@ -141,6 +142,22 @@ class Vocabulary:
                 patterns = (tuple(map(self._item, items)) for items in own.patterns)
                 padded = tuple((*x, 0, 0, 0)[: view.width] for x in patterns)
                 yield Constraint(name, STANDARD, None, view, padded)
+
+    def _on_stress(self) -> Iterator[Constraint]:
+        """The catalogue's are about feet, and here stress is a feature of a vowel."""
+        sounds = self._sounds
+        if not sounds.is_stress:
+            return
+        vowels = np.flatnonzero(sounds.vowel).tolist()
+        stressed = [n for n in vowels if sounds.value("stress", n) == "+"]
+        both = (self._add(Class("[+stress]", 0.0), stressed),) * 2
+        own = self.invented(View("V", distant=True), both, STANDARD)
+        yield replace(own, name="OneStress")
+        full = [n for n in vowels if n not in stressed and sounds.segments[n] not in _REDUCED]
+        if 1 < len(full) < len(vowels) - len(stressed):
+            text = "{" + ", ".join(sounds.written([n]) for n in full) + "}"
+            own = self.invented(View(), (self._add(Class(text, 0.0), full), 0, 0, 0), STANDARD)
+            yield replace(own, name="*UnstressedFullV")
 
     def _item(self, item: Item) -> int:
         numbers = self._sounds.numbers | {EDGE_SIGN: EDGE}

@@ -22,6 +22,8 @@ from phonolearn.theories.phonology import Phonology
 
 PLAIN_GRAMMAR, MOST_GAINED = 45.0, 200.0  # bits: of a grammar; by merging classes
 MANY_LISTED = 0.1  # a share of the forms
+# Analogy's say against the grammar's, if all stems have been weighed, and if only one was tried.
+SLIGHT_DOUBT, GREAT_DOUBT = 0.04, 0.4
 LEAST_SHOWN = 0.02  # the probability of a blank's form
 
 
@@ -73,18 +75,21 @@ def _routes(
 def _blank(
     reading: Reading, analogy: Analogy, lexeme: int, column: int, regular: bool
 ) -> dict[str, float]:
-    """The grammar and analogy have half a say each, unless the lexeme is an exception."""
+    """Each form's probability, from the likeliest."""
     speaker, at = reading.speaker, reading.classes[lexeme] * reading.width + column
     analogous = {speaker.spelled(x): p for x, p in analogy.blanks[lexeme][column].items()}
-    stems = reading.stems.get(lexeme) or {speaker.lexicon.stems[lexeme]: 1.0}
     derived = defaultdict[str, float](float)
-    for stem, weight in stems.items():
+    for stem, chance in (reading.stems.get(lexeme) or {speaker.lexicon.stems[lexeme]: 1.0}).items():
         for form in (forms := speaker.says(lexeme, at, stem)):
-            derived[form] += weight / len(forms) / sum(stems.values())
-    agreed = len(stems) == 1 and next(iter(analogous), None) in derived
-    if analogous and (agreed or not regular):
+            derived[form] += chance / len(forms)
+    weighed = bool(reading.stems.get(lexeme))
+    if analogous and (not regular or (not weighed and next(iter(analogous)) in derived)):
         return analogous
-    both = {x: (derived[x] + (analogous or derived).get(x, 0)) / 2 for x in [*derived, *analogous]}
+    doubt = SLIGHT_DOUBT if weighed else GREAT_DOUBT
+    both = {
+        form: (1 - doubt) * derived[form] + doubt * (analogous or derived).get(form, 0)
+        for form in [*derived, *analogous]
+    }
     return dict(sorted(both.items(), key=lambda own: -own[1]))
 
 

@@ -47,7 +47,10 @@ class OneClass:
         return self._search.run()
 
     def reading(self, thorough: bool) -> Reading:
-        search, finalists = self._search, self._finalists(FINALISTS if thorough else 1)
+        search, finalists = (
+            self._search,
+            self._finalists(FINALISTS if thorough and not self._search.exhausted else 1),
+        )
         tried = with_syllables(search, finalists[0])
         if search.words is not self._words:
             return self._for_a_lexicon(tried)
@@ -88,7 +91,7 @@ class OneClass:
         sizes = np.bincount(words.lexeme)[words.lexeme]
         sure = search.counted & ~wrong & (sizes >= np.median(sizes[search.counted]))
         tendencies = speaker.tendencies(np.flatnonzero(sure).tolist())
-        stems = {n: speaker.settle(tendencies, n, [*blanks[n]]) for n in sorted(doubtful)}
+        stems = {n: speaker.settle(tendencies, n, blanks[n]) for n in sorted(doubtful)}
         if not search.counted[np.isin(words.lexeme, [n for n in stems if not stems[n]])].all():
             # Some word that waited shows something new, so the constraints are mended for it.
             search.counted = np.ones_like(search.counted)

@@ -18,7 +18,7 @@ FIRST_SLACK = 80.0  # bits, by which a first attempt may yet be bettered
 STRATUM, SMALL = 10.0, 130.0  # bits; a small grammar is soon found afresh
 MOST_STRATA, FEW_LEXEMES = 3, 3
 DIVISIONS_TRIED, LEXICONS_TRIED, MARGIN = 8, 14, 20.0
-LEAST_WORK, WORK_FOR_A_BIT, MOST_WORK = 200e6, 100e3, 14e9
+LEAST_WORK, WORK_FOR_A_BIT, MOST_WORK = 200e6, 100e3, 11e9
 
 
 class Guess(NamedTuple):
@@ -179,9 +179,25 @@ class Search:
                 yield
                 if better:
                     break
-        for own in self._close():
-            self.improved(own, 2, self.allowance() / 12)
+        for own in self._close()[: 1 if self.exhausted else None]:
+            own = self.improved(own, 2, self.allowance() / 12)
             yield
+            self._unlisted(own)
+            yield
+
+    @property
+    def exhausted(self) -> bool:
+        return self.pool.work > self._most_work
+
+    def _unlisted(self, tried: Tried) -> None:
+        """With a longer hunt for constraints that would derive its listed words."""
+        end, selector, best = self.pool.work + self.allowance() / 8, tried.selector, tried.selection
+        for word in sorted(best.listed) * 3:
+            if word in best.listed and self.pool.work < end:
+                rest = best._replace(listed=best.listed - {word})
+                other = selector.completed(rest, self.rng, 2 * LISTING, guarded=True, effort=4)
+                best = other if other and other.cost < best.cost else best
+        self.tried[tried.guess] = tried._replace(selection=best)
 
     def _close(self) -> list[Tried]:
         first, *_ = best = self.best[:3]

@@ -1,10 +1,8 @@
 """An analysis at work: saying any cell, and finding a stem from the cells that were heard."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
@@ -83,12 +81,12 @@ class Speaker:
             WithLexicon(self.theory, []), map(self.observation, words), forms, affixes
         )
 
-    def stems(self, tendencies: Tendencies, lexeme: int) -> Counter[bytes]:
+    def stems(self, tendencies: Tendencies, lexeme: int) -> dict[bytes, float]:
         """The underlying forms that give all its words, with their weights in the lexicon."""
         own, name = np.flatnonzero(self.words.lexeme == lexeme).tolist(), self.names.stems[lexeme]
         word, found = (
             self.observation(max(own, key=lambda w: len(self.words.bare[w]))),
-            Counter[bytes](),
+            dict[bytes, float](),
         )
         now = self.lexicon.stems[lexeme]
         likeliest = [form for form, _ in islice(tendencies.likeliest(word, name), STEMS_TRIED)]
@@ -102,19 +100,32 @@ class Speaker:
             stem = self.words.sounds.encoded(form)
             if (
                 stem
-                and weight > max(least, NEGLIGIBLE * found.total())
+                and weight > max(least, NEGLIGIBLE * sum(found.values()))
                 and all(self.derives(w, stem) for w in own)
             ):
-                found[stem] = weight  # type: ignore[assignment]
+                found[stem] = weight
         return found
 
-    def settle(self, tendencies: Tendencies, lexeme: int, blanks: Sequence[int]) -> Counter[bytes]:
-        """Give it the stem whose forms for the blanks are likeliest. Returns all that will do."""
-        stems, totals, first = self.stems(tendencies, lexeme), Counter[Any](), dict[Any, bytes]()
-        for stem, weight in stems.items():
+    def settle(
+        self, tendencies: Tendencies, lexeme: int, blanks: Mapping[int, Mapping[bytes, float]]
+    ) -> dict[bytes, float]:
+        """Give it the stem whose forms for the blanks are likeliest. Returns all that will do.
+
+        `blanks` has the odds of each form by analogy, which have half a say.
+        """
+        stems, by_forms = self.stems(tendencies, lexeme), dict[tuple[str, ...], list[bytes]]()
+        for stem in stems:
             forms = tuple(self.says(lexeme, column, stem)[0] for column in blanks)
-            totals[forms] += weight
-            first.setdefault(forms, stem)
-        if stems:
-            self.lexicon = self.lexicon.but(STEM, {lexeme: first[totals.most_common(1)[0][0]]})
-        return stems
+            by_forms.setdefault(forms, []).append(stem)
+        odds = [{self.spelled(x): p for x, p in own.items()} for own in blanks.values()]
+        support = {
+            forms: 1e-9 + sum(own.get(form, 0) for form, own in zip(forms, odds, strict=True))
+            for forms in by_forms
+        }
+        found = {}
+        for forms, own in by_forms.items():
+            share = sum(stems[x] for x in own) / sum(stems.values())
+            found[own[0]] = (share + support[forms] / sum(support.values())) / 2
+        if found:
+            self.lexicon = self.lexicon.but(STEM, {lexeme: max(found, key=found.__getitem__)})
+        return found
