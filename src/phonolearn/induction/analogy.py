@@ -50,11 +50,11 @@ class Analogy:
         )
         self._consonants = bytes(np.flatnonzero(~words.sounds.vowel).tolist())
         self.rows = [dict[int, bytes]() for _ in words.paradigms.lexemes]
-        self._columns = [dict[int, bytes]() for _ in words.paradigms.columns]
+        self.columns = [dict[int, bytes]() for _ in words.paradigms.columns]
         for lexeme, column, form in zip(
             words.lexeme.tolist(), words.column.tolist(), words.bare, strict=True
         ):
-            self.rows[lexeme][column] = self._columns[column][lexeme] = form
+            self.rows[lexeme][column] = self.columns[column][lexeme] = form
         self._between, self._doubt = cache(self._count), cache(self._surprise)
         self._contexts, self._endings = cache(self._shape), cache(self._sequences)
 
@@ -71,8 +71,8 @@ class Analogy:
         )
 
     def _pairs(self, source: int, target: int) -> Iterator[tuple[bytes, bytes]]:
-        known = self._columns[target]
-        return ((x, known[n]) for n, x in self._columns[source].items() if n in known)
+        known = self.columns[target]
+        return ((x, known[n]) for n, x in self.columns[source].items() if n in known)
 
     def _count(self, source: int, target: int) -> _Between:
         found = _Between()
@@ -84,7 +84,7 @@ class Analogy:
         """Roughly, the nats that it takes to learn one column from another, for each word."""
         pairs, seen, total = [*self._pairs(source, target)], Counter[Hashable](), 8.0
         pairs = pairs[
-            :: 1 + len(pairs) // max(12, min(150, MOST_COMPARED // len(self._columns) ** 2))
+            :: 1 + len(pairs) // max(12, min(150, MOST_COMPARED // len(self.columns) ** 2))
         ]
         for one, other in pairs:
             own, chance = proportion(one, other, self._vowel), UNSEEN
@@ -119,7 +119,7 @@ class Analogy:
         return forms
 
     def _sequences(self, column: int) -> Counter[bytes]:
-        return Counter(x for form in self._columns[column].values() for x in self._last(form))
+        return Counter(x for form in self.columns[column].values() for x in self._last(form))
 
     def _last(self, form: bytes) -> list[bytes]:
         vowels = form.translate(None, self._consonants)
@@ -152,18 +152,29 @@ class Analogy:
         return forms, np.column_stack(reasons)
 
     @cached_property
-    def _weights(self) -> Floats:
-        """Those under which the heard cells are likeliest, each being hidden in turn."""
+    def _trials(self) -> list[Floats | None]:
+        """Some heard cells, each hidden in turn: how far each form's reasons exceed the true one's.
+
+        None stands for a cell whose true form was not thought of.
+        """
         cells = [(n, column) for n, row in enumerate(self.rows) if len(row) > 1 for column in row]
-        tables, truths, first = [], [], np.array(FIRST_WEIGHTS)
+        found = []
         for lexeme, column in (cells[n] for n in self._rng.permutation(len(cells))[:MOST_TRIALS]):
-            forms, reasons = self._evidence(lexeme, column)
-            if forms[1:] and (truth := self.rows[lexeme][column]) in forms:
-                tables.append(reasons - reasons[forms.index(truth)])
-                truths.append(len(forms))
-        if not tables:
+            (forms, reasons), truth = self._evidence(lexeme, column), self.rows[lexeme][column]
+            found.append(reasons - reasons[forms.index(truth)] if truth in forms else None)
+        return found
+
+    @cached_property
+    def _coverage(self) -> float:
+        return (sum(own is not None for own in self._trials) + 1) / (len(self._trials) + 2)
+
+    @cached_property
+    def _weights(self) -> Floats:
+        """Those under which the heard cells are likeliest."""
+        first = np.array(FIRST_WEIGHTS)
+        if not (tables := [own for own in self._trials if own is not None]):
             return first
-        every, trial = np.vstack(tables), np.repeat(np.arange(len(tables)), truths)
+        every, trial = np.vstack(tables), np.repeat(np.arange(len(tables)), [*map(len, tables)])
 
         def loss(weights: Floats) -> tuple[float, Floats]:
             odds = np.exp((every @ weights).clip(max=200))
@@ -174,15 +185,15 @@ class Analogy:
         return minimize(loss, first, jac=True, method="L-BFGS-B", bounds=[(0, None)] * len(first)).x
 
     def likely(self, lexeme: int, column: int) -> dict[bytes, float]:
-        """From the likeliest. It is empty if no other lexeme shows the way."""
+        """From the likeliest. What is missing from 1 is for forms that were not thought of."""
         forms, reasons = self._evidence(lexeme, column)
-        chances = softmax(reasons @ self._weights).tolist() if forms[1:] else [1.0] * len(forms)
+        chances = (self._coverage * softmax(reasons @ self._weights)).tolist() if forms else []
         return dict(sorted(zip(forms, chances, strict=True), key=lambda own: -own[1]))
 
     @cached_property
     def blanks(self) -> list[dict[int, dict[bytes, float]]]:
         """By lexeme and column. A table of nouns and verbs has no blank for a noun's past tense."""
-        together = np.eye(len(self._columns), dtype=bool)
+        together = np.eye(len(self.columns), dtype=bool)
         for own in {(*row,) for row in self.rows}:
             together[np.ix_(own, own)] = True
         part = connected_components(together)[1]

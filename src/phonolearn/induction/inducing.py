@@ -75,13 +75,13 @@ def _routes(
 def _blank(
     reading: Reading, analogy: Analogy, lexeme: int, column: int, regular: bool
 ) -> dict[str, float]:
-    """Each form's probability, from the likeliest."""
+    """Each form's probability, from the likeliest. Few words leave room for a surprise."""
     speaker, at = reading.speaker, reading.classes[lexeme] * reading.width + column
     analogous = {speaker.spelled(x): p for x, p in analogy.blanks[lexeme][column].items()}
-    derived = defaultdict[str, float](float)
+    derived, known = defaultdict[str, float](float), len(analogy.columns[column])
     for stem, chance in (reading.stems.get(lexeme) or {speaker.lexicon.stems[lexeme]: 1.0}).items():
         for form in (forms := speaker.says(lexeme, at, stem)):
-            derived[form] += chance / len(forms)
+            derived[form] += chance / len(forms) * (known + 1) / (known + 2)
     weighed = bool(reading.stems.get(lexeme))
     if analogous and (not regular or (not weighed and next(iter(analogous)) in derived)):
         return analogous
