@@ -1,7 +1,8 @@
 """Other underlying forms for the same division, and a quick measure of how regular they make it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Hashable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from phonolearn.induction.words import PREFIX, STEM, SUFFIX, Lexicon, Mapping, W
 from phonolearn.inference.kernels.inducing import EDGE, Bytes, Flags
 
 CHANGE, EACH_CHANGE, UNALIGNED = 0.6, 1.0, 40.0  # bits: in a word; of one sound to another
+MOST_MEASURED = 900_000  # words, over all lexicons
 CONFLICT = 3.0  # nats, for a word that goes against others with its context
 FAITHFUL, SURPRISE = (
     0.6,
@@ -180,16 +182,27 @@ def _plain(words: Words, lexicon: Lexicon) -> Lexicon:
     return Lexicon(*(tuple(form.translate(words.sounds.plain) for form in own) for own in lexicon))
 
 
-def most_regular(
-    words: Words, lexicon: Lexicon, counted: Flags, known: dict[Lexicon, float]
-) -> Lexicon:
-    """Climb down from a lexicon. All that are tried are entered in `known`."""
+class Regularity:
+    """Each lexicon's `irregularity`, of which only so many are worked out."""
 
-    def cost(own: Lexicon) -> float:
-        if own not in known:
-            known[own] = irregularity(words, own, counted)
-        return known[own]
+    def __init__(self, words: Words, counted: Flags) -> None:
+        self._words, self._most = words, MOST_MEASURED // (len(words.forms) + 100)
+        self.cost = cache(partial(irregularity, words, counted=counted))
 
-    while cost(best := min([lexicon, *others(words, lexicon)], key=cost)) < cost(lexicon):
-        lexicon = best
-    return lexicon
+    def ranked(self, lexicons: Iterable[Lexicon], share: float = 1.0) -> list[Lexicon]:
+        """From the most regular, as many as a `share` of the limit allows."""
+        found = []
+        for own in lexicons:
+            if self.cost.cache_info().currsize > share * self._most:
+                break
+            self.cost(own)
+            found.append(own)
+        return sorted(found, key=self.cost)
+
+    def most_regular(self, lexicon: Lexicon) -> Lexicon:
+        """Climb down from a lexicon."""
+        while near := self.ranked(others(self._words, lexicon), 2 / 3):
+            if self.cost(near[0]) >= self.cost(lexicon):
+                break
+            lexicon = near[0]
+        return lexicon

@@ -9,19 +9,19 @@ import numpy as np
 
 from phonolearn.induction.conditions import Questions, choice_bits
 from phonolearn.induction.inflection import CLASS, Affixes, Classes, extensions, size_beside
-from phonolearn.induction.rivals import Rivals, Step
-from phonolearn.induction.search import Guess, Search, Tried
-from phonolearn.induction.selection import Pairs, Selection
-from phonolearn.induction.verifying import verified
+from phonolearn.induction.sampling import Fit, Sample, Sampling
+from phonolearn.induction.search import Tried
+from phonolearn.induction.selection import Selection
 from phonolearn.induction.words import Lexicon, Words
 from phonolearn.inference.kernels.inducing import Flags
 
 CONDITION, A_KIND = 12.0, 8.0  # bits: to say where a class is used; the least to rule a change
 EVIDENCE = 13.0  # the most bits of grammar for each doubling of the lexemes that need them
-MOST_CHECKED, FIRST_SHOWN, NEXT_SHOWN, ROUNDS = 4000, 24, 16, 5  # words
-FEW, TOLERATED = 0.3, 0.05  # odd members of a class; words that the grammar gets wrong
+MOST_CHECKED, FIRST_SHOWN = 4000, 24  # words: in all; of each class, to begin with
+FEW = 0.3  # the share of a class that may go against the shape of its stems
 UNTESTED = 36.0  # bits; classes with less to tell them apart could not pay for a question
-TARGETS, MOST_WORK, MOST_SAVED = 2, 4e9, 75.0
+MOST_SAVED = 75.0  # bits, by one merger
+TARGETS, MOST_WORK = 2, 4e9
 
 
 class Merger(NamedTuple):
@@ -50,38 +50,24 @@ class Merging:
         turns = rng.random(len(regular)) * np.sqrt(np.bincount(own))[own]  # small classes first
         kept = np.sort(regular[turns.argsort()[:MOST_CHECKED]])
         self._class, self._column = classes.of_lexeme[words.lexeme[kept]], words.column[kept]
-        self.words = words.by_class(classes.of_lexeme, len(classes.affixes), kept)
-        self.search = Search(self.words, np.zeros(len(kept), bool), rng)
-        count = len(classes.affixes)
-        self.merger = Merger((*range(count),), ((b"", b""),) * count)
-        self._shown = self._sample(np.ones(len(kept), bool), 2 * FIRST_SHOWN)
-        self.tried = self._unmerged()
+        count, every = len(classes.affixes), np.ones(len(kept), bool)
+        self._words = words.by_class(classes.of_lexeme, count, kept)
+        self._sampling = sampling = Sampling(self._words, rng)
         self._odd = cache(self._unexpected)
         self._beside = cache(lambda a, b: size_beside(classes.affixes[a], classes.affixes[b]))
+        self.merger = Merger((*range(count),), ((b"", b""),) * count)
+        # The first grammar is empty, unless stems change in stress.
+        sample = Sample(every, sampling.some(every, 2 * FIRST_SHOWN))
+        first = sampling.fit(self._lexicon(self.merger), sample, np.inf, Selection())
+        assert first
+        self._fit = sampling.mended(first, np.inf) or first
 
     def stems(self, merger: Merger) -> list[bytes]:
         own = zip(self._classes.stems, self._classes.of_lexeme.tolist(), strict=True)
         return [stem.join(merger.ends[n]) for stem, n in own]
 
-    def _guess(self, merger: Merger) -> Guess:
-        return Guess(
-            lexicon_of([self._classes.affixes[n] for n in merger.heads], self.stems(merger))
-        )
-
-    def _unmerged(self) -> Tried:
-        """Its grammar is empty, unless stems change in stress."""
-        found = self._attempt(self.merger, self._shown, np.inf, Selection())
-        assert found
-        found, self._shown = self._mended(self.merger, found, self._shown, np.inf) or (
-            found,
-            self._shown,
-        )
-        return found
-
-    def _sample(self, among: Flags, size: int) -> Flags:
-        found = np.zeros_like(among)
-        found[self._rng.permutation(np.flatnonzero(among))[:size]] = True
-        return found
+    def _lexicon(self, merger: Merger) -> Lexicon:
+        return lexicon_of([self._classes.affixes[n] for n in merger.heads], self.stems(merger))
 
     def _members(self, head: int) -> list[int]:
         return [n for n, own in enumerate(self.merger.heads) if own == head]
@@ -96,7 +82,7 @@ class Merging:
         self, one: int, other: int, ends: tuple[tuple[bytes, bytes], ...]
     ) -> frozenset[int] | None:
         """The odd words of two classes, or None if the shape of a stem does not tell them apart."""
-        lexemes = np.unique(self.words.lexeme[telling := self._telling(one, other)])
+        lexemes = np.unique(self._words.lexeme[telling := self._telling(one, other)])
         labels = (self._classes.of_lexeme[lexemes] == other).astype(int)
         if not (sizes := np.bincount(labels, minlength=2)).all():
             return frozenset()
@@ -105,7 +91,7 @@ class Merging:
         if (np.bincount(labels[odd], minlength=2) > FEW * sizes).any():
             return frozenset() if choice_bits(sizes) < UNTESTED else None
         return frozenset(
-            np.flatnonzero(telling & np.isin(self.words.lexeme, lexemes[odd])).tolist()
+            np.flatnonzero(telling & np.isin(self._words.lexeme, lexemes[odd])).tolist()
         )
 
     def _mergers(self, source: int, target: int, most: int) -> Iterator[Merger]:
@@ -122,94 +108,48 @@ class Merging:
             if None not in odd:
                 yield Merger(heads, ends, self.merger.odd.union(*filter(None, odd)))
 
-    def _asked(self, merger: Merger, shown: Flags) -> Flags:
-        return shown & ~np.isin(np.arange(len(shown)), [*merger.odd])
-
-    def _attempt(self, merger: Merger, shown: Flags, most: float, start: Selection) -> Tried | None:
-        self.search.counted = self._asked(merger, shown)
-        return self.search.attempt(self._guess(merger), most, start, with_lexicon=False)
-
-    def _wrong(self, merger: Merger, tried: Tried) -> tuple[Flags, float]:
-        """The words that lose to a near rival, and their share of those that alternate."""
-        input, output, part, possible = self.words.mapping(tried.guess.lexicon)
-        asked = ~np.isin(np.arange(len(input)), [*merger.odd, *tried.selection.listed])
-        given = possible & (tried.allowed[input, output]).all(axis=1)
-        rivals = Rivals.near(
-            self.words.sounds, Step(input, output, part), tried.allowed, asked & given
-        )
-        self.search.pool.work += 500 * len(rivals)
-        wrong = asked & ~given
-        wrong[
-            Pairs(self.search.pool, rivals, ()).losers(*tried.selector.rankings(tried.selection))
-        ] = True
-        return wrong, wrong.sum() / max(1, (asked & (input != output).any(axis=1)).sum())
-
-    def _mended(
-        self, merger: Merger, tried: Tried, shown: Flags, most: float
-    ) -> tuple[Tried, Flags] | None:
-        """Words that it gets wrong are shown to it, a few at a time."""
-        for _ in range(ROUNDS):
-            wrong, share = self._wrong(merger, tried)
-            if not (wrong & ~shown).any():
-                break
-            more = shown | self._sample(wrong & ~shown, NEXT_SHOWN)
-            if (
-                not (again := self._attempt(merger, more, most, tried.selection))
-                or again.cost > most
-            ):
-                break
-            tried, shown = again, more
-        else:
-            share = self._wrong(merger, tried)[1]
-        return (tried, shown) if share <= TOLERATED else None
-
     def _size(self, head: int) -> int:
         return int(np.isin(self._classes.of_lexeme, self._members(head)).sum())
 
-    def _surcharge(self, merger: Merger, shown: Flags) -> tuple[float, float]:
-        """New changes count twice, or odd ones would hide in GEN. Also the least that all adds."""
-        sounds, old = self.words.sounds, self.tried.changes
-        new = self.words.mapping(self._guess(merger).lexicon).changes(self._asked(merger, shown))
-        bits = sounds.cost(new) - sounds.cost(old)
+    def _attempt(self, merger: Merger, shown: Flags, saving: float) -> tuple[Fit, float] | None:
+        """A grammar for a merger, and the most that it may cost, unless that is not worth it."""
+        sounds, lexicon, now = self._words.sounds, self._lexicon(merger), self._fit.tried
+        asked = ~np.isin(np.arange(len(shown)), [*merger.odd])
+        new, old = self._words.mapping(lexicon).changes(asked & shown), now.changes
+        # New changes count twice, or odd ones would hide in GEN.
+        surcharge = sounds.cost(new) - sounds.cost(old)
+        deletes = all(result for _, result in old) and not all(result for _, result in new)
+        if deletes and merger.ends != self.merger.ends:
+            surcharge += CONDITION  # a stem that holds what is deleted needed no condition
         kinds = {*starmap(sounds.change, new)} - {*starmap(sounds.change, old)}
-        if merger.ends != self.merger.ends and any(
-            not b for _, b in {*new} - {*old} if all(x for _, x in old)
-        ):
-            bits += CONDITION  # a stem that holds what is deleted needed no condition
-        return bits, 2 * bits + A_KIND * len(kinds)
+        if 2 * surcharge + A_KIND * len(kinds) >= saving:
+            return None
+        most = now.cost + saving - surcharge
+        fit = self._sampling.fit(lexicon, Sample(asked, shown), most, now.selection)
+        return fit and (fit, most)
 
-    def _merge(self, source: int, target: int, limit: float) -> bool:
+    def _merge(self, source: int, target: int, limit: float) -> None:
         pairs = product(self._members(source), self._members(target))
         one, other = min(pairs, key=lambda own: self._beside(*own))
-        lexemes, telling = min(map(self._size, (source, target))), self._telling(one, other)
+        lexemes, telling = self._size(source), self._telling(one, other)
         support = np.log2(2 * lexemes) + 3 * lexemes / len(self._classes.stems)
         saving = min(limit, self._beside(one, other) + CONDITION, EVIDENCE * support)
-        shown, found = self._shown.copy(), list[tuple[float, float, Tried, Merger]]()
+        shown = self._fit.sample.shown.copy()
         for own in (one, other):
-            shown |= self._sample(telling & (self._class == own), FIRST_SHOWN)
-        comparable = int(4 * lexemes > self._size(target))
-        for merger in (
-            *self._mergers(source, target, 3),
-            *self._mergers(target, source, comparable),
-        ):
-            extra, least = self._surcharge(merger, shown)
-            most = self.tried.cost + saving - extra
-            tried = least < saving and self._attempt(merger, shown, most, self.tried.selection)
-            if tried and tried.cost < most:
-                # The commoner class is the likelier to show the underlying forms.
-                found.append(
-                    (
-                        tried.cost + extra + CLASS * (merger.heads[source] == source),
-                        most,
-                        tried,
-                        merger,
-                    )
-                )
-        for _, most, tried, merger in sorted(found, key=lambda own: own[0])[:2]:
-            if mended := self._mended(merger, tried, shown, most):
-                self.merger, (self.tried, self._shown) = merger, mended
-                return True
-        return False
+            shown |= self._sampling.some(telling & (self._class == own), FIRST_SHOWN)
+        mergers = [*self._mergers(source, target, 3)]
+        mergers += self._mergers(target, source, 1) if 4 * lexemes > self._size(target) else ()
+        found = {x: both for x in mergers if (both := self._attempt(x, shown, saving))}
+
+        def excess(merger: Merger) -> float:
+            """The commoner class is the likelier to show the underlying forms."""
+            fit, most = found[merger]
+            return fit.tried.cost - most + CLASS * (merger.heads[source] == source)
+
+        for merger in sorted(found, key=excess)[:2]:
+            if mended := self._sampling.mended(*found[merger]):
+                self.merger, self._fit = merger, mended
+                return
 
     def _pairs(self) -> Iterator[tuple[int, int]]:
         """Each head with the nearest of the larger ones, from the largest."""
@@ -228,24 +168,14 @@ class Merging:
         """After each attempt, yields the share of the work that is done."""
         for limit in (MOST_SAVED, CONDITION):  # a later merger may have paid for a rule
             refused = set[tuple[int, ...]]()
-            while self.search.pool.work < MOST_WORK and (self.tried.changes or limit > CONDITION):
+            any_rule = limit > CONDITION or self._fit.tried.changes
+            while any_rule and self._sampling.work < MOST_WORK:
                 keys = ((*own, *map(self._size, own)) for own in self._pairs())
                 if not (key := next((own for own in keys if own not in refused), None)):
                     break
                 refused.add(key)
                 self._merge(key[0], key[1], limit)
-                yield min(1.0, self.search.pool.work / MOST_WORK)
+                yield min(1.0, self._sampling.work / MOST_WORK)
 
     def finished(self, thorough: bool) -> Tried:
-        """With a longer search for its constraints, and tested on the lattice."""
-        search, tried = self.search, self.tried
-        if not tried.changes:
-            return tried
-        search.tried[tried.guess] = tried
-        shorter = search.improved(tried, 2, thorough * search.allowance() / 6)
-        tried, shown = self._mended(self.merger, shorter, self._shown, tried.cost) or (
-            tried,
-            self._shown,
-        )
-        search.counted = self._asked(self.merger, shown)
-        return verified(search, tried)
+        return self._sampling.finished(self._fit, thorough)

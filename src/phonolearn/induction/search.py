@@ -56,7 +56,8 @@ class Search:
         given = given_constraints(words.paradigms.theory)
         self.pool = Pool(Vocabulary(words.sounds), given, self.theories.margins)
         self.tried: dict[Guess, Tried | None] = {}
-        self._irregularity: dict[Lexicon, float] = {}
+        self._regularity = alternations.Regularity(words, counted)
+        self._regular = self._regularity.cost
 
     def attempt(
         self,
@@ -116,15 +117,8 @@ class Search:
         work = min(self._most_work, LEAST_WORK + WORK_FOR_A_BIT * best.selection.cost**2)
         return work / 8 if best.cost + best.selection.cost / 4 > self._bar else work
 
-    def _regular(self, lexicon: Lexicon) -> float:
-        if lexicon not in self._irregularity:
-            self._irregularity[lexicon] = alternations.irregularity(
-                self.words, lexicon, self.counted
-            )
-        return self._irregularity[lexicon]
-
     def _near(self, lexicon: Lexicon, stems: Container[int], most: int) -> list[Lexicon]:
-        others = sorted(alternations.others(self.words, lexicon, stems), key=self._regular)
+        others = self._regularity.ranked(alternations.others(self.words, lexicon, stems))
         return [x for x in others[:most] if self._regular(x) < self._regular(lexicon) + 3 * MARGIN]
 
     def _neighbours(self, tried: Tried) -> Iterator[Guess]:
@@ -156,10 +150,7 @@ class Search:
 
     def _attempts(self) -> Iterator[None]:
         divisions = Division(self.words).several()[:DIVISIONS_TRIED]
-        starts = {
-            alternations.most_regular(self.words, x, self.counted, self._irregularity): None
-            for x in divisions
-        }
+        starts = dict.fromkeys(map(self._regularity.most_regular, divisions))
         ordered = sorted(starts, key=self._regular)
         moved = (x for own in divisions[:3] for x in alternations.with_tones_moved(self.words, own))
         ordered[1:1] = sorted(dict.fromkeys(moved), key=self._regular)[:1]
