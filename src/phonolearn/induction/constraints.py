@@ -315,7 +315,7 @@ class Vocabulary:
                 "edge": "left",
                 "across": items[0],
             }
-        if view.tier and items[1:] == items[:1]:
+        if view.tier and items[1:] == items[:1] and items[0][0] not in "#{" and items[0] != "[]":
             return f"OCP({items[0]}, {view.tier})", None
         for name, item in product(_BY_SHAPE * (not view.tier), items):
             if (
