@@ -66,10 +66,12 @@ class Questions:
             for name in (names.get(x.text, x.text) for x in natural)
         ]
         self._texts += [(("the stem has", a), ("the stem has", b)) for a, b in _LENGTHS]
+        # To be a class of every vowel is just to be there.
+        tiers = {"V": sounds.vowel[1:size], "C": ~sounds.vowel[1:size]}
         costs = [
-            np.inf if x.text == tier else extra + x.cost
+            np.inf if tier and members[1:][tiers[tier]].all() else extra + own.cost
             for _, extra, tier, _ in _PLACES
-            for x in natural
+            for own, members in zip(natural, self._members, strict=True)
         ]
         self._costs = QUESTION + np.array([*costs, *[4.0] * len(_LENGTHS)])
 

@@ -43,7 +43,12 @@ def extensions(affixes: Affixes, model: Affixes) -> list[tuple[bytes, bytes]]:
         (before[len(first) :], after[: max(0, len(after) - len(last))])
         for (before, after), (first, last) in zip(affixes, model, strict=True)
     )
-    return [own for own, _ in found.most_common()]
+
+    def heard(length: int) -> int:
+        return sum(count for own, count in found.items() if len(b"".join(own)) >= length)
+
+    # What is heard in hardly any column belongs to those affixes.
+    return [x for x, _ in found.most_common() if 3 * heard(len(b"".join(x))) >= len(affixes)]
 
 
 def differences(
@@ -106,8 +111,9 @@ class _Fitting:
 def _worth_having(fitting: _Fitting, signatures: Counter[Affixes]) -> dict[Affixes, Floats]:
     """The classes from the largest, with what each lexeme would cost in each."""
     costs, least = dict[Affixes, Floats](), np.array(np.inf)
+    fewest = max(2, round(np.log10(signatures.total())))  # in a long list, even typos recur
     for affixes, count in signatures.most_common(MOST_CANDIDATES):
-        if costs and count < 2:
+        if costs and count < fewest:
             break
         bits = LISTED_FORM * fitting.fit(affixes)[0] + np.log2(signatures.total() / count)
         saving = (least - bits).clip(min=0).sum()
@@ -115,7 +121,9 @@ def _worth_having(fitting: _Fitting, signatures: Counter[Affixes]) -> dict[Affix
             costs[affixes], least = bits, np.minimum(least, bits)
     counts = np.bincount(np.argmin([*costs.values()], axis=0), minlength=len(costs))
     sizes = Counter(dict(zip(costs, counts.tolist(), strict=True)))
-    return {own: costs[own] for own, size in sizes.most_common() if size >= min(2, counts.max())}
+    return {
+        own: costs[own] for own, size in sizes.most_common() if size >= min(fewest, counts.max())
+    }
 
 
 def surface_classes(

@@ -132,7 +132,8 @@ class Merging:
         pairs = product(self._members(source), self._members(target))
         one, other = min(pairs, key=lambda own: self._beside(*own))
         lexemes, telling = self._size(source), self._telling(one, other)
-        support = np.log2(2 * lexemes) + 3 * lexemes / len(self._classes.stems)
+        total = len(self._classes.stems)  # in a long list, a small class more often fits by chance
+        support = np.log2(2 * lexemes) + 3 * lexemes / total - max(0.0, np.log10(total / 30))
         saving = min(limit, self._beside(one, other) + CONDITION, EVIDENCE * support)
         shown = self._fit.sample.shown.copy()
         for own in (one, other):

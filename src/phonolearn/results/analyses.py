@@ -87,16 +87,18 @@ def _classes(analysis: Analysis) -> Iterator[Block]:
     yield from argument.table(
         "Inflection classes", ("class", "lexemes", "such as", "affixes"), rows
     )
-    telling = (
+    telling = [
         x
         for x in analysis.conditions
         if max(x.classes.values()) >= TELLING * sum(x.classes.values())
-    )
+    ]
+    if all(next(iter(classes)) == 1 for _, classes in telling):
+        telling = []  # which says no more than that the first class is the largest
     shapes = [("; ".join(shape), _shares(classes)) for shape, classes in telling]
     yield from argument.table("What a stem says about its class", ("where", "the class is"), shapes)
     if not shapes or len(shapes) < len(analysis.conditions):
-        other = "other " * bool(shapes)
-        yield Paragraph(f"No {other}shape of stem was found to go mostly with one class.")
+        none = "No shape of stem was found that picks out one of the smaller classes."
+        yield Paragraph("Stems of other shapes are in various classes." if shapes else none)
 
 
 def _shares(classes: Mapping[int, int]) -> str:
