@@ -43,9 +43,8 @@ def _run() -> int:
     # Importing numba makes a great many lasting objects. Searching them for garbage, as they
     # are made and again at exit, would take a fifth of a small job's time.
     gc.set_threshold(200_000)
-    if sys.argv[1:2] == ["phonotactics"]:
-        # Its matrices are small, so further threads would spend their time waiting.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Our matrices are small, so further threads would spend their time starting and waiting.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from phonolearn.cli import main
 
     status = main()

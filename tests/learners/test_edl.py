@@ -197,4 +197,4 @@ def test_bad_settings_are_refused(options, message):
 def test_too_many_constraints_are_refused():
     theory = random_tableaux(np.random.default_rng(0), 301, 1, 2)
     with pytest.raises(InputError, match="up to 300 constraints"):
-        phonolearn.learn(language(theory, theory.inputs, [range(301)]))
+        phonolearn.learn(language(theory, theory.inputs, [range(301)]), learner="random")

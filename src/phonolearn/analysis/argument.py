@@ -16,7 +16,8 @@ from phonolearn.analysis.underlying import Heard, most_faithful
 from phonolearn.analysis.wording import RankingCondition
 from phonolearn.data.bits import members
 from phonolearn.data.words import Observation
-from phonolearn.inference.demotion import Erc, inconsistent, minimal
+from phonolearn.inference.candidates import MANY_CONSTRAINTS
+from phonolearn.inference.demotion import Erc, inconsistent, minimal, stuck_together
 from phonolearn.inference.derivations import CategoricalGrammar
 from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.tableaux import Tableaux
@@ -47,6 +48,11 @@ def fewest(pairs: Sequence[Pair], given: Collection[Erc]) -> tuple[Pair, ...]:
     if inconsistent(given):
         return ()
     suspects, tried = conflict(pairs), 0
+    if any((own.erc[0] | own.erc[1]) >> MANY_CONSTRAINTS for own in suspects):
+        # Among so many constraints, a short proof must do for the shortest.
+        stuck = inconsistent([*given, *(pair.erc for pair in suspects)])
+        core = stuck_together(stuck[0], stuck)
+        return tuple(minimal([pair for pair in suspects if pair.erc in core], conflict))
     # `minimal` would drop the later pairs one by one, which takes minutes for 10,000 tableaux.
     last = bisect_left(range(len(suspects)), True, key=lambda n: bool(conflict(suspects[: n + 1])))
     found = minimal(suspects[: last + 1], conflict)

@@ -67,20 +67,26 @@ class Backtracking:
             seen.add(alive)
             budget.spend(1 + len(favours) * (2_000 + alive.bit_length()) // 8_000)
             unsettled, guesses, blocking = (alive + carry) & flags, [], 0
+            free: list[int] = []
             for constraint, favoured in enumerate(favours):
                 if not (favoured := alive & favoured):
                     continue
                 settled = (favoured + carry) & flags
                 rest = alive & ~(settled - (settled >> width))
                 if not (lost := rest & disfavours[constraint]):
-                    guesses, blocking = [(0.0, rest, constraint)], 0
-                    break
-                if failed := unsettled & ~settled & ~((rest ^ lost) + carry):
+                    alive = rest
+                    free.append(constraint)
+                elif free:
+                    continue
+                elif failed := unsettled & ~settled & ~((rest ^ lost) + carry):
                     blocking |= failed & blamed or failed & -failed
                 else:
                     guesses.append(
                         (settled.bit_count() / lost.bit_count(), rest ^ lost, constraint)
                     )
+            if free:
+                stack.append((alive, (*top, *free)))
+                continue
             blamed |= blocking
             if not guesses and not blamed & unsettled:
                 blamed |= unsettled & -unsettled

@@ -1,5 +1,6 @@
 """The ranking conditions that hold in every solution, whatever its hidden structure."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,8 +10,11 @@ from phonolearn.analysis.nogoods import OutOfWork
 from phonolearn.analysis.solver import Solver
 from phonolearn.analysis.wording import RankingCondition, ranking_lines
 from phonolearn.data.bits import members
-from phonolearn.inference.demotion import Erc, inconsistent
+from phonolearn.inference.candidates import MANY_CONSTRAINTS, Tableau
+from phonolearn.inference.demotion import Erc, dominated, inconsistent
 from phonolearn.inference.derivations import CategoricalGrammar
+
+WORK_FOR_MANY_PAIRS = 1_000_000
 
 
 class Forced(NamedTuple):
@@ -34,14 +38,12 @@ class ForcedRankings:
 
     @cached_property
     def pairs(self) -> frozenset[tuple[str, str]]:
-        """Every (higher, lower) that follows: demotion cannot place `lower` without `higher`."""
-        pairs: set[tuple[str, str]] = set()
-        for withheld in {name for own in self.conditions for name in own.higher}:
-            left, unplaced = self.conditions, None
-            while unplaced != (unplaced := {withheld, *(x for own in left for x in own.lower)}):
-                left = tuple(own for own in left if unplaced.issuperset(own.higher))
-            pairs.update((withheld, lower) for lower in unplaced - {withheld})
-        return frozenset(pairs)
+        """Every (higher, lower) that follows."""
+        names = [*dict.fromkeys(x for own in self.conditions for side in own for x in side)]
+        bit = {name: 1 << k for k, name in enumerate(names)}.__getitem__
+        ercs = [(sum(map(bit, higher)), sum(map(bit, lower))) for higher, lower in self.conditions]
+        under = zip(names, dominated(len(names), ercs), strict=True)
+        return frozenset((name, names[k]) for name, own in under for k in members(own))
 
     def lines(self) -> list[str]:
         """Such as 'A, B ≫ C, D' and 'A or B ≫ C'."""
@@ -123,6 +125,8 @@ class _Finder:
                 self.forced[lower].append(chosen)
                 return False
             self.see(solution)
+            if self.size > MANY_CONSTRAINTS:
+                self.solver.budget.spend(sum(map(len, self.above)) // 20 + self.size)
         options, more = min(missed, key=int.bit_count), False
         if not room:
             return bool(options)
@@ -141,6 +145,13 @@ def forced_conditions(
     """
     finder = _Finder(solver, inputs, solution)
     unfinished, alternatives = list(range(len(finder.forced))), 0
+    if finder.size > MANY_CONSTRAINTS:  # too many to ask the solver about each pair
+        needed, whole = _evident(solver, inputs)
+        for higher, under in enumerate(dominated(len(finder.forced), needed)):
+            for lower in members(under):
+                finder.forced[lower].append(1 << higher)
+        alternatives = int(whole)
+        solver.budget.left = min(solver.budget.left, work if whole else WORK_FOR_MANY_PAIRS)
     try:
         while unfinished:
             unfinished = [k for k in unfinished if finder.grow(k, 0, 0, alternatives + 1)]
@@ -151,16 +162,44 @@ def forced_conditions(
     return Forced(_basis(finder.forced), alternatives if unfinished else None)
 
 
+def _evident(solver: Solver, inputs: Collection[str]) -> tuple[set[Erc], bool]:
+    """The conditions of the words that can be said in just one way, and whether all words are."""
+    needed, whole = set(solver.fixed), True
+    for input in inputs:
+        start, (overt, *others) = solver.starts[input], solver.heard[input]
+        step = None if isinstance(start, str) or others else solver.derivations.step(start)
+        if isinstance(step, Tableau) and step.final:
+            parses = set(step.parses[overt]).intersection(step.viable)
+            if len(parses) == 1:
+                needed |= step.conditions(*parses)
+                continue
+        whole = False
+    return needed, whole
+
+
 def _basis(forced: list[list[int]]) -> list[Erc]:
     """Leave out what follows from the rest."""
     over = [sum(s for s in sets if s.bit_count() == 1) for sets in forced]
+    several = [[s for s in sets if s.bit_count() > 1] for sets in forced]
     basis = []
-    for lower, sets in enumerate(forced):
+    for lower in range(len(forced)):
         # What outranks a dominator outranks it too; this spares most of the demotions below.
-        through = {s for k in members(over[lower]) for s in forced[k]}
-        basis += [(s, 1 << lower) for s in sets if s not in through]
-    for condition in sorted(basis, key=lambda c: -c[0].bit_count()):
-        rest = [other for other in basis if other != condition]
-        if inconsistent([*rest, condition[::-1]]):
+        above, through = 0, set()
+        for k in members(over[lower]):
+            above |= over[k]
+            through.update(several[k])
+        basis += [(1 << k, 1 << lower) for k in members(over[lower] & ~above)]
+        basis += [(s, 1 << lower) for s in several[lower] if s not in through]
+    under = dominated(len(forced), basis)
+    rivals = defaultdict[int, list[int]](list)
+    for higher, lower in basis:
+        rivals[lower].append(higher)
+    for higher, lower in sorted(basis, key=lambda c: -c[0].bit_count()):
+        if higher.bit_count() == 1:  # it follows only if it outranks all of another set
+            beaten = under[higher.bit_length() - 1] | higher
+            if all(other == higher or other & ~beaten for other in rivals[lower]):
+                continue
+        rest = [other for other in basis if other != (higher, lower)]
+        if inconsistent([*rest, (lower, higher)]):
             basis = rest
     return sorted(basis, key=lambda c: (c[0].bit_count(), c))

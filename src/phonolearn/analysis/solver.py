@@ -12,8 +12,10 @@ from typing import NamedTuple
 
 from phonolearn.analysis.backtracking import Backtracking
 from phonolearn.analysis.nogoods import Budget, Nogood, OutOfWork
+from phonolearn.analysis.repairing import Repairing
 from phonolearn.analysis.satisfiability import MOST_CONSTRAINTS, Satisfiability
 from phonolearn.data.words import Observation
+from phonolearn.inference.candidates import MANY_CONSTRAINTS
 from phonolearn.inference.demotion import Erc, minimal
 from phonolearn.inference.derivations import CategoricalGrammar, Derivations, Trail
 from phonolearn.inference.theory import Choice, Theory
@@ -34,16 +36,19 @@ class Error(NamedTuple):
 
 
 class Proposer:
-    """Two searches take turns, ever longer, and the one that answers goes first next time.
+    """The searches take turns, ever longer, and the one that answers goes first next time.
 
     Backtracking is many times faster at finding a ranking. The SAT solver does not get lost among
     independent guesses, blames fewer nogoods for a failure, and alone knows about parameters.
+    Repairing finds rankings of hundreds of constraints, but proves nothing.
     """
 
     def __init__(self, theory: Theory, fixed: Collection[Erc], likely: Mapping[int, int]) -> None:
-        self._searches: list[Backtracking | Satisfiability] = []
+        self._searches: list[Backtracking | Repairing | Satisfiability] = []
         if not theory.parameters:
             self._searches.append(Backtracking(theory, fixed))
+            if len(theory.constraints) > MANY_CONSTRAINTS and len(theory.strata) == 1:
+                self._searches.append(Repairing(theory, fixed))
         if len(theory.constraints) <= MOST_CONSTRAINTS:
             self._searches.append(Satisfiability(theory, fixed, likely))
 
@@ -66,12 +71,12 @@ class Proposer:
                 proposal = search.propose(sources, also, share)
             except OutOfWork:
                 budget.spend(turn - share.left)
-                self._searches.reverse()
+                self._searches.append(self._searches.pop(0))
                 turn += turn // 2
                 continue
             budget.spend(turn - share.left)
             if isinstance(proposal, set) and not also and len(proposal) > FEW_TO_BLAME:
-                self._searches.sort(key=lambda search: isinstance(search, Backtracking))
+                self._searches.sort(key=lambda search: not isinstance(search, Satisfiability))
             return proposal
         raise OutOfWork
 
@@ -87,6 +92,7 @@ class Solver:
         for observation in dataset.observations:
             self.heard.setdefault(observation.input, set()).add(observation.overt)
         self.starts = {input: self.theory.start(input) for input in self.heard}
+        self._work_of_a_step = 1 + 4 * (len(self.theory.constraints) > MANY_CONSTRAINTS)
         self._errors: list[Error] = []
         self._supposed: set[Hashable] = set()
         self._proposer = Proposer(self.theory, self.fixed, likely)
@@ -190,7 +196,7 @@ class Solver:
 
     def _produce(self, input: str, grammar: CategoricalGrammar) -> tuple[set[str], Trail]:
         said = self.derivations.produce(input, self.starts[input], grammar, self.heard[input])
-        self.budget.spend(1 + len(said[1]))
+        self.budget.spend(1 + len(said[1]) * self._work_of_a_step)
         return said
 
     def conflict(self, inputs: Iterable[str]) -> list[str]:

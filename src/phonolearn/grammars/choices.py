@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from phonolearn.data.arrays import Floats
 from phonolearn.data.problems import error
@@ -16,6 +17,7 @@ from phonolearn.data.words import Outcome
 from phonolearn.grammars.base import Grammar, choices_from_json
 from phonolearn.grammars.closure import locked
 from phonolearn.grammars.sampler import Sampler
+from phonolearn.grammars.wide import Rankings, WideTable, affordable, draw_rankings, is_wide
 from phonolearn.inference.demotion import Erc
 from phonolearn.inference.derivations import CategoricalGrammar
 from phonolearn.inference.evaluator import Evaluator, Targets
@@ -24,10 +26,10 @@ from phonolearn.inference.options import Options
 from phonolearn.inference.theory import Parameter, Theory
 
 SET = 1e-16  # an option less likely than this is ruled out
-MOST_RANKED = 300  # a draw takes time in the fourth power of the constraints
 BIAS = 0.9  # as in the Hidden Structure Suite
 QUICK_ROUNDS, FULL_ROUNDS, PRECISE_ROUNDS = 32, 400, 6_400  # of 64 draws each
 _MOST_PRECISE_WORK = 20_000_000  # rounds × (options + inputs)
+_QUICK_WORK, _FULL_WORK = 3_000_000, 100_000_000  # draws × pairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,11 +50,6 @@ class ChoiceGrammar(Grammar):
         bias: Mapping[str, float] | None = None,
     ) -> "ChoiceGrammar":
         """Even odds, except that `fixed` pairs hold and those with unequal `bias` start at .9."""
-        if theory.strata and len(theory.constraints) > MOST_RANKED:
-            message = f"EDL ranks up to {MOST_RANKED} constraints, not {len(theory.constraints):,}."
-            raise error(
-                "too-large", message, "Choose some with --constraints, or use gla or maxent."
-            )
         options = theory.cached(Options.of)
         p = 1 / options.sizes[options.choice]
         height = np.array([(bias or {}).get(name, np.nan) for name in options.constraints])
@@ -147,8 +144,19 @@ class ChoiceGrammar(Grammar):
         self, targets: Targets, rng: np.random.Generator, *, threads: int = 1
     ) -> Floats:
         grammar = self.carried_to(targets.theory)
-        draws = Sampler(grammar.options, QUICK_ROUNDS, threads=threads).draw(grammar.p, rng)
+        count = affordable(64 * QUICK_ROUNDS, _QUICK_WORK, targets.theory)
+        if is_wide(targets.theory):
+            return grammar.wide_matches(targets, count, rng, threads)[1].mean(axis=1)
+        draws = Sampler(grammar.options, count // 64, threads=threads).draw(grammar.p, rng)
         return targets.shares(draws, rng, threads)
+
+    def wide_matches(
+        self, targets: Targets, draws: int, rng: np.random.Generator, threads: int
+    ) -> tuple[Rankings, NDArray[np.bool_]]:
+        """Some draws for a wide table, and (targets, draws): which of them say each target."""
+        rankings = draw_rankings(self.pairwise[0], draws, kernel_seed(rng), threads)
+        table = targets.theory.cached(WideTable)
+        return rankings, table.matches(targets, rankings, kernel_seed(rng), threads)
 
     def outcomes(
         self,
@@ -160,9 +168,13 @@ class ChoiceGrammar(Grammar):
         threads: int = 1,
     ) -> list[list[Outcome]]:
         grammar = self.carried_to(theory)
-        affordable = _MOST_PRECISE_WORK // (len(grammar.p) + len(inputs) + 1)
-        rounds = max(FULL_ROUNDS, min(PRECISE_ROUNDS, affordable) if precise else 0)
-        draws = Sampler(grammar.options, rounds, threads=threads).draw(grammar.p, rng)
+        most = _MOST_PRECISE_WORK // (len(grammar.p) + len(inputs) + 1)
+        rounds = max(FULL_ROUNDS, min(PRECISE_ROUNDS, most) if precise else 0)
+        count = affordable(64 * rounds, _FULL_WORK, theory)
+        if is_wide(theory):
+            rankings = draw_rankings(grammar.pairwise[0], count, kernel_seed(rng), threads)
+            return theory.cached(WideTable).outcomes(inputs, rankings, kernel_seed(rng), threads)
+        draws = Sampler(grammar.options, count // 64, threads=threads).draw(grammar.p, rng)
         return theory.cached(Evaluator).outcomes(inputs, draws, kernel_seed(rng))
 
     def to_json(self) -> dict[str, Any]:

@@ -5,6 +5,8 @@ from numpy.typing import NDArray
 
 from phonolearn.data.arrays import Floats
 
+PAIRS_AT_A_TIME = 256  # most of which are settled already, and are passed over together
+
 
 def locked(pairs: NDArray[np.bool_], doubt: Floats) -> NDArray[np.bool_]:
     """The transitive closure of `pairs`. In all three arrays, `[a, b]` is about a ≫ b.
@@ -12,8 +14,11 @@ def locked(pairs: NDArray[np.bool_], doubt: Floats) -> NDArray[np.bool_]:
     The surest go first, and one that contradicts them yields, so no cycle can arise.
     """
     above = np.eye(len(pairs), dtype=bool)
-    for a, b in np.argwhere(pairs)[doubt[pairs].argsort(kind="stable")].tolist():
-        if not (above[a, b] or above[b, a]):
-            above |= np.outer(above[:, a], above[b])
+    in_order = np.argwhere(pairs)[doubt[pairs].argsort(kind="stable")]
+    for first in range(0, len(in_order), PAIRS_AT_A_TIME):
+        high, low = (some := in_order[first : first + PAIRS_AT_A_TIME]).T
+        for a, b in some[~(above[high, low] | above[low, high])].tolist():
+            if not (above[a, b] or above[b, a]):
+                above[above[:, a] & ~above[:, b]] |= above[b]
     np.fill_diagonal(above, False)
     return above

@@ -9,6 +9,7 @@ from phonolearn.inference.kernels.primitives import kernel_seed
 from phonolearn.inference.kernels.threads import share
 from phonolearn.inference.options import Draws, Options
 
+MOST_RANKED = 300  # a draw takes time in the fourth power of the constraints
 MOST_BYTES = 8 * 2**30
 NO_PLANES = np.empty((0, 0, CHUNK), np.uint64)
 
@@ -70,6 +71,10 @@ class Sampler:
     def _draw_ranking(
         self, planes: Bits, p: Floats, option: Ints, seed: int, flipped: Bits
     ) -> None:
+        if len(option) > MOST_RANKED:
+            message = f"Here EDL ranks up to {MOST_RANKED} constraints, not {len(option):,}."
+            remedy = "Choose some with --constraints, or use maxent. For a table, use edl-plus."
+            raise error("too-large", message, remedy)
         layout = self.forced, self.lanes, self.rounds
         share(
             lambda first, end: draw_rankings(planes, p, option, *layout, first, end, seed, flipped),

@@ -12,6 +12,7 @@ from phonolearn.data.problems import error
 from phonolearn.data.words import Outcome
 from phonolearn.grammars.base import Grammar, choices_from_json
 from phonolearn.grammars.sampler import Sampler
+from phonolearn.grammars.wide import Rankings, WideTable, is_wide
 from phonolearn.inference.evaluator import Evaluator, Targets
 from phonolearn.inference.kernels.draw import CHUNK
 from phonolearn.inference.kernels.error_driven import LEAST_NOISE
@@ -132,6 +133,10 @@ class StochasticOt(ValueGrammar):
         # Adding the same to every value changes nothing.
         return self.size - len(self.layers) if self.noise else None
 
+    def _rankings(self, theory: Theory, draws: int, rng: np.random.Generator) -> Rankings:
+        values = self._noisy(theory.constraints, draws, rng)[0]
+        return (-values.T).argsort().astype(np.int16, order="C")
+
     def _draws(self, theory: Theory, draws: int, rng: np.random.Generator) -> Draws:
         options = theory.cached(Options.of)
         values = self._noisy(options.constraints, draws, rng)
@@ -151,7 +156,11 @@ class StochasticOt(ValueGrammar):
     def probabilities(
         self, targets: Targets, rng: np.random.Generator, *, threads: int = 1
     ) -> Floats:
-        draws = self._draws(targets.theory, QUICK_DRAWS, rng)
+        if is_wide(theory := targets.theory):
+            rankings = self._rankings(theory, QUICK_DRAWS, rng)
+            table = theory.cached(WideTable)
+            return table.matches(targets, rankings, kernel_seed(rng), threads).mean(axis=1)
+        draws = self._draws(theory, QUICK_DRAWS, rng)
         return targets.shares(draws, rng, threads)
 
     def outcomes(
@@ -163,5 +172,8 @@ class StochasticOt(ValueGrammar):
         precise: bool = False,
         threads: int = 1,
     ) -> list[list[Outcome]]:
+        if is_wide(theory):
+            rankings = self._rankings(theory, self._enough(inputs, precise), rng)
+            return theory.cached(WideTable).outcomes(inputs, rankings, kernel_seed(rng), threads)
         draws = self._draws(theory, self._enough(inputs, precise), rng)
         return theory.cached(Evaluator).outcomes(inputs, draws, kernel_seed(rng))

@@ -1,14 +1,14 @@
 """One input's candidates, and the one exact way to pick a winner among them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import TypeAlias
 
 import numpy as np
 
 from phonolearn.data.arrays import Floats
-from phonolearn.data.bits import members
+from phonolearn.data.bits import from_rows, members
 from phonolearn.inference.demotion import Erc, inconsistent
 
 State: TypeAlias = Hashable
@@ -18,6 +18,7 @@ Relabelling: TypeAlias = Callable[[str, State], tuple[str, State]]
 MOST_IN_A_LATTICE = 62  # constraints, since a set of them is one machine word
 MOST_LISTED = 100_000  # candidates of one input
 SMALL_TABLEAU = 16
+MANY_CONSTRAINTS = 40  # of which few have a say in any one tableau
 FEW, AT_A_TIME = 32, 64  # candidates: few are compared all at once, and more in batches
 
 
@@ -72,7 +73,22 @@ class CandidateSet(ABC):
 @cache
 def _bits(size: int, stratum: int) -> np.ndarray:
     bits = range(size * stratum, size * (stratum + 1))
-    return np.array([1 << k for k in bits], np.int64 if bits.stop < 64 else object)
+    return np.array([1 << k for k in bits], np.int64)
+
+
+def _levels_of(column: list[float]) -> list[int]:
+    with_marks: dict[float, int] = {}
+    for n, marks in enumerate(column):
+        with_marks[marks] = with_marks.get(marks, 0) | 1 << n
+    return [with_marks[marks] for marks in sorted(with_marks)]
+
+
+class _LevelsOnDemand(dict[int, list[int]]):
+    def __init__(self, columns: Floats) -> None:
+        self._columns = columns
+
+    def __missing__(self, constraint: int) -> list[int]:
+        return self.setdefault(constraint, _levels_of(self._columns[constraint].tolist()))
 
 
 class Tableau(CandidateSet):
@@ -138,6 +154,9 @@ class Tableau(CandidateSet):
     def compare(self, winner: int, losers: list[int]) -> list[Erc]:
         """For each loser, the constraints that prefer the winner and those that prefer it."""
         theirs, its = self.violations[losers], self.violations[winner]
+        if (first := len(its) * self.stratum) + len(its) >= 64:
+            sides = zip(from_rows(theirs > its), from_rows(theirs < its), strict=True)
+            return [(own << first, other << first) for own, other in sides]
         bits = _bits(len(its), self.stratum)
         prefer_winner, prefer_loser = (theirs > its).dot(bits), (theirs < its).dot(bits)
         return list(zip(prefer_winner.tolist(), prefer_loser.tolist(), strict=True))
@@ -171,21 +190,22 @@ class Tableau(CandidateSet):
         ]
 
     @cached_property
-    def _levels(self) -> list[list[int]]:
+    def _levels(self) -> Sequence[list[int]] | Mapping[int, list[int]]:
         """For each constraint and each number of marks, from the fewest up, who has that many."""
         columns = self.violations[self.viable].T
         size = len(self.viable)
+        if len(columns) > MANY_CONSTRAINTS:
+            return _LevelsOnDemand(columns)
         if size > SMALL_TABLEAU and len(counts := np.unique(columns)) < size:
             sets = np.packbits(columns[:, None] == counts[:, None], axis=2, bitorder="little")
             rows = np.ascontiguousarray(sets).view(f"V{sets.shape[2]}")[..., 0].tolist()
             return [[n for some in row if (n := int.from_bytes(some, "little"))] for row in rows]
-        levels = []
-        for column in columns.tolist():
-            with_marks: dict[float, int] = {}
-            for n, marks in enumerate(column):
-                with_marks[marks] = with_marks.get(marks, 0) | 1 << n
-            levels.append([with_marks[marks] for marks in sorted(with_marks)])
-        return levels
+        return [*map(_levels_of, columns.tolist())]
+
+    @cached_property
+    def _telling(self) -> Callable[[int], int]:
+        """Whether a constraint tells any two candidates apart."""
+        return (self.violations != self.violations[0]).any(axis=0).tobytes().__getitem__
 
     def survivors(self, alive: int, constraint: int) -> int:
         """Those of a set of viable candidates that have the fewest marks from a constraint."""
@@ -196,7 +216,8 @@ class Tableau(CandidateSet):
 
     def winners(self, ranking: Sequence[int]) -> list[int]:
         alive = (1 << len(self.viable)) - 1
-        for constraint in ranking:
+        many = len(ranking) > MANY_CONSTRAINTS
+        for constraint in filter(self._telling, ranking) if many else ranking:
             alive = self.survivors(alive, constraint)
             if alive.bit_count() == 1:
                 return [self.viable[alive.bit_length() - 1]]

@@ -5,7 +5,10 @@ stratum `s` is bit `s * len(constraints) + k`, so one demotion ranks every strat
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import chain
 from typing import TypeAlias, TypeVar
+
+from phonolearn.data.bits import from_rows, to_rows
 
 Erc: TypeAlias = tuple[int, int]
 """(W, L): some constraint of W outranks every constraint of L."""
@@ -25,6 +28,49 @@ def inconsistent(conditions: Iterable[Erc]) -> list[Erc]:
             break
         left = rest
     return left
+
+
+def stuck_together(first: Erc, stuck: Sequence[Erc]) -> set[Erc]:
+    """A few of some `inconsistent` conditions that are so with one of them, `first`.
+
+    Each W of those chosen is an L of another, so that demotion can place none.
+    """
+    chosen, (higher, lower) = {first}, first
+    while free := higher & ~lower:
+        demoting = (own for own in stuck if own[1] & free & -free)
+        chosen.add(best := min(demoting, key=lambda own: (own[0] & ~higher).bit_count()))
+        higher, lower = higher | best[0], lower | best[1]
+    return chosen
+
+
+def dominated(size: int, conditions: Collection[Erc]) -> list[int]:
+    """For each constraint, those that it outranks in every ranking that meets some conditions.
+
+    They are those that demotion cannot place while it is withheld. Here a set of conditions is an
+    integer too.
+    """
+    sides = (to_rows([own[side] for own in conditions], size) for side in (0, 1))
+    favours, disfavours = (from_rows(rows.T) for rows in sides)
+
+    def demote(unplaced: list[int]) -> tuple[list[int], list[int]]:
+        left, placed = (1 << len(conditions)) - 1, []
+        while True:
+            stuck = []
+            for k in unplaced:
+                if left & disfavours[k]:
+                    stuck.append(k)
+                else:
+                    left &= ~favours[k]
+                    placed.append(k)
+            if len(stuck) == len(unplaced):
+                return placed, stuck
+            unplaced = stuck
+
+    order = [*chain(*demote([*range(size)]))]  # in which one sweep places nearly all
+    return [
+        sum(1 << k for k in demote([k for k in order if k != withheld])[1]) if own else 0
+        for withheld, own in enumerate(favours)
+    ]
 
 
 def minimal(items: Sequence[T], conflict: Callable[[list[T]], Collection[T]]) -> list[T]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.sampler import Sampler
+from phonolearn.grammars.wide import is_wide
 from phonolearn.inference.evaluator import Targets
 from phonolearn.learners.base import Learner
 from phonolearn.learners.beliefs import heard_bias, starting_heights
@@ -56,10 +57,13 @@ class ChoiceLearner(Learner):
         return Targets.of(self.dataset.theory, self.dataset.observations)
 
     def makes_no_error(self, grammar: ChoiceGrammar) -> bool:
+        if is_wide(self.dataset.theory):
+            draws = self.settings.stop_draws
+            return bool(grammar.wide_matches(self.targets, draws, self.rng, self.threads)[1].all())
         # Lanes share only an order of pairs, so without a ranking one round is as good as many.
         rounds = min(self.settings.stop_draws, STOP_ROUNDS) if grammar.strata else 1
         lanes = -(-self.settings.stop_draws // rounds)
         sampler = Sampler(grammar.options, rounds, lanes=lanes, threads=self.threads)
-        draws = sampler.draw(grammar.p, self.rng)
-        matches = self.targets.matches(draws, self.rng, threads=self.threads)
-        return bool((matches == draws.drawn).all())
+        drawn = sampler.draw(grammar.p, self.rng)
+        matches = self.targets.matches(drawn, self.rng, threads=self.threads)
+        return bool((matches == drawn.drawn).all())

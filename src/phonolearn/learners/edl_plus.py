@@ -7,13 +7,15 @@ maximises their likelihood instead. docs/learners.md gives the reasons for each 
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import count
-from typing import Any
+from math import ceil
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from phonolearn.data.arrays import Floats
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.scoring import Scorer
+from phonolearn.grammars.wide import is_wide
 from phonolearn.inference.kernels.primitives import kernel_seed
 from phonolearn.learners.beliefs import long_words
 from phonolearn.learners.choices import has_lexicon
@@ -21,7 +23,7 @@ from phonolearn.learners.edl import Edl
 from phonolearn.learners.exact import ExactSearch
 from phonolearn.learners.hardening import hardened
 from phonolearn.learners.open_values import with_tendencies
-from phonolearn.learners.pooled import Evidence, PooledEStep
+from phonolearn.learners.pooled import Evidence, PooledEStep, WideEStep
 from phonolearn.learners.settings import Settings
 from phonolearn.theories.dataset import Dataset
 
@@ -30,12 +32,27 @@ FLOOR, FINAL_FLOOR = 0.01, 1e-7
 WEIGHT_KEPT, WEIGHT_GAINED = 0.97, 0.5
 PLATEAU = 6  # passes without progress
 PHONOTACTICS_SURE, ATTEMPTS_TRUSTING_PHONOTACTICS = 0.999, 4
-FEWEST_PASSES, MOST_PASSES = 200, 1_500  # of the search; between them, as many as it can afford
-PASSES_BEFORE_SOLVING = 60
+FEWEST_PASSES = 200  # of the search; beyond them, as many as it can afford
 SEARCH_WORK = 200_000_000  # options × words × passes
-FIT_STARTS, POLISH_PASSES, PLAIN_PASSES = 8, 150, 10
-POLISH_POOL = 16  # times the usual number of draws
-THRIFTY_PASSES, THRIFTY_STARTS, THRIFTY_POOL = 150, 2, 2  # the same, where draws are dear
+PLAIN_PASSES = 10
+FEW_CONSTRAINTS = 20  # with more, the effort is what PAIRS_DRAWN allows
+PAIRS_DRAWN, SMALL_POOL, SHORT_FIT = 600_000_000, 1_024, 120  # pairs × draws; draws; passes
+
+
+class _Effort(NamedTuple):
+    """The pools are multiples of `--samples`."""
+
+    search_passes: int = 1_500
+    passes_before_solving: int = 60
+    starts: int = 8  # of the fit
+    fit_passes: int = 150  # from each start, and in polishing
+    patience: int = 2 * PLATEAU
+    stride: float = 1  # the shortest
+    pool: float = 2
+    polish_pool: float = 16  # 0 for no polishing
+
+
+THRIFTY = _Effort(search_passes=150, starts=2, pool=1, polish_pool=2)  # where draws are dear
 
 
 class _Climb:
@@ -85,15 +102,44 @@ class EdlPlus(Edl):
     @classmethod
     def defaults(cls, dataset: Dataset, asked: Settings) -> dict[str, Any]:
         defaults = super().defaults(dataset, asked.but(exact=False))
+        if is_wide(dataset.theory):
+            return defaults | {"samples": 1}
         return defaults | {"samples": 2, "stop_draws": 2_000} if _dear(dataset) else defaults
 
     @cached_property
     def e_step(self) -> PooledEStep:
         return self._pool(1)
 
-    def _pool(self, times: int) -> PooledEStep:
-        samples = self.settings.samples * times
-        return PooledEStep(self.dataset.theory, self.dataset.observations, samples, self.threads)
+    def _pool(self, times: float) -> PooledEStep:
+        theory, samples = self.dataset.theory, ceil(self.settings.samples * times)
+        kind = WideEStep if is_wide(theory) else PooledEStep
+        return kind(theory, self.dataset.observations, samples, self.threads)
+
+    @cached_property
+    def _effort(self) -> _Effort:
+        full, theory = _Effort(), self.dataset.theory
+        if self._thrifty or len(theory.constraints) <= FEW_CONSTRAINTS:
+            return THRIFTY if self._thrifty else full
+        passes = PAIRS_DRAWN // (self.grammar.options.pairs * SMALL_POOL)
+        # So few draws hide slow progress, so a short fit makes all its passes.
+        short = _Effort(starts=1, fit_passes=SHORT_FIT, patience=SHORT_FIT, stride=FIRST_STRIDE)
+        if is_wide(theory):  # no draw will be flawless, so the exact search is called at once
+            passes = min(max(20, 2 * passes), SHORT_FIT)
+            return short._replace(
+                search_passes=1,
+                fit_passes=passes,
+                stride=max(FIRST_STRIDE, 4 * SHORT_FIT / passes),
+                pool=1,
+                polish_pool=0,
+            )
+        fits = passes // SHORT_FIT
+        return short._replace(
+            search_passes=min(max(SHORT_FIT, passes) // 2, full.search_passes),
+            passes_before_solving=min(1 + passes // 8, full.passes_before_solving),
+            starts=min(max(1, fits // 2), full.starts),
+            pool=0.5,
+            polish_pool=min(fits // 3, full.polish_pool),
+        )
 
     @cached_property
     def _thrifty(self) -> bool:
@@ -171,8 +217,7 @@ class EdlPlus(Edl):
     def _search(self, start: ChoiceGrammar, floor: float) -> Iterator[bool]:
         words = len(self.dataset.observations)
         affordable = max(FEWEST_PASSES, SEARCH_WORK // (words * (2 * start.options.pairs + 100)))
-        most = THRIFTY_PASSES if self._thrifty else MOST_PASSES
-        passes = min(affordable, most, self.settings.iterations * 2 // 3 + 1)
+        passes = min(affordable, self._effort.search_passes, self.settings.iterations * 2 // 3 + 1)
         # What phonotactics made sure of is kept, unless no lexicon seems to go with it.
         sure = np.bincount(start.options.choice, start.p > PHONOTACTICS_SURE) > 0
         strict = start.updated(np.where(sure[start.options.choice], start.p.round(), start.p))
@@ -192,7 +237,7 @@ class EdlPlus(Edl):
                 yield False
                 passes -= 1
                 last = passes <= 0 and most_passes < self.settings.iterations * 2 // 3
-                if last or most_passes - passes == PASSES_BEFORE_SOLVING:
+                if last or most_passes - passes == self._effort.passes_before_solving:
                     starts = self.unbiased(strict), self.unbiased(start)
                     if solved := exact.solution(starts, thorough=last):
                         self.notes.append("The exact search of `solve` found this grammar.")
@@ -213,33 +258,38 @@ class EdlPlus(Edl):
             self.grammar = with_tendencies(self.dataset, faithful or grammar)
 
     def _fit(self, start: ChoiceGrammar, floor: float) -> Iterator[bool]:
-        frequencies, scorer = self.e_step.frequencies, self._scorer
+        frequencies, scorer, effort = self.e_step.frequencies, self._scorer, self._effort
         perfect = scorer.log_likelihood(scorer.observed)
 
         def climbing(
             climb: _Climb, pool: PooledEStep, by_coin: bool, patience: int
         ) -> Iterator[bool]:
             plateau = _Plateau(0.005)
-            for _ in range(POLISH_PASSES):
+            for _ in range(effort.fit_passes):
                 evidence = self._evidence(climb, frequencies, by_coin, pool)
                 climb.step(evidence.support)
                 yield False
                 if plateau.reached(perfect - scorer.smoothed(evidence.predicted), patience):
                     break
 
-        pool = self._pool(1 if self._thrifty else 2)
-        for attempt in range(THRIFTY_STARTS if self._thrifty else FIT_STARTS):
+        pool = self._pool(effort.pool)
+        for attempt in range(effort.starts):
             yield from climbing(
-                self._attempt(start, attempt, floor, 1), pool, attempt % 2 == 1, 2 * PLATEAU
+                self._attempt(start, attempt, floor, effort.stride),
+                pool,
+                attempt % 2 == 1,
+                effort.patience,
             )
-        climb = _Climb(self.final_grammar(), FINAL_FLOOR, 1)
-        pool = self._pool(THRIFTY_POOL if self._thrifty else POLISH_POOL)
+        by_coin = effort.polish_pool > 0  # which is too noisy for a small pool
+        climb = _Climb(self.final_grammar(), FINAL_FLOOR if by_coin else floor, 1)
         if self.heard_bias is not None:
             self.heard_bias = self._best = None
-        yield from climbing(climb, pool, True, 4 * PLATEAU)
+        if by_coin:
+            pool = self._pool(effort.polish_pool)
+            yield from climbing(climb, pool, True, 4 * PLATEAU)
         last = []
         for _ in range(PLAIN_PASSES):
-            climb.step(self._evidence(climb, frequencies, True, pool).support, plain=True)
+            climb.step(self._evidence(climb, frequencies, by_coin, pool).support, plain=True)
             last.append(climb.grammar.p)
             yield False
         self.grammar = ChoiceGrammar(start.options, np.mean(last, axis=0))  # less noisy than one

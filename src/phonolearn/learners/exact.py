@@ -12,6 +12,7 @@ from phonolearn.analysis.underlying import heard_in, most_faithful
 from phonolearn.data.problems import InputError
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.sampler import Sampler
+from phonolearn.grammars.wide import is_wide
 from phonolearn.inference.derivations import CategoricalGrammar
 from phonolearn.learners.choices import ChoiceLearner
 from phonolearn.learners.hardening import hardened
@@ -37,11 +38,10 @@ class ExactSearch:
         if not isinstance(found, CategoricalGrammar):
             self.impossible = True
             return None
-        solver.budget.left = SHORT_SEARCH
+        solver.budget.left, kept = SHORT_SEARCH, starts[0].ercs()
         with suppress(InputError, OutOfWork):
-            if isinstance(
-                own := solver.find(solver.heard, keeping=starts[0].ercs()), CategoricalGrammar
-            ):
+            own = solver.find(solver.heard, keeping=kept) if kept else found
+            if isinstance(own, CategoricalGrammar):
                 found = own
         return self._hardened(found, starts)
 
@@ -72,8 +72,13 @@ class ExactSearch:
         self, found: CategoricalGrammar, starts: Sequence[ChoiceGrammar]
     ) -> ChoiceGrammar:
         learner, certain = self._learner, ChoiceGrammar.certain(self._dataset.theory, found)
-        draws, pairs = Sampler(certain.options, 1).draw(certain.p, learner.rng), certain.ercs()
-        for start in (own for own in starts if own.ercs() <= pairs):
+        draws = (
+            np.array(found.rankings, np.int16)
+            if is_wide(self._dataset.theory)
+            else Sampler(certain.options, 1).draw(certain.p, learner.rng)
+        )
+        pairs = certain.pairwise == 1
+        for start in (own for own in starts if pairs[own.pairwise == 1].all()):
             grammar = hardened(self._dataset, learner.targets, start, certain.p, draws, learner.rng)
             if learner.makes_no_error(grammar):
                 return grammar

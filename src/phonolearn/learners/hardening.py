@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from phonolearn.data.arrays import Floats
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.sampler import Sampler
+from phonolearn.grammars.wide import Rankings, WideTable
 from phonolearn.inference.evaluator import Targets
 from phonolearn.inference.kernels.draw import CHUNK
 from phonolearn.inference.kernels.primitives import kernel_seed
@@ -24,10 +25,15 @@ def hardened(
     targets: Targets,
     start: ChoiceGrammar,
     p: Floats,
-    flawless: Draws,
+    flawless: Draws | Rankings,
     rng: np.random.Generator,
 ) -> ChoiceGrammar:
     """`start`, with just those choices set that a flawless draw from `p` relied on."""
+    if not isinstance(flawless, Draws):
+        pairs = dataset.theory.cached(WideTable).reasons(targets, flawless[0])
+        needed, p = start.options.ranking[0, pairs], start.p.copy()
+        p[needed], p[needed ^ 1] = 1, 0
+        return start.updated(p)
     chosen, draw = _likeliest(flawless, p)
     options, clauses = targets.evaluator.reasons(targets, draw, kernel_seed(rng))
     options, clauses = options[chosen[options]], clauses[chosen[options]]

@@ -5,12 +5,16 @@ of forced, so each informs every pair, and more pairs need no more draws.
 """
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from phonolearn.data.arrays import Bits, Floats
+from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.sampler import NO_PLANES, Sampler
+from phonolearn.grammars.wide import Rankings
+from phonolearn.inference.kernels.rankings import add_pairs
 from phonolearn.inference.kernels.rewards import add_shares
 from phonolearn.inference.kernels.threads import share
 from phonolearn.inference.options import Draws
@@ -19,12 +23,35 @@ from phonolearn.learners.expectation import EStep
 LANES = 256
 SMOOTHING = 2.0  # draws; keeps an option that is rarely drawn from leaping
 _WORDS_IN_A_BATCH, _MOST_BATCHES = 64, 16
+_DIGITS, _MANY_PAIRS = 16, 200
 
 
 class Evidence(NamedTuple):
     predicted: Floats  # (observations,) the share of the draws that said each
     support: Floats  # (options,) mean reward over prior share: 1 where the data are indifferent
-    flawless: Draws  # the draws that got every word right
+    flawless: Draws | Rankings  # the draws that got every word right
+
+
+def unpacked(matches: Bits) -> NDArray[np.uint8]:
+    return np.unpackbits(matches.astype("<u8").view(np.uint8), axis=1, bitorder="little")
+
+
+def draw_weights(matches: NDArray[Any], weights: Floats) -> Floats:
+    """Each word shares its weight among the draws that say it. `matches` is (words, draws)."""
+    matching = np.count_nonzero(matches, axis=1)
+    return np.asarray(np.einsum("w,wd->d", weights / np.maximum(matching, 1), matches))
+
+
+def _by_digit(weights: Floats) -> tuple[Bits, Floats]:
+    """The matches and weights of a few made-up words that give the draws these weights.
+
+    Each binary digit of the weights is one word. So the work for each pair is the same however
+    many real words there are.
+    """
+    unit = (weights.max() or 1) / (2**_DIGITS - 1)
+    digits = np.rint(weights / unit).astype(np.int64) >> np.arange(_DIGITS)[:, None] & 1
+    matches = np.packbits(digits, axis=1, bitorder="little").view("<u8")
+    return matches, unit * 2.0 ** np.arange(_DIGITS) * digits.sum(axis=1)
 
 
 class PooledEStep(EStep):
@@ -71,15 +98,40 @@ class PooledEStep(EStep):
         )
 
     def _shares(self, matches: Bits, weights: Floats, planes: Bits) -> Floats:
+        if len(matches) > 2 * _DIGITS and self.options.pairs > _MANY_PAIRS and not len(self._own):
+            matches, weights = _by_digit(draw_weights(unpacked(matches), weights))
         # The batches do not depend on the threads, so neither does the rounding of their sum.
         size = max(_WORDS_IN_A_BATCH, -(-len(matches) // _MOST_BATCHES))
         totals = np.zeros((-(-len(matches) // size), 2, self.options.count))
 
         def add(first: int, end: int) -> None:
             for batch in range(first, end):
-                words = self.targets.everything[batch * size : (batch + 1) * size]
+                words = np.arange(batch * size, min((batch + 1) * size, len(matches)))
                 add_shares(matches, words, weights, *self._choices, planes, *totals[batch])
 
         cost = size * 2 * self.options.pairs * matches.shape[1]
         share(add, len(totals), cost, self.threads)
         return totals.sum(axis=0)
+
+
+class WideEStep(PooledEStep):
+    """The same for a wide table. Its draws keep no coins, so `by_coin` has no effect."""
+
+    def evidence(
+        self,
+        p: Floats,
+        weights: Floats,
+        rng: np.random.Generator,
+        *,
+        by_coin: bool = False,
+        values_seed: int | None = None,
+    ) -> Evidence:
+        grammar, draws = ChoiceGrammar(self.options, p), self.samples * LANES
+        rankings, matches = grammar.wide_matches(self.targets, draws, rng, self.threads)
+        own, option = draw_weights(matches, weights), self.options.ranking[0]
+        both = np.array([np.ones(draws), own / own.mean() if own.any() else np.ones(draws)])
+        totals, support = np.zeros((2, *option.shape)), np.empty(len(p))
+        add_pairs(rankings.argsort().astype(np.int16), both, totals)
+        prior, posterior = totals[:, option >= 0] + SMOOTHING
+        support[option[option >= 0]] = posterior / prior
+        return Evidence(matches.mean(axis=1), support, rankings[matches.all(axis=0)])

@@ -64,6 +64,12 @@ def partial_orders(grammar: Grammar, forced: ForcedRankings | None = None) -> li
     ]
 
 
+def _direct(pairs: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Those that do not follow by transitivity."""
+    numbers = pairs.astype(np.float32)  # which multiply a hundred times as fast
+    return np.asarray(pairs & (numbers @ numbers == 0))
+
+
 def _order(
     stratum: str, names: tuple[str, ...], p: Floats, forced: frozenset[tuple[str, str]]
 ) -> Order:
@@ -71,15 +77,14 @@ def _order(
     total = np.argsort(likely.sum(axis=0), kind="stable").tolist()
     if forced:
         number = {name: k for k, name in enumerate(names)}
-        direct = np.argwhere(likely & ~(likely @ likely)).tolist()
+        direct = np.argwhere(_direct(likely)).tolist()
         together = {(number[a], number[b]) for a, b in forced}
         total = ranked(len(names), [(1 << a, 1 << b) for a, b in direct], together)
 
     def edges(pairs: NDArray[np.bool_]) -> list[Edge]:
-        return [
-            Edge(names[a], names[b], float(p[a, b])) for a in total for b in total if pairs[a, b]
-        ]
+        in_order = np.array(total, int)[np.argwhere(pairs[np.ix_(total, total)])]
+        return [Edge(names[a], names[b], float(p[a, b])) for a, b in in_order.tolist()]
 
-    direct_sure, direct_leaning = sure & ~(sure @ sure), leaning & ~(leaning @ leaning) & ~sure
+    direct_sure, direct_leaning = _direct(sure), _direct(leaning) & ~sure
     ranking = [names[k] for k in total]
     return Order(stratum, edges(direct_sure), edges(direct_leaning), ranking, forced)

@@ -12,6 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from phonolearn.data.arrays import Floats, Ints, Numbered
+from phonolearn.data.bits import from_rows, to_rows
 from phonolearn.induction.phonotactics.alphabet import EDGE_NUMBER, Alphabet, Mask
 from phonolearn.induction.phonotactics.constraints import Constraint
 
@@ -57,10 +58,7 @@ class WordLattice:
         """The next state, of shape (states, symbols but the edge)."""
         self.last: Ints = np.array([last for _, last in states.items])
         # The highest bit is always set, for the patterns of one item.
-        width = len(rows) // 8 + 1
-        raw = b"".join((b | 1 << len(rows)).to_bytes(width, "little") for b, _ in states.items)
-        table = np.frombuffer(raw, np.uint8).reshape(-1, width)
-        set_bits = np.unpackbits(table, axis=1, count=len(rows) + 1, bitorder="little")
+        set_bits = to_rows([bits | 1 << len(rows) for bits, _ in states.items], len(rows) + 1)
         self._armed = csr_array(set_bits[:, np.array(awaiting, int)].astype(float))
         self._finals = np.array(finals, float).reshape(-1, size)
         self._owners, self._constraints = np.array(owners, int), len(constraints)
@@ -78,8 +76,7 @@ class WordLattice:
 
 def _columns(rows: Sequence[Mask], size: int) -> list[int]:
     """For each symbol, a bit for each row that has it."""
-    packed = np.packbits(np.array(rows, bool).reshape(-1, size).T, axis=1, bitorder="little")
-    return [int.from_bytes(own.tobytes(), "little") for own in packed]
+    return from_rows(np.array(rows, bool).reshape(-1, size).T)
 
 
 class Sums:
