@@ -5,7 +5,7 @@ import numpy as np
 from phonolearn.data.arrays import Bits, Floats, Ints
 from phonolearn.data.problems import error
 from phonolearn.inference.kernels.draw import CHUNK, draw_rankings, draw_values
-from phonolearn.inference.kernels.primitives import kernel_seed
+from phonolearn.inference.kernels.primitives import aligned, kernel_seed
 from phonolearn.inference.kernels.threads import share
 from phonolearn.inference.options import Draws, Options
 
@@ -40,6 +40,7 @@ class Sampler:
             raise error("too-large", message, "Use fewer --samples, or the learner edl-plus.")
         self.drawn = np.zeros(self.shape[0] * CHUNK, np.uint64)
         self.drawn[: len(masks) * rounds] = np.repeat(np.array(masks, np.uint64), rounds)
+        self._rankings = [*options.ranking]
         self._parameters = np.arange(options.pairs, len(options.sizes))
 
     def draw(
@@ -55,8 +56,8 @@ class Sampler:
 
         With `values_seed`, those other choices come out the same each time that `p` does.
         """
-        planes = np.empty(self.shape, np.uint64)
-        for option in self.options.ranking:
+        planes = aligned(*self.shape)
+        for option in self._rankings:
             self._draw_ranking(planes, p, option, kernel_seed(rng), flipped)
         draws = Draws(planes, self.drawn, self.rounds * self.lanes)
         if len(choices := self._parameters if only is None else only):

@@ -6,7 +6,7 @@ import numpy as np
 
 from phonolearn.data.arrays import Growing
 from phonolearn.data.problems import error
-from phonolearn.inference.candidates import CandidateSet, State, Tableau
+from phonolearn.inference.candidates import SMALL_TABLEAU, CandidateSet, State, Tableau
 from phonolearn.inference.derivations import Derivations
 from phonolearn.inference.kernels import walk
 from phonolearn.inference.kernels.conditions import conditions, contenders
@@ -15,6 +15,15 @@ from phonolearn.inference.theory import Choice, Theory
 
 MOST_NODES = 5_000_000
 _WORTH_A_LEAP = 3  # further choices
+_FEW_TABLEAUX = 64
+
+
+def _few_contenders(tableau: Tableau) -> list[list[int]]:
+    """The same as `contenders`, for which a small job would wait a second to compile."""
+    groups: dict[tuple[float, ...], list[int]] = {}
+    for candidate in tableau.winnable:
+        groups.setdefault(tuple(tableau.violations[candidate].tolist()), []).append(candidate)
+    return list(groups.values())
 
 
 class Compiled:
@@ -171,7 +180,8 @@ class Compiled:
         """Each group of tied contenders, with the range of its literals."""
         key = tableau.stratum, tableau.violations.tobytes()
         if key not in self._tableaux or not self._options.constraints:
-            groups = contenders(tableau.violations)
+            few = len(self._tableaux) < _FEW_TABLEAUX and tableau.size <= SMALL_TABLEAU
+            groups = _few_contenders(tableau) if few else contenders(tableau.violations)
             rivals = tableau.violations[[group[0] for group in groups]]
             literals, ends = conditions(rivals, self._options.ranking[tableau.stratum])
             first = self.literals.extend(literals)

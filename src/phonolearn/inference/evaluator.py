@@ -97,10 +97,20 @@ class Evaluator:
                     return graph, logged
 
     def matches(
-        self, targets: "Targets", draws: Draws, words: Ints, seed: int, threads: int = 1
+        self,
+        targets: "Targets",
+        draws: Draws,
+        words: Ints,
+        seed: int,
+        threads: int = 1,
+        matches: Bits | None = None,
     ) -> Bits:
-        """(targets, words of draws): the draws that say each target. Only rows `words` are set."""
-        matches = np.empty((len(targets.inputs), len(draws.drawn)), np.uint64)
+        """(targets, words of draws): the draws that say each target. Only rows `words` are set.
+
+        They are set in `matches`, if that is given.
+        """
+        if matches is None:
+            matches = np.empty((len(targets.inputs), len(draws.drawn)), np.uint64)
         with self._lock:
             if lattices := self._lattices(targets, draws, words):
                 speakers, words = Speakers.of(self.options, draws), np.setdiff1d(words, [*lattices])

@@ -30,12 +30,22 @@ class Matches(NamedTuple):
     lane: Ints  # (options,) the lane in which each was forced
 
 
+class _Batch(NamedTuple):
+    """Words that are produced with one draw of some choices other than pairs."""
+
+    words: Ints
+    choices: Ints | None  # None for all
+
+
 class _Work(NamedTuple):
     """What is left to sample, given the pairs that are set."""
 
     possible: bytes  # for each option of each pair, whether its probability is above 0
     sampler: Sampler
     in_doubt: NDArray[np.bool_]  # (observations,) whether some draw may get it wrong
+    batches: list[_Batch]  # of the words in doubt
+    words: Ints  # the same together
+    guaranteed: float  # the share of the tokens that the others have
 
 
 class EStep:
@@ -59,32 +69,40 @@ class EStep:
 
         A word that the set pairs guarantee matches in every lane, so its rewards are `p` itself.
         """
-        in_doubt = self._work(p).in_doubt
+        work = self._work(p)
         if word is not None:
             words = self.targets.everything[word : word + 1]
-            return self.rewards(p, self.sample(p, rng, words)) if in_doubt[word] else p
-        if not in_doubt.any():
+            return self.rewards(p, self._sample(work, p, rng, words)) if work.in_doubt[word] else p
+        if not len(work.words):
             return p
-        rewards = self.rewards(p, self.sample(p, rng, np.flatnonzero(in_doubt)))
-        pairs = slice(2 * self.options.pairs)
-        guaranteed = self.frequencies[~in_doubt].sum() / self.frequencies.sum()
-        rewards[pairs] += guaranteed * (p[pairs] - rewards[pairs])
+        rewards = self.rewards(p, self._sample(work, p, rng, work.words))
+        if work.guaranteed:
+            pairs = slice(2 * self.options.pairs)
+            rewards[pairs] += work.guaranteed * (p[pairs] - rewards[pairs])
         return rewards
 
     def sample(self, p: Floats, rng: np.random.Generator, words: Ints | None = None) -> Matches:
         """Draw from the probabilities `p`, and produce some words or all of them."""
         words = self.targets.everything if words is None else words
-        sampler, targets = self._work(p).sampler, self.targets
-        if len(words) == 1 or len(self._groups) == 1:
-            draws = sampler.draw(p, rng, only=self._own_of(words[0]) if len(words) == 1 else None)
-            return Matches(words, targets.matches(draws, rng, words, self.threads), sampler.forced)
-        draws = sampler.draw(p, rng, only=self._own[:0])
-        bits = np.empty((len(targets.inputs), len(draws.drawn)), np.uint64)
-        for members, choices in self._groups:
-            sampler.redraw(draws, p, choices, kernel_seed(rng))
-            part = words[members[words]]
-            bits[part] = targets.matches(draws, rng, part, self.threads)[part]
+        return self._sample(self._work(p), p, rng, words)
+
+    def _sample(self, work: _Work, p: Floats, rng: np.random.Generator, words: Ints) -> Matches:
+        sampler, targets = work.sampler, self.targets
+        batches = work.batches if words is work.words else self._batches(words)
+        draws, bits = sampler.draw(p, rng, only=batches[0].choices), None
+        for n, (part, choices) in enumerate(batches):
+            if n and choices is not None:
+                sampler.redraw(draws, p, choices, kernel_seed(rng))
+            bits = targets.evaluator.matches(
+                targets, draws, part, kernel_seed(rng), self.threads, bits
+            )
+        assert bits is not None
         return Matches(words, bits, sampler.forced)
+
+    def _batches(self, words: Ints) -> list[_Batch]:
+        if len(words) == 1 or len(self._groups) == 1:
+            return [_Batch(words, self._own_of(words[0]) if len(words) == 1 else None)]
+        return [_Batch(words[members[words]], choices) for members, choices in self._groups]
 
     def rewards(self, p: Floats, matches: Matches) -> Floats:
         """Each option's mean reward over the words that bear on it; `p` where none does.
@@ -112,7 +130,11 @@ class EStep:
             if not in_doubt.all():
                 held = np.flatnonzero(possible & ~unset)
                 in_doubt |= ~self.targets.evaluator.guaranteed(self.targets, held)
-            self._last_work = _Work(possible.tobytes(), sampler, in_doubt)
+            words = np.flatnonzero(in_doubt)
+            guaranteed = self.frequencies[~in_doubt].sum() / self.frequencies.sum()
+            self._last_work = _Work(
+                possible.tobytes(), sampler, in_doubt, self._batches(words), words, guaranteed
+            )
         return self._last_work
 
     def _own_of(self, word: int) -> Ints:

@@ -264,12 +264,19 @@ class _Evaluator(Evaluator):
         return self.theory.cached(_Calls).reads_much
 
     def matches(
-        self, targets: Targets, draws: Draws, words: Ints, seed: int, threads: int = 1
+        self,
+        targets: Targets,
+        draws: Draws,
+        words: Ints,
+        seed: int,
+        threads: int = 1,
+        matches: Bits | None = None,
     ) -> Bits:
         inputs = [targets.inputs[word] for word in words]
         if not self._reads_much(inputs):
-            return super().matches(targets, draws, words, seed, threads)
-        matches = np.empty((len(targets.inputs), len(draws.drawn)), np.uint64)
+            return super().matches(targets, draws, words, seed, threads, matches)
+        if matches is None:
+            matches = np.empty((len(targets.inputs), len(draws.drawn)), np.uint64)
         drawn, matching = _bits(draws.drawn), _bits(draws.drawn)
         for word, (forms, which) in zip(words, self._said(inputs, draws), strict=True):
             matching[drawn] = np.array([form == targets.overt[word] for form in forms])[which]

@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 
 class ForgivingCache(FunctionCache):  # type: ignore[misc]
@@ -11,7 +12,9 @@ class ForgivingCache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(Exception):
-            return super().load_overload(signature, context)
+            # numba would first import all that it can compile, which takes a quarter of a second.
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

@@ -77,7 +77,7 @@ def _clauses(
     count, size = violations.shape
     favouring = np.empty(count, np.int64)
     kept = np.empty(count, np.int64)
-    length = 0
+    length, gathered = 0, len(wins) - 1
     for candidate in range(count):
         for rival in range(count):
             favouring[rival] = _compare(violations, candidate, rival, wins, losses, rival)
@@ -89,20 +89,20 @@ def _clauses(
                     continue
                 # The last row gathers this rival's Ws and all that they are known to dominate.
                 for word in range(wins.shape[1]):
-                    wins[-1, word] = wins[rival, word]
+                    wins[gathered, word] = wins[rival, word]
                 grown = ONE
                 while grown:
                     grown = NONE
                     for earlier in range(found):
                         outside = NONE
                         for word in range(wins.shape[1]):
-                            outside |= wins[kept[earlier], word] & ~wins[-1, word]
+                            outside |= wins[kept[earlier], word] & ~wins[gathered, word]
                         for word in range(0 if outside else wins.shape[1]):
-                            grown |= losses[kept[earlier], word] & ~wins[-1, word]
-                            wins[-1, word] |= losses[kept[earlier], word]
+                            grown |= losses[kept[earlier], word] & ~wins[gathered, word]
+                            wins[gathered, word] |= losses[kept[earlier], word]
                 before = length
                 for low in range(size):
-                    if _holds(losses, rival, low) and not _holds(wins, -1, low):
+                    if _holds(losses, rival, low) and not _holds(wins, gathered, low):
                         last = length + width - 1
                         for high in range(size):
                             if _holds(wins, rival, high):

@@ -5,6 +5,8 @@ draw. `planes[chunk, option, i]` is word `chunk * CHUNK + i` of that option. The
 draws for each lane, and word `group * rounds + round` holds lanes `64 * group` onwards.
 """
 
+from typing import Any
+
 import numpy as np
 
 from phonolearn.data.arrays import Bits, Floats, Ints
@@ -23,6 +25,7 @@ from phonolearn.inference.kernels.primitives import (
     mix,
     new_coins,
     repeated,
+    scratch,
     store,
     stream,
 )
@@ -32,58 +35,69 @@ BLOCK = 2  # words that are drawn together
 
 
 # `above` is a partial order for each lane of a block: the cell `x * row + y * BLOCK` holds the
-# lanes in which x is y or dominates it. Rows are padded to whole strides; the last is scratch.
+# lanes in which x is y or dominates it. Rows are padded to whole strides.
 _CELLS = 4  # in one vector
 _VECTOR = _CELLS * BLOCK
 _STRIDE = 3 * _VECTOR
 
 
 @inlined
-def _either(above: Bits, first: int, second: int, for_first: Lanes, for_second: Lanes) -> Lanes:
-    """The first vector of cells in some lanes, and the second in others."""
-    return (for_first & load(above, first, _VECTOR)) | (for_second & load(above, second, _VECTOR))
+def _stride(above: Bits, first: int, second: int, lanes: Any) -> Any:
+    """The first stride of cells in some lanes, and the second in others."""
+    one, other = lanes
+    return (
+        one & load(above, first, _VECTOR) | other & load(above, second, _VECTOR),
+        one & load(above, first + _VECTOR, _VECTOR)
+        | other & load(above, second + _VECTOR, _VECTOR),
+        one & load(above, first + 2 * _VECTOR, _VECTOR)
+        | other & load(above, second + 2 * _VECTOR, _VECTOR),
+    )
 
 
 @inlined
-def _add(above: Bits, cell: int, lanes: Lanes) -> None:
-    store(above, cell, load(above, cell, _VECTOR) | lanes)
+def _raise(above: Bits, cell: int, a: int, b: int, wins: Any, under: Any) -> None:
+    """Put one row over a stride of what is under the loser, where it is at or above the winner."""
+    over_a, over_b = load(above, a, BLOCK), load(above, b, BLOCK)
+    raised = (wins[0] & repeated(over_a, _CELLS)) | (wins[1] & repeated(over_b, _CELLS))
+    store(above, cell, load(above, cell, _VECTOR) | (raised & under[0]))
+    store(above, cell + _VECTOR, load(above, cell + _VECTOR, _VECTOR) | (raised & under[1]))
+    store(above, cell + 2 * _VECTOR, load(above, cell + 2 * _VECTOR, _VECTOR) | (raised & under[2]))
 
 
 @inlined
 def _settle(above: Bits, size: int, row: int, a: int, b: int, a_wins: Lanes, b_wins: Lanes) -> None:
-    """Rank a pair, and put all at or above its winner over all at or below its loser."""
-    scratch, for_a, for_b = size * row, repeated(a_wins, _CELLS), repeated(b_wins, _CELLS)
+    """Rank a pair, and put all at or above its winner over all at or below its loser.
+
+    Twelve columns wait in registers while the rows go by. This is most of all learning.
+    """
+    wins = repeated(a_wins, _CELLS), repeated(b_wins, _CELLS)
+    if row == _STRIDE:  # so few rows take less time to raise than to choose among
+        under = _stride(above, b * _STRIDE, a * _STRIDE, wins)
+        for x in range(0, size * _STRIDE, _STRIDE):
+            _raise(above, x, x + a * BLOCK, x + b * BLOCK, wins, under)
+        return
     for top in range(0, size, 64):
         rows = NONE  # a bit for each row that changes, so that listing them takes no branch
         for x in range(top, min(top + 64, size)):
             over_a = load(above, x * row + a * BLOCK, BLOCK)
             over_b = load(above, x * row + b * BLOCK, BLOCK)
             rising = (over_a ^ b_wins) & (over_b ^ a_wins) & (a_wins | b_wins)  # the winner alone
-            store(above, scratch + x * BLOCK, rising)
             rows |= np.uint64(any_set(rising)) << np.uint64(x & 63)
         for y in range(0, row, _STRIDE):
-            under_a, under_b = a * row + y, b * row + y
-            # Twelve columns wait in registers while the rows go by. This is most of all learning.
-            first = _either(above, under_b, under_a, for_a, for_b)
-            second = _either(above, under_b + _VECTOR, under_a + _VECTOR, for_a, for_b)
-            third = _either(above, under_b + 2 * _VECTOR, under_a + 2 * _VECTOR, for_a, for_b)
-            left = rows
+            under, left = _stride(above, b * row + y, a * row + y, wins), rows
             while left:
-                x = top + lowest_set(left)
+                x = (top + lowest_set(left)) * row
                 left &= left - ONE
-                raised = repeated(load(above, scratch + x * BLOCK, BLOCK), _CELLS)
-                _add(above, x * row + y, raised & first)
-                _add(above, x * row + y + _VECTOR, raised & second)
-                _add(above, x * row + y + 2 * _VECTOR, raised & third)
+                _raise(above, x + y, x + a * BLOCK, x + b * BLOCK, wins, under)
 
 
 @inlined
-def _lanes(scratch: Bits, first: int, end: int) -> Lanes:
+def _lanes(words: Bits, first: int, end: int) -> Lanes:
     """Those of the lanes from `first` to `end` that lie in the block which starts at 0."""
     for word in range(BLOCK):
         low, high = max(first - 64 * word, 0), min(end - 64 * word, 64)
-        scratch[word] = ALL >> np.uint64(64 - high + low) << np.uint64(low) if low < high else NONE
-    return load(scratch, 0, BLOCK)
+        words[word] = ALL >> np.uint64(64 - high + low) << np.uint64(low) if low < high else NONE
+    return load(words, 0, BLOCK)
 
 
 @kernel
@@ -107,8 +121,8 @@ def draw_rankings(
     """
     size = len(option)
     row = (size * BLOCK + _STRIDE - 1) // _STRIDE * _STRIDE
-    start = np.empty((size + 1) * row, np.uint64)
-    above = np.empty((size + 1) * row, np.uint64)
+    start = scratch(size * row)
+    above = scratch(size * row)
     words = np.empty(2 * BLOCK, np.uint64)
     unset, order = np.empty(size * size, np.int64), np.empty(size * size, np.int64)
     pairs = 0

@@ -4,6 +4,7 @@ import operator
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from math import prod
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -11,8 +12,9 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from phonolearn.data.arrays import Bits
 from phonolearn.inference.kernels.cache import ForgivingCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -21,6 +23,7 @@ Lanes: TypeAlias = Any
 
 _CALLEES = [Path(__file__).with_stem(name) for name in ("primitives", "lattices", "demotion")]
 _FINGERPRINT = zlib.crc32(b"".join(file.read_bytes() for file in _CALLEES))
+_LINE, _WORTH_ALIGNING = 64, 8_000  # bytes; words
 _WORD = ir.IntType(64)
 
 
@@ -130,7 +133,7 @@ def repeated(_: Any, lanes: Any, times: Any) -> Any:
 
 
 @_intrinsic
-def _counting(_: Any, lanes: Any) -> Any:
+def counting(_: Any, lanes: Any) -> Any:
     """1, 2, 3 ... in a vector as wide as `lanes`."""
 
     def generate(_context: Any, _builder: Any, _signature: Any, args: Any) -> Any:
@@ -140,20 +143,27 @@ def _counting(_: Any, lanes: Any) -> Any:
 
 
 def _define_operator(symbol: Any, instruction: str) -> None:
-    """`lanes op lanes`, or `lanes op word` with the word repeated."""
+    """`lanes op lanes`, or `lanes op word` with the word repeated.
 
-    @_intrinsic
-    def apply(_: Any, left: Any, right: Any) -> Any:
-        def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-            other = args[1] if right == left else _spread(builder, args[1], left.words)
-            return getattr(builder, instruction)(args[0], other)
+    With `overload`, each use would be compiled as a function of its own.
+    """
 
-        return left(left, left if right == left else types.uint64), generate
+    def typing(_: Any) -> Any:
+        def result(left: Any, right: Any) -> Any:
+            if isinstance(left, _LanesType):
+                return left(left, left if right == left else types.uint64)
+            return None
 
-    def choose(left, right):  # type: ignore[no-untyped-def]  # numba compares the signatures
-        return (lambda left, right: apply(left, right)) if isinstance(left, _LanesType) else None
+        return result
 
-    overload(symbol)(choose)
+    def generate(_: Any, builder: Any, signature: Any, args: Any) -> Any:
+        left, right = signature.args
+        other = args[1] if right == left else _spread(builder, args[1], left.words)
+        return getattr(builder, instruction)(args[0], other)
+
+    type_callable(symbol)(typing)
+    for right in (_LanesType, types.uint64):
+        lower_builtin(symbol, _LanesType, right)(generate)
 
 
 for _symbol, _instruction in {
@@ -169,6 +179,13 @@ for _symbol, _instruction in {
 
 NONE, ONE, ALL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
 GAMMA = np.uint64(0x9E3779B97F4A7C15)
+
+
+@inlined
+def scratch(words: int) -> Bits:
+    """`aligned`, inside a kernel."""
+    spare = np.empty(words + _LINE // 8, np.uint64)
+    return spare[-np.int64(spare.ctypes.data) % _LINE // 8 :]
 
 
 @inlined
@@ -208,7 +225,7 @@ def random_bits(coins: Any) -> tuple[Any, Any]:
 @inlined
 def new_coins(state: Any, lanes: Lanes) -> Any:
     """A state for `random_bits` with a generator for each word of `lanes`."""
-    a = mix(_counting(lanes) * GAMMA + mix(state))
+    a = mix(counting(lanes) * GAMMA + mix(state))
     return a, mix(a), mix(a + GAMMA), (lanes & NONE) + ONE
 
 
@@ -228,6 +245,15 @@ def flip(lanes: Lanes, probability: float, coins: Any) -> tuple[Lanes, Any]:
             lanes = lanes & (bits ^ ALL)
             digits <<= ONE
     return heads, coins
+
+
+def aligned(*shape: int) -> Bits:
+    """An empty array. A large one begins on a cache line, so that no vector lies across two."""
+    if (size := prod(shape)) < _WORTH_ALIGNING:
+        return np.empty(shape, np.uint64)
+    spare = np.empty(size + _LINE // 8, np.uint64)
+    first = -spare.ctypes.data % _LINE // 8
+    return spare[first : first + size].reshape(shape)
 
 
 def kernel_seed(rng: np.random.Generator) -> int:

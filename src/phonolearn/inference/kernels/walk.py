@@ -6,6 +6,7 @@ from phonolearn.data.arrays import Bits, Ints
 from phonolearn.inference.kernels.draw import CHUNK
 from phonolearn.inference.kernels.primitives import (
     NONE,
+    ONE,
     any_set,
     count_set,
     flip,
@@ -13,6 +14,7 @@ from phonolearn.inference.kernels.primitives import (
     load,
     lowest_set,
     new_coins,
+    scratch,
     store,
     stream,
 )
@@ -26,6 +28,7 @@ NO_NODE = -1
 SUCCESSOR = 2  # an edge: FIRST and END of its literals, then a node, or ~n for overt form n
 UNBUILT = -1  # as a node's FIRST
 _SPENT = -2  # as the next edge, when no draw is left to take one
+_LITERALS_AT_A_TIME = 32
 DONE, INCOMPLETE, RUNAWAY = 0, 1, 2  # what became of a word
 WORD, EDGE, PARENT, DRAWS = range(4)  # a row of the log
 
@@ -53,7 +56,7 @@ def walk(
     """
     chunks, options = planes.shape[:2]
     span = chunks * CHUNK
-    waiting = np.empty((MOST_STEPS + 1) * span, np.uint64)  # by depth: draws yet to take an edge
+    waiting = scratch((MOST_STEPS + 1) * span)  # by depth: draws yet to take an edge
     path = np.empty((MOST_STEPS + 1, 4), np.int64)  # by depth: node, next edge, log row, ties met
     logged = 0
     for word in words:
@@ -95,13 +98,18 @@ def walk(
                     state = stream(stream(seed, word), (end - edge) * MOST_STEPS + path[depth, 3])
                     lanes = flip(lanes, 1 / (end - edge), new_coins(stream(state, chunk), lanes))[0]
                 literal, last = edges[edge, FIRST], edges[edge, END]
+                clause = lanes & NONE
                 while literal < last and any_set(lanes):
-                    clause, closed = lanes & NONE, 0
-                    while not closed:
-                        option, closed = literals[literal] >> 1, literals[literal] & 1
-                        clause = clause | load(planes, (chunk * options + option) * CHUNK, CHUNK)
+                    # No branch ends a clause, because the processor could not foresee it.
+                    stop = min(literal + _LITERALS_AT_A_TIME, last)
+                    while literal < stop:
+                        own = literals[np.uint64(literal)]
+                        going_on = np.uint64(own & 1) - ONE
+                        clause = clause | load(
+                            planes, (chunk * options + (own >> 1)) * CHUNK, CHUNK
+                        )
+                        lanes, clause = lanes & (clause | going_on), clause & going_on
                         literal += 1
-                    lanes = lanes & clause
                 store(waiting, at, before ^ lanes)
                 store(waiting, at + span, lanes)
                 taken |= any_set(lanes)
