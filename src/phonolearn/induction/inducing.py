@@ -1,143 +1,170 @@
-"""From a table of words to its analysis."""
+"""From a table of words to its analysis, by the shorter of two readings."""
 
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from phonolearn.data.problems import Stop
-from phonolearn.induction.analysis import Affix, Analysis, Cell, Stem
-from phonolearn.induction.close_rivals import close_rivals
+from phonolearn.induction.analogy import Analogy
+from phonolearn.induction.analysis import Affix, Analysis, Cell, Condition, Likely, Stem
+from phonolearn.induction.one_class import MOST_SEARCHED, OneClass
 from phonolearn.induction.paradigms import Paradigms
-from phonolearn.induction.search import Search, Tried
-from phonolearn.induction.speaker import Speaker
-from phonolearn.induction.verifying import verified, with_syllables
-from phonolearn.induction.words import STEM, Words
+from phonolearn.induction.reading import Reading, Route
+from phonolearn.induction.several_classes import SeveralClasses
+from phonolearn.induction.words import PREFIX, SUFFIX, Words
 from phonolearn.inference.derivations import CategoricalGrammar
-from phonolearn.inference.kernels.inducing import Flags
 from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.lexicon import Morpheme, WithLexicon
 from phonolearn.theories.phonology import Phonology
 
-MOST_SEARCHED, FINALISTS = 400, 3  # words; analyses
+PLAIN_GRAMMAR, MOST_GAINED = 45.0, 200.0  # bits: of a grammar; by merging classes
+MANY_LISTED = 0.1  # a share of the forms
+# Analogy's say against the grammar's, if all stems have been weighed, and if only one was tried.
+SLIGHT_DOUBT, GREAT_DOUBT = 0.04, 0.4
+LEAST_SHOWN = 0.02  # the probability of a blank's form
 
 
 def induce(
     paradigms: Paradigms, seed: int, progress: Callable[[float], None] | None = None
 ) -> Analysis:
-    words, rng, stopped = Words(paradigms.filled()), np.random.default_rng(seed), False
-    search = Search(words, _telling(words, rng), rng)
-    try:
-        for share in search.run():
-            progress and progress(share)
-    except (Stop, KeyboardInterrupt):
-        if not search.best:
-            raise
-        stopped = True
-    finalists = _finalists(search, 1 if stopped else FINALISTS)
-    speaker = _for_all_words(search, with_syllables(search, finalists[0]))
-    rivals = () if stopped else close_rivals(search, speaker, finalists[1:])
-    return replace(_analysis(paradigms, speaker, seed), rivals=rivals, stopped=stopped)
+    words, rng = Words(paradigms.filled()), np.random.default_rng(seed)
+    analogy, readings, stopped = Analogy(words, np.random.default_rng(seed)), list[Reading](), False
+    for route in _routes(words, analogy, rng, readings):
+        begun = False
+        try:
+            for share in route.run():
+                begun = True
+                progress and progress(share / 2 + len(readings) / 2)
+        except (Stop, KeyboardInterrupt):
+            if not (begun or readings):
+                raise
+            stopped = True
+        readings += [route.reading(thorough=not stopped)] if begun else []
+        if stopped:
+            break
+    best = min(readings, key=lambda own: own.demerit) if readings[1:] else readings[0]
+    return replace(_analysis(paradigms, best, analogy, seed), stopped=stopped)
 
 
-def _telling(words: Words, rng: np.random.Generator) -> Flags:
-    """The words to search on. One form alone may hide its stem, so it waits if it can."""
-    sizes = np.bincount(words.lexeme)
-    chosen = sizes > 1 if 2 * np.count_nonzero(sizes > 1) >= len(sizes) else sizes > 0
-    order = np.lexsort((rng.random(len(sizes)), -sizes))
-    chosen[order[(sizes[order].cumsum() > MOST_SEARCHED).nonzero()[0][1:]]] = False
-    for column in set(words.column) - set(words.column[chosen[words.lexeme]]):
-        chosen[words.lexeme[words.column == column][:MOST_SEARCHED]] = True
-    return chosen[words.lexeme]
+def _routes(
+    words: Words, analogy: Analogy, rng: np.random.Generator, readings: list[Reading]
+) -> Iterator[Route]:
+    """The second is taken only if the reading of the first leaves much to be desired."""
+    if words.forms != words.bare or words.fixed[PREFIX] or words.fixed[SUFFIX]:
+        yield OneClass(words, analogy, rng)
+        return
+    several = SeveralClasses(words, analogy, rng.spawn(1)[0])
+    if len(words.forms) > MOST_SEARCHED:
+        yield several
+        small = len(words.forms) <= 2 * MOST_SEARCHED and max(readings[0].classes)
+        if small or len(readings[0].listed) > MANY_LISTED * len(words.forms):
+            yield OneClass(words, analogy, rng, readings[0].bits if small else np.inf)
+    else:
+        yield OneClass(words, analogy, rng, several.unmerged_bits)
+        first = readings[0] if readings else None
+        if not first or (
+            (first.listed or first.grammar_bits > PLAIN_GRAMMAR)
+            and several.unmerged_bits < first.demerit + MOST_GAINED
+        ):
+            yield several
 
 
-def _finalists(search: Search, most: int) -> list[Tried]:
-    """Verifying can only add to the cost, so it stops at the first that is dearer already."""
-    found: list[Tried] = []
-    waiting = search.best
-    while waiting and len(found) < most and not any(own.cost <= waiting[0].cost for own in found):
-        found.append(verified(search, waiting.pop(0)))
-    return [*sorted(found, key=lambda own: own.cost), *waiting[:most]]
-
-
-def _for_all_words(search: Search, tried: Tried) -> Speaker:
-    """With the likeliest stem for each lexeme that has blanks, or that waited."""
-    words, speaker = search.words, Speaker(search.theories, tried)
-    heard = np.zeros((len(words.paradigms.lexemes), len(words.paradigms.columns)), bool)
-    heard[words.lexeme, words.column] = True
-    wrong = np.isin(np.arange(len(words.forms)), [*tried.selection.listed, *tried.unaligned])
-    doubtful = {
-        *np.flatnonzero(~heard.all(axis=1)).tolist(),
-        *words.lexeme[wrong | ~search.counted].tolist(),
+def _blank(
+    reading: Reading, analogy: Analogy, lexeme: int, column: int, regular: bool
+) -> dict[str, float]:
+    """Each form's probability, from the likeliest."""
+    speaker, at = reading.speaker, reading.classes[lexeme] * reading.width + column
+    analogous = {speaker.spelled(x): p for x, p in analogy.blanks[lexeme][column].items()}
+    derived = defaultdict[str, float](float)
+    for stem, chance in (reading.stems.get(lexeme) or {speaker.lexicon.stems[lexeme]: 1.0}).items():
+        for form in (forms := speaker.says(lexeme, at, stem)):
+            derived[form] += chance / len(forms)
+    weighed = bool(reading.stems.get(lexeme))
+    if analogous and (not regular or (not weighed and next(iter(analogous)) in derived)):
+        return analogous
+    doubt = SLIGHT_DOUBT if weighed else GREAT_DOUBT
+    both = {
+        form: (1 - doubt) * derived[form] + doubt * (analogous or derived).get(form, 0)
+        for form in [*derived, *analogous]
     }
-    if not (doubtful := doubtful - words.fixed[STEM].keys()):
-        return speaker
-    sizes = heard.sum(axis=1)[words.lexeme]
-    sure = search.counted & ~wrong & (sizes >= np.median(sizes[search.counted]))
-    tendencies = speaker.tendencies(np.flatnonzero(sure).tolist())
-    failed = [
-        n
-        for n in sorted(doubtful)
-        if not speaker.settle(tendencies, n, np.flatnonzero(~heard[n]).tolist())
-    ]
-    if len(words.forms) > 2 * MOST_SEARCHED or search.counted[np.isin(words.lexeme, failed)].all():
-        return speaker
-    # Some word that waited shows something new, so the constraints are mended for it.
-    search.counted = np.ones_like(search.counted)
-    again = search.attempt(tried.guess._replace(lexicon=speaker.lexicon), start=tried.selection)
-    return Speaker(search.theories, (again and verified(search, again)) or tried)
+    return dict(sorted(both.items(), key=lambda own: -own[1]))
 
 
-def _analysis(paradigms: Paradigms, speaker: Speaker, seed: int) -> Analysis:
-    words, sounds, lexicon = speaker.words, speaker.words.sounds, speaker.lexicon
+def _cells(paradigms: Paradigms, reading: Reading, analogy: Analogy) -> Iterator[Cell]:
+    speaker, words, filled = reading.speaker, reading.speaker.words, paradigms.filled()
     lexemes, columns = (
-        {x: n for n, x in enumerate(own)}
-        for own in (words.paradigms.lexemes, words.paradigms.columns)
+        {x: n for n, x in enumerate(own)} for own in (filled.lexemes, filled.columns)
     )
-    numbers, cells, derived, unheard = {cell: w for w, cell in enumerate(words.cells)}, [], [], []
+    numbers, typed = {cell: w for w, cell in enumerate(words.cells)}, words.sounds.as_typed
+    irregular = {*words.lexeme[[*reading.listed]].tolist()}
     for cell in ((lexeme, column) for lexeme in paradigms.lexemes for column in paradigms.columns):
         if cell[0] not in lexemes or cell[1] not in columns:
-            cells.append(Cell(*cell, None, None, False))
+            yield Cell(*cell, None, None, False)
             continue
-        at, w, observed = (
-            (lexemes[cell[0]], columns[cell[1]]),
-            numbers.get(cell),
-            paradigms.forms.get(cell),
+        n, column, observed = lexemes[cell[0]], columns[cell[1]], paradigms.forms.get(cell)
+        if not (observed or column in analogy.blanks[n]):
+            yield Cell(*cell, None, None, False)
+            continue
+        if observed and numbers[cell] not in reading.listed:
+            yield Cell(*cell, observed, words.sounds.unbroken(observed), False)
+            continue
+        derived = speaker.says(n, reading.classes[n] * reading.width + column)
+        if observed:
+            yield Cell(*cell, observed, typed(derived[0]), True)
+            continue
+        forms = [*_blank(reading, analogy, n, column, n not in irregular).items()]
+        likely = (
+            Likely(typed(x), round(p, 3)) for x, p in forms if p >= min(LEAST_SHOWN, forms[0][1])
         )
-        forms = speaker.says(*at)
-        if right := w is not None and forms == [speaker.heard(w)]:
-            derived.append(speaker.observation(w)._replace(overt=forms[0]))
-        unheard += [speaker.input(*at)] * (w is None)
-        predicted = sounds.unbroken(observed) if observed and right else sounds.as_typed(forms[0])
-        cells.append(Cell(*cell, observed, predicted, w is not None and not right))
+        first = forms[0][0] if n in irregular or forms[0][0] in derived else derived[0]
+        yield Cell(*cell, None, typed(first), first not in derived, (*likely,))
 
-    def typed(form: bytes) -> str:
-        return sounds.as_typed(sounds.written(form))
 
-    morphemes, theory = speaker.morphemes(), speaker.theory
-    idle = {own.message.split("'")[1] for own in theory.problems}
-    description = {k: v for k, v in theory.description.items() if k not in idle}
-    description |= (
-        {"affixes": [x for x in description["affixes"] if x in morphemes]}
-        if "affixes" in description
-        else {}
+def _dataset(
+    reading: Reading, analogy: Analogy, files: tuple[str, ...]
+) -> tuple[Dataset, dict[str, Any]]:
+    """With the keys of its theory file."""
+    speaker, morphemes = reading.speaker, reading.speaker.morphemes()
+    idle = {own.message.split("'")[1] for own in speaker.theory.problems}
+    description = {k: v for k, v in speaker.theory.description.items() if k not in idle}
+    if "affixes" in description:
+        description["affixes"] = [x for x in description["affixes"] if x in morphemes]
+    lexicon = [Morpheme(name, ((form,),)) for name, form in morphemes.items()]
+    derived = (w for w in range(len(speaker.words.forms)) if w not in reading.listed)
+    heard = {own[:2]: own for own in map(speaker.observation, derived)}
+    unheard = {
+        speaker.input(n, reading.classes[n] * reading.width + column): None
+        for n, row in enumerate(analogy.blanks)
+        for column in row
+    }
+    theory = WithLexicon(Phonology(description), lexicon)
+    return Dataset(theory, (*heard.values(),), (*unheard,), files=files), description
+
+
+def _analysis(paradigms: Paradigms, reading: Reading, analogy: Analogy, seed: int) -> Analysis:
+    filled, sounds, lexicon = (
+        paradigms.filled(),
+        reading.speaker.words.sounds,
+        reading.speaker.lexicon,
     )
-    whole = WithLexicon(
-        Phonology(description), [Morpheme(x, ((form,),)) for x, form in morphemes.items()]
+    prefixes, stems, suffixes = (
+        [sounds.as_typed(sounds.written(x)) for x in own] for own in lexicon
     )
-    heard = tuple({word[:2]: word for word in derived}.values())
+    classes = [n + 1 for n in reading.classes]
+    cells = [(n, column) for n in range(1, max(classes) + 1) for column in filled.columns]
+    counted = ((x, Counter(classes[n] for n in x.members)) for x in reading.leaves if x.conditions)
     return Analysis(
         paradigms,
-        tuple(Stem(name, typed(lexicon.stems[n])) for name, n in lexemes.items()),
-        tuple(
-            Affix(x, typed(lexicon.prefixes[n]), typed(lexicon.suffixes[n]))
-            for x, n in columns.items()
-        ),
-        tuple(cells),
-        Dataset(whole, heard, tuple(dict.fromkeys(unheard)), files=paradigms.files),
-        description,
-        CategoricalGrammar(speaker.rankings, {}),
-        (),
-        round(speaker.tried.cost, 1),
+        tuple(map(Stem, filled.lexemes, stems, classes)),
+        tuple(Affix(x, a, b, n) for (n, x), a, b in zip(cells, prefixes, suffixes, strict=True)),
+        tuple(Condition(leaf.conditions, dict(own.most_common())) for leaf, own in counted),
+        tuple(_cells(paradigms, reading, analogy)),
+        *_dataset(reading, analogy, paradigms.files),
+        CategoricalGrammar(reading.speaker.rankings, {}),
+        reading.rivals,
+        round(reading.bits, 1),
         seed,
     )

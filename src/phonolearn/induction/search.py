@@ -14,10 +14,11 @@ from phonolearn.induction.selection import LISTING, Pool, Selection, Selector
 from phonolearn.induction.words import Lexicon, Words
 from phonolearn.inference.kernels.inducing import Flags
 
+FIRST_SLACK = 80.0  # bits, by which a first attempt may yet be bettered
 STRATUM, SMALL = 10.0, 130.0  # bits; a small grammar is soon found afresh
 MOST_STRATA, FEW_LEXEMES = 3, 3
 DIVISIONS_TRIED, LEXICONS_TRIED, MARGIN = 8, 14, 20.0
-LEAST_WORK, WORK_FOR_A_BIT, MOST_WORK = 200e6, 100e3, 14e9
+LEAST_WORK, WORK_FOR_A_BIT, MOST_WORK = 200e6, 100e3, 11e9
 
 
 class Guess(NamedTuple):
@@ -41,8 +42,16 @@ class Tried(NamedTuple):
 
 
 class Search:
-    def __init__(self, words: Words, counted: Flags, rng: np.random.Generator) -> None:
-        """Only the `counted` words need be derived."""
+    def __init__(
+        self,
+        words: Words,
+        counted: Flags,
+        rng: np.random.Generator,
+        share: float = 1.0,
+        bar: float = np.inf,
+    ) -> None:
+        """Only the `counted` words need be derived. It takes a `share` of the usual work."""
+        self._most_work, self._bar = share * MOST_WORK, bar
         self.words, self.counted, self.rng, self.theories = words, counted, rng, Theories(words)
         given = given_constraints(words.paradigms.theory)
         self.pool = Pool(Vocabulary(words.sounds), given, self.theories.margins)
@@ -50,20 +59,26 @@ class Search:
         self._irregularity: dict[Lexicon, float] = {}
 
     def attempt(
-        self, guess: Guess, most: float = np.inf, start: Selection | None = None
+        self,
+        guess: Guess,
+        most: float = np.inf,
+        start: Selection | None = None,
+        *,
+        with_lexicon: bool = True,
     ) -> Tried | None:
         """None if it is given up, for costing more than `most`."""
         words, sounds = self.words, self.words.sounds
-        input, output, part, possible = words.mapping(guess.lexicon)
+        input, output, part, possible = mapping = words.mapping(guess.lexicon)
         counted = self.counted & possible
         output = np.where(counted[:, None], output, input)
-        changes = sorted(
-            {*zip(input[input != output].tolist(), output[input != output].tolist(), strict=True)}
-        )
+        changes = mapping.changes(counted)
         strata = steps(sounds, Step(input, output, part), dict(guess.levels))
         unaligned = frozenset(np.flatnonzero(self.counted & ~possible).tolist())
-        base = words.size(guess.lexicon) + LISTING * len(unaligned) + STRATUM * (len(strata) - 1)
-        base += sounds.cost(changes) + alternations.CHANGE * np.count_nonzero(input != output)
+        base = sounds.cost(changes) + LISTING * len(unaligned) + STRATUM * (len(strata) - 1)
+        if with_lexicon:
+            base += words.size(guess.lexicon) + alternations.CHANGE * np.count_nonzero(
+                input != output
+            )
         if base >= most:
             return None
         allowed = gen(sounds, changes)
@@ -87,16 +102,19 @@ class Search:
 
     def _try(self, guess: Guess, near: Tried | None = None) -> bool:
         """Whether it is the best so far. The constraints of one that is `near` are tried first."""
-        if guess in self.tried or (self.tried and self.pool.work > self.allowance()):
+        best = self.best
+        if guess in self.tried or (best and self.pool.work > self.allowance()):
             return False
-        least = self.best[0].cost if self.tried else np.inf
-        most = least + MARGIN + self.best[0].selection.cost / 5 if self.tried else least
+        least = best[0].cost if best else np.inf
+        most = least + MARGIN + best[0].selection.cost / 5 if best else self._bar + FIRST_SLACK
         self.tried[guess] = own = self.attempt(guess, most, near and near.selection)
         return bool(own and own.cost < least - 0.01)
 
     def allowance(self) -> float:
-        """The more there is to explain, the longer it goes on."""
-        return min(MOST_WORK, LEAST_WORK + WORK_FOR_A_BIT * self.best[0].selection.cost ** 2)
+        """The more there is to explain, the longer it goes on, unless it is hardly of use."""
+        best = self.best[0]
+        work = min(self._most_work, LEAST_WORK + WORK_FOR_A_BIT * best.selection.cost**2)
+        return work / 8 if best.cost + best.selection.cost / 4 > self._bar else work
 
     def _regular(self, lexicon: Lexicon) -> float:
         if lexicon not in self._irregularity:
@@ -133,7 +151,8 @@ class Search:
     def run(self) -> Iterator[float]:
         """After each attempt, yields the share of the work that is done."""
         for _ in self._attempts():
-            yield min(1.0, self.pool.work / self.allowance())
+            if self.best:
+                yield min(1.0, self.pool.work / self.allowance())
 
     def _attempts(self) -> Iterator[None]:
         divisions = Division(self.words).several()[:DIVISIONS_TRIED]
@@ -149,24 +168,42 @@ class Search:
         ):
             self._try(Guess(lexicon))
             yield
+        if not self.best:
+            return
         explored: set[Guess] = set()
         while waiting := [own for own in self._close() if own.guess not in explored]:
             explored.add(waiting[0].guess)
-            own = self._improved(waiting[0], 1, self.allowance() / 40)
+            own = self.improved(waiting[0], 1, self.allowance() / 40)
             for guess in self._neighbours(own) if self.pool.work < self.allowance() else ():
                 better = self._try(guess, own)
                 yield
                 if better:
                     break
-        for own in self._close():
-            self._improved(own, 2, self.allowance() / 12)
+        for own in self._close()[: 1 if self.exhausted else None]:
+            own = self.improved(own, 2, self.allowance() / 12)
             yield
+            self._unlisted(own)
+            yield
+
+    @property
+    def exhausted(self) -> bool:
+        return self.pool.work > self._most_work
+
+    def _unlisted(self, tried: Tried) -> None:
+        """With a longer hunt for constraints that would derive its listed words."""
+        end, selector, best = self.pool.work + self.allowance() / 8, tried.selector, tried.selection
+        for word in sorted(best.listed) * 3:
+            if word in best.listed and self.pool.work < end:
+                rest = best._replace(listed=best.listed - {word})
+                other = selector.completed(rest, self.rng, 2 * LISTING, guarded=True, effort=4)
+                best = other if other and other.cost < best.cost else best
+        self.tried[tried.guess] = tried._replace(selection=best)
 
     def _close(self) -> list[Tried]:
         first, *_ = best = self.best[:3]
         return [x for x in best if x.cost < first.cost + MARGIN / 2 + first.selection.cost / 8]
 
-    def _improved(self, tried: Tried, effort: int, work: float) -> Tried:
+    def improved(self, tried: Tried, effort: int, work: float) -> Tried:
         selection = tried.selector.improved(tried.selection, self.rng, effort, work)
         selection = tried.selector.improved(selection, self.rng, 0, work / 4)
         self.tried[tried.guess] = tried = tried._replace(selection=selection)
