@@ -13,6 +13,7 @@ from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.sampler import Sampler
 from phonolearn.inference import evaluator
 from phonolearn.inference.candidates import Tableau
+from phonolearn.inference.compiled import _few_contenders
 from phonolearn.inference.evaluator import Evaluator, Targets
 from phonolearn.inference.kernels.conditions import contenders
 from phonolearn.inference.theory import Theory
@@ -52,6 +53,8 @@ def test_contenders_are_the_winners_of_all_rankings(seed, constraints, candidate
     violations = np.random.default_rng(seed).integers(-1, 3, (candidates, constraints)) / 2
     expected = {tuple(winners(violations, ranking)) for ranking in permutations(range(constraints))}
     assert sorted(map(tuple, contenders(violations))) == sorted(expected)
+    names = [*map(str, range(candidates))]
+    assert _few_contenders(Tableau(0, violations, names, names)) == contenders(violations)
 
 
 @given(st.integers(0, 10**6), st.integers(2, 5), st.floats(0, 1))

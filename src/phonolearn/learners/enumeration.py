@@ -67,8 +67,7 @@ class ExactEStep(EStep):
             bears[word, list(theory.parameters_of(observation.input))] = True
         self._bears = bears[:, self.options.choice]
 
-    def sample(self, p: Floats, rng: np.random.Generator, words: Ints | None = None) -> Matches:
-        words = self.targets.everything if words is None else words
+    def _sample(self, work: object, p: Floats, rng: np.random.Generator, words: Ints) -> Matches:
         return Matches(words, self._saying, lane=words[:0])
 
     def rewards(self, p: Floats, matches: Matches) -> Floats:
