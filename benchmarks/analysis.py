@@ -29,11 +29,14 @@ def unseen(dataset):
     return replace(dataset, theory=replace(dataset.theory))
 
 
-def random_problem(rng, constraints, words, candidates, density):
-    """Sparse tableaux with two parses for each form, and the winners of a random ranking."""
+def random_problem(rng, constraints, words, candidates, density, parses=2):
+    """Sparse tableaux with some parses for each form, and the winners of a random ranking."""
     shape = (words * candidates, constraints)
     marks = rng.integers(1, 3, shape) * (rng.random(shape) < density)
-    starts, overt = np.arange(words + 1) * candidates, [f"o{c // 2}" for c in range(len(marks))]
+    starts, overt = (
+        np.arange(words + 1) * candidates,
+        [f"o{c // parses}" for c in range(len(marks))],
+    )
     order = np.lexsort(
         [*marks.T[rng.permutation(constraints)], np.arange(len(marks)) // candidates]
     )

@@ -63,7 +63,7 @@ LONG_WORDS = described(SYLLABLES, lambda rng, size: long_words(rng, size, 10, 30
 JOBS = {  # the smaller size, what writes the data, and the command
     "check": (2_000, table(12), "check"),
     "solve": (2_000, table(12), "solve"),
-    "typology": (500, table(7), "typology"),
+    "typology": (100, table(7), "typology"),
     "edl-plus": (2_000, table(12), "learn"),
     "edl-batch": (2_000, table(12), "learn --learner edl-batch"),
     "edl-online": (2_000, table(12), "learn --learner edl-online"),

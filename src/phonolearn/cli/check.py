@@ -3,7 +3,7 @@ from collections import Counter
 from phonolearn import api
 from phonolearn.cli import BAD_INPUT
 from phonolearn.cli.arguments import Files, Json, Reading, keywords
-from phonolearn.cli.screen import heading, say, show_json, show_problems
+from phonolearn.cli.screen import busy, heading, say, show_json, show_problems
 from phonolearn.data.problems import InputError
 
 
@@ -11,7 +11,8 @@ def check(*files: Files, json: Json = False, reading: Reading = None) -> int:
     from phonolearn.analysis.check import Report
 
     try:
-        report = api.check(*files, **keywords(reading))
+        with busy("Checking"):
+            report = api.check(*files, **keywords(reading))
     except InputError as fault:  # too little was read to count anything
         show_problems(fault.problems, most=len(fault.problems))
         if json:

@@ -5,7 +5,7 @@ from cyclopts import Parameter
 
 from phonolearn import api
 from phonolearn.cli.arguments import Files, Json, Learning, Overwrite, Reading, Working, keywords
-from phonolearn.cli.screen import say, show_json, show_problems, working
+from phonolearn.cli.screen import busy, say, show_json, show_problems, working
 from phonolearn.experiments.workers import Workers
 
 if TYPE_CHECKING:
@@ -22,7 +22,8 @@ def learn(
     reading: Reading = None,
     workers: Working = None,
 ) -> None:
-    task = api.prepare(*files, test=test, **keywords(settings, reading))
+    with busy("Reading"):
+        task = api.prepare(*files, test=test, **keywords(settings, reading))
     learn_and_show(task, workers, out=out, overwrite=overwrite, json=json)
 
 
@@ -44,6 +45,8 @@ def learn_and_show(
     with working("Learning") as progress:
         result = learn_task(task, workers or Workers(), progress)
     try:
+        with busy("Finding what the data force"):
+            result.settled()
         if json:
             show_json(findings_to_json(result))
         else:

@@ -65,6 +65,22 @@ class _Remarks(logging.Handler):
 
 
 @contextmanager
+def busy(task: str) -> Iterator[None]:
+    """On a terminal, a clock that runs during work whose length is not known."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn("line"), task, TimeElapsedColumn()
+    with Progress(
+        *columns, console=console(errors=True), transient=True, redirect_stdout=False
+    ) as clock:
+        clock.add_task(task)
+        yield
+
+
+@contextmanager
 def working(task: str) -> Iterator[Callable[[float], None]]:
     """A progress bar on a terminal, and a word of explanation for any long wait."""
     from numba.core import event

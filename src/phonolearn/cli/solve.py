@@ -6,7 +6,7 @@ from cyclopts import Parameter
 
 from phonolearn import api
 from phonolearn.cli.arguments import Files, Json, Overwrite, Reading, keywords
-from phonolearn.cli.screen import heading, say, show_json, show_problems, show_table
+from phonolearn.cli.screen import busy, heading, say, show_json, show_problems, show_table
 
 if TYPE_CHECKING:
     from phonolearn.analysis.solve import Solution
@@ -24,11 +24,14 @@ def solve(
     json: Json = False,
     reading: Reading = None,
 ) -> None:
-    dataset = api.as_dataset(files, **keywords(reading))
+    with busy("Reading"):
+        dataset = api.as_dataset(files, **keywords(reading))
     show_problems(dataset.problems)
-    solution = api.solve(dataset, out=out, overwrite=overwrite)
-    if json:
-        show_json(solution.to_json())
+    with busy("Solving"):
+        solution = api.solve(dataset, out=out, overwrite=overwrite)
+        found = solution.to_json() if json else solution.forced  # either may take long
+    if isinstance(found, dict):
+        show_json(found)
     else:
         show_solution(solution)
     if out:

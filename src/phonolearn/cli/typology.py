@@ -6,7 +6,7 @@ from cyclopts import Parameter
 
 from phonolearn import api
 from phonolearn.cli.arguments import Files, Json, Overwrite, Reading, keywords
-from phonolearn.cli.screen import say, show_json, show_problems, show_table
+from phonolearn.cli.screen import busy, say, show_json, show_problems, show_table
 from phonolearn.data.problems import error
 from phonolearn.data.text import slashed
 
@@ -30,9 +30,11 @@ def typology(
         from phonolearn.io.converting import main_file
 
         main_file("table", out, overwrite)
-    dataset = api.as_dataset(files, **keywords(reading))
+    with busy("Reading"):
+        dataset = api.as_dataset(files, **keywords(reading))
     show_problems(dataset.problems)
-    found = api.typology(dataset)
+    with busy("Listing the languages"):
+        found = api.typology(dataset)
     chosen = None if language is None else found.language(language)
     if chosen and out:
         written = api.convert(chosen.dataset(), to="table", out=out, overwrite=overwrite)
