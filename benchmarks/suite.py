@@ -17,17 +17,17 @@ class Cost(NamedTuple):
 def cost_of(command, *, cwd=None, one_core=True):
     """Run a command to its end, by default on one core."""
     core = {min(os.sched_getaffinity(0))}
-    process = subprocess.Popen(
-        [str(part) for part in command],
-        cwd=cwd,
-        stdout=subprocess.DEVNULL,
-        preexec_fn=(lambda: os.sched_setaffinity(0, core)) if one_core else None,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    with tempfile.NamedTemporaryFile("r") as report:
+        # A child of this process would start with this one's peak of memory, so GNU time runs it.
+        subprocess.run(
+            ["time", "--format", "%U %S %M", "--output", report.name, *map(str, command)],
+            cwd=cwd,
+            stdout=subprocess.DEVNULL,
+            preexec_fn=(lambda: os.sched_setaffinity(0, core)) if one_core else None,
+            check=True,
+        )
+        user, system, kilobytes = map(float, report.read().split())
+    return Cost(user + system, kilobytes / 1024)
 
 
 def run_suite(class_path, program, **parameters):

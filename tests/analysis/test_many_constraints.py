@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from oracles import language, produce, random_tableaux
 
+from phonolearn import Dataset, Observation
 from phonolearn.analysis.nogoods import Budget, Nogood, OutOfWork
 from phonolearn.analysis.repairing import Repairing
 from phonolearn.analysis.solve import solve
@@ -56,15 +57,33 @@ def test_repairing_finds_a_ranking_just_when_there_is_one():
     assert 3 < sum(verdicts) < 27
 
 
+def with_idle_constraints(dataset):
+    few = dataset.theory
+    marks, names = np.pad(few.violations, ((0, 0), (256, 0))), map(str, range(256))
+    many = replace(few, violations=marks, constraints=(*names, *few.constraints))
+    return replace(dataset, theory=many)
+
+
+def test_idle_constraints_change_no_verdict():
+    verdicts = []
+    for seed in range(20):
+        few = random_tableaux(np.random.default_rng(seed), 6, 4, 4)
+        heard = tuple(Observation(input, f"out{n}.0") for n, input in enumerate(few.inputs))
+        dataset = Dataset(few, heard)
+        verdicts.append((solution := solve(with_idle_constraints(dataset))).consistent)
+        assert verdicts[-1] == solve(dataset).consistent
+        blamed = tuple(Observation(*form) for form in solution.conflict)
+        assert verdicts[-1] or not solve(Dataset(few, blamed)).consistent
+    assert 2 < sum(verdicts) < 18
+
+
 @pytest.mark.parametrize("parses", [1, 2])
 @pytest.mark.parametrize("seed", range(5))
 def test_idle_constraints_change_nothing_that_is_forced(seed, parses):
     rng = np.random.default_rng(seed)
     few = random_tableaux(rng, 6, 15, 4, parses=parses, density=0.3)
-    dataset, idle = language(few, few.inputs, [rng.permutation(6)]), [*map(str, range(64))]
-    marks = np.pad(few.violations, ((0, 0), (64, 0)))
-    many = replace(few, violations=marks, constraints=(*idle, *few.constraints))
-    solution = solve(replace(dataset, theory=many))
+    dataset = language(few, few.inputs, [rng.permutation(6)])
+    solution = solve(with_idle_constraints(dataset))
     assert solution.forced.pairs == solve(dataset).forced.pairs
     for proof in solution.proofs:
         ercs = [pair.erc for pair in proof.pairs]

@@ -15,7 +15,7 @@ from phonolearn.analysis.nogoods import Budget, Nogood, OutOfWork
 from phonolearn.analysis.repairing import Repairing
 from phonolearn.analysis.satisfiability import MOST_CONSTRAINTS, Satisfiability
 from phonolearn.data.words import Observation
-from phonolearn.inference.candidates import MANY_CONSTRAINTS
+from phonolearn.inference.candidates import MANY_CONSTRAINTS, SMALL_TABLEAU, Tableau
 from phonolearn.inference.demotion import Erc, minimal
 from phonolearn.inference.derivations import CategoricalGrammar, Derivations, Trail
 from phonolearn.inference.theory import Choice, Theory
@@ -92,7 +92,7 @@ class Solver:
         for observation in dataset.observations:
             self.heard.setdefault(observation.input, set()).add(observation.overt)
         self.starts = {input: self.theory.start(input) for input in self.heard}
-        self._work_of_a_step = 1 + 4 * (len(self.theory.constraints) > MANY_CONSTRAINTS)
+        self._many = len(self.theory.constraints) > MANY_CONSTRAINTS
         self._errors: list[Error] = []
         self._supposed: set[Hashable] = set()
         self._proposer = Proposer(self.theory, self.fixed, likely)
@@ -139,20 +139,33 @@ class Solver:
         while isinstance(
             proposal := self._proposer.propose(sources, also, self.budget), CategoricalGrammar
         ):
-            known = len(self._errors)
+            wrong = 0
             for input in in_order:
                 said, trail = self._produce(input, proposal)
                 if said != self.heard[input]:
-                    self._learn(input, said, trail)
+                    for own in self._with_like_errors(input, said, trail):
+                        self._learn(input, *own)
                     self.budget.spend(WORK_OF_A_FEATURE * features(input, 0))
                     most = (
                         len(inputs) // LONG_WORDS_PER_ERROR if features(input) else ERRORS_PER_ROUND
                     )
-                    if len(self._errors) - known >= most:
+                    if (wrong := wrong + 1) >= most:
                         break
-            if len(self._errors) == known:
+            if not wrong:
                 return proposal
         return [input for input in inputs if input in proposal]
+
+    def _with_like_errors(
+        self, input: str, said: set[str], trail: Trail
+    ) -> list[tuple[set[str], Trail]]:
+        """With many constraints a proposal is dear, so a word with several parses teaches all."""
+        step, (overt, *others) = trail[0][0] if trail else None, self.heard[input]
+        if others or not (self._many and isinstance(step, Tableau) and step.final):
+            return [(said, trail)]
+        if len(step.parses.get(overt, ())) < 2 or len(step.viable) > SMALL_TABLEAU:
+            return [(said, trail)]
+        rivals = (c for c in step.viable if step.successors[c] != overt)
+        return [({str(step.successors[c])}, [(step, c)]) for c in rivals]
 
     def _learn(self, input: str, said: set[str], trail: Trail) -> None:
         heard, values = self.heard[input], []
@@ -196,7 +209,7 @@ class Solver:
 
     def _produce(self, input: str, grammar: CategoricalGrammar) -> tuple[set[str], Trail]:
         said = self.derivations.produce(input, self.starts[input], grammar, self.heard[input])
-        self.budget.spend(1 + len(said[1]) * self._work_of_a_step)
+        self.budget.spend(1 + len(said[1]) * (1 + 4 * self._many))
         return said
 
     def conflict(self, inputs: Iterable[str]) -> list[str]:
