@@ -118,8 +118,10 @@ class EdlPlus(Edl):
     @cached_property
     def _effort(self) -> _Effort:
         full, theory = _Effort(), self.dataset.theory
-        if self._thrifty or len(theory.constraints) <= FEW_CONSTRAINTS:
-            return THRIFTY if self._thrifty else full
+        if self._thrifty:
+            return THRIFTY
+        if len(theory.constraints) <= FEW_CONSTRAINTS:
+            return full
         passes = PAIRS_DRAWN // (self.grammar.options.pairs * SMALL_POOL)
         # So few draws hide slow progress, so a short fit makes all its passes.
         short = _Effort(starts=1, fit_passes=SHORT_FIT, patience=SHORT_FIT, stride=FIRST_STRIDE)
@@ -153,6 +155,8 @@ class EdlPlus(Edl):
         while done < until and not self.finished:
             done += 1
             self.finished = next(self._passes) and self.settings.early_stop
+            if self.heartbeat:  # with many constraints, the next checkpoint may be far off
+                self.heartbeat()
         return done
 
     def has_learned(self, predicted: Floats) -> bool:
@@ -274,12 +278,8 @@ class EdlPlus(Edl):
 
         pool = self._pool(effort.pool)
         for attempt in range(effort.starts):
-            yield from climbing(
-                self._attempt(start, attempt, floor, effort.stride),
-                pool,
-                attempt % 2 == 1,
-                effort.patience,
-            )
+            climb = self._attempt(start, attempt, floor, effort.stride)
+            yield from climbing(climb, pool, attempt % 2 == 1, effort.patience)
         by_coin = effort.polish_pool > 0  # which is too noisy for a small pool
         climb = _Climb(self.final_grammar(), FINAL_FLOOR if by_coin else floor, 1)
         if self.heard_bias is not None:
