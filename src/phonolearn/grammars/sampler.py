@@ -5,10 +5,11 @@ import numpy as np
 from phonolearn.data.arrays import Bits, Floats, Ints
 from phonolearn.data.problems import error
 from phonolearn.inference.kernels.draw import CHUNK, draw_rankings, draw_values
-from phonolearn.inference.kernels.primitives import kernel_seed
+from phonolearn.inference.kernels.primitives import aligned, kernel_seed
 from phonolearn.inference.kernels.threads import share
 from phonolearn.inference.options import Draws, Options
 
+MOST_RANKED = 300  # a draw takes time in the fourth power of the constraints
 MOST_BYTES = 8 * 2**30
 NO_PLANES = np.empty((0, 0, CHUNK), np.uint64)
 
@@ -39,6 +40,7 @@ class Sampler:
             raise error("too-large", message, "Use fewer --samples, or the learner edl-plus.")
         self.drawn = np.zeros(self.shape[0] * CHUNK, np.uint64)
         self.drawn[: len(masks) * rounds] = np.repeat(np.array(masks, np.uint64), rounds)
+        self._rankings = [*options.ranking]
         self._parameters = np.arange(options.pairs, len(options.sizes))
 
     def draw(
@@ -54,8 +56,8 @@ class Sampler:
 
         With `values_seed`, those other choices come out the same each time that `p` does.
         """
-        planes = np.empty(self.shape, np.uint64)
-        for option in self.options.ranking:
+        planes = aligned(*self.shape)
+        for option in self._rankings:
             self._draw_ranking(planes, p, option, kernel_seed(rng), flipped)
         draws = Draws(planes, self.drawn, self.rounds * self.lanes)
         if len(choices := self._parameters if only is None else only):
@@ -70,6 +72,10 @@ class Sampler:
     def _draw_ranking(
         self, planes: Bits, p: Floats, option: Ints, seed: int, flipped: Bits
     ) -> None:
+        if len(option) > MOST_RANKED:
+            message = f"Here EDL ranks up to {MOST_RANKED} constraints, not {len(option):,}."
+            remedy = "Choose some with --constraints, or use maxent. For a table, use edl-plus."
+            raise error("too-large", message, remedy)
         layout = self.forced, self.lanes, self.rounds
         share(
             lambda first, end: draw_rankings(planes, p, option, *layout, first, end, seed, flipped),
