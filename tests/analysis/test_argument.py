@@ -147,3 +147,10 @@ def test_a_table_gets_remedies_only_if_its_candidates_are_forms():
     assert remedies("pan", "pa", "tak", "ta")["*Coda(obstruent)"]
     assert not remedies("kept", "lost", "kept", "lost")
     assert not remedies("c1", "c2", "c1", "c2")
+
+
+def test_remedies_are_found_where_the_roots_are_not_clear():
+    theory = Phonology({"gen": "deletion", "standard": ["*Hiatus", "Max"]})
+    words = [("ta+ima", "tima"), ("ta+ma", "tama")]
+    solution = phonolearn.solve(Dataset(theory, tuple(Observation(*word) for word in words)))
+    assert ("Max(high)", True) in solution.remedies

@@ -37,6 +37,7 @@ from phonolearn.theories.tableaux import Tableaux
 
 MOST_TRIED, MOST_NAMED, WORK_FOR_EACH = 24, 12, 60_000
 MOST_CANDIDATES = 2_000  # of a table, to which a column is added
+_ABOUT_ROOTS = re.compile("-(root|affix|initial)")
 _SOUNDS = (
     "segments",
     "more_segments",
@@ -115,9 +116,8 @@ def _judge(dataset: Dataset, sounds: dict[str, Any], stress: bool) -> Phonology:
     names = instances(completed(["Max"]).system.inventory, stress=stress)
     with suppress(InputError):
         return completed(names, syllables="fixed")
-    return completed(
-        [x for x in names if "-root" not in x and "-affix" not in x], syllables="fixed"
-    )
+    # The data may not show which morphemes are roots.
+    return completed([x for x in names if not _ABOUT_ROOTS.search(x)], syllables="fixed")
 
 
 def _marks(judge: Phonology, names: Sequence[str], input: str, output: str) -> Floats:
