@@ -457,3 +457,9 @@ def test_real_files_are_learned(shared, pattern, constraints, inputs, tokens):
         constraints, inputs, tokens,
     )  # fmt: skip
     assert result.best.success
+
+
+@pytest.mark.parametrize("between", ["\n", "\t"])
+def test_two_words_in_one_cell_are_not_run_together(between):
+    with pytest.raises(InputError, match=r"line 3: .*a line break or a tab"):
+        phonolearn.read(file(f'word,frequency\nˈmana,1\n"ˈpata{between}kami",2'), theory="metrical")
