@@ -28,7 +28,10 @@ _PREAMBLE = r"""% Compile with xelatex or lualatex.
 \setlength{\parskip}{1em}
 \renewcommand{\arraystretch}{1.25}
 % A heading needs room for what follows it.
-\newcommand{\room}{\par\vskip 0pt plus 5cm\penalty-200\vskip 0pt plus -5cm}
+\makeatletter
+\newcommand{\room}{\par\if@nobreak\else\penalty-100
+  \ifdim\dimexpr\pagegoal-\pagetotal<4cm\newpage\fi\fi}
+\makeatother
 \begin{document}
 """
 CHARACTERS_IN_A_LINE = 80

@@ -24,6 +24,8 @@ from phonolearn.results.panels import label, text_width
 
 FONT, SIZE, SMALL = "Times New Roman", 11, 9  # it has the IPA on Windows and macOS
 MARGIN, PAGE = 2.0, 17.0  # cm
+PADDING, NARROWEST, SMALLEST = 14, 25, 6  # points: in a cell, of a column, of its letters
+TIMES = 0.88  # its width, as a share of that of the font which `text_width` measures
 _POINTS_IN_A_CM = 28.35
 
 
@@ -76,24 +78,30 @@ def _blank() -> Any:
     return file
 
 
+def _fitted(texts: Sequence[str]) -> tuple[int, list[float]]:
+    """The largest letters with which these cells fit across the page, and the cells' widths."""
+    page = PAGE * _POINTS_IN_A_CM
+    for size in range(SMALL + 1, SMALLEST - 1, -1):
+        widths = [max(TIMES * text_width(text, size) + PADDING, NARROWEST) for text in texts]
+        if sum(widths) <= page:
+            return size, widths
+    return SMALLEST, [width * page / sum(widths) for width in widths]
+
+
 def _table(file: Any, rows: Sequence[Sequence[str]], *, upright: bool = False) -> list[list[Any]]:
     """Its cells. Columns are as wide as their text, unless the page is too narrow for that."""
     sized = [[rows[0][0], *[""] * len(rows[0])], *rows[1:]] if upright else rows
     longest = (max(column, key=len) for column in zip(*sized, strict=False))
-    widths = [
-        max(text_width(label(text), SMALL + 1) + 14, 25) / _POINTS_IN_A_CM for text in longest
-    ]
-    table, scale = file.add_table(0, len(widths)), min(1, PAGE / sum(widths))
+    size, widths = _fitted([label(text) for text in longest])
+    table = file.add_table(0, len(widths))
     table.autofit, cells = False, []
     for column, width in zip(table.columns, widths, strict=True):
-        column.width = Cm(width * scale)
+        column.width = Pt(width)
     for row in rows:
         cells.append([*table.add_row().cells])
         for cell, text in zip(cells[-1], row, strict=True):
             paragraph = cell.paragraphs[0]
-            paragraph.add_run(_printable(text)).font.size = Pt(
-                SMALL + 1 if scale > 0.8 else SMALL - 1
-            )
+            paragraph.add_run(_printable(text)).font.size = Pt(size)
             paragraph.paragraph_format.space_after = paragraph.paragraph_format.space_before = Pt(1)
     if upright:
         table.rows[0].height = Pt(max(map(text_width, map(label, rows[0][1:]))) + 16)
