@@ -87,3 +87,13 @@ def test_a_stem_may_be_spelled_like_a_gloss(files):
     ]:
         with pytest.raises(InputError, match=message):
             phonolearn.predict(result, **settings)
+
+
+def test_the_metrical_theory_says_how_to_get_a_wug_test(write):
+    constraints = 'standard = ["Max(accent)", "*Secondary", "Leftmost"]\n'
+    words = write("morphemes,overt\na+N,ruˈk+a\na+A,ˈruk+u\nb+N,ˈrib+a\nb+A,ˈrib+u\n")
+    metrical = write(f'theory = "metrical"\n{constraints}', "metrical.toml")
+    with pytest.raises(InputError, match='without theory = "metrical"'):
+        phonolearn.predict(phonolearn.learn(metrical, words, seed=1), heard="wug+N=noˈla")
+    result = phonolearn.learn(write(constraints, "theory.toml"), words, seed=1)
+    assert said(phonolearn.predict(result, heard="wug+N=noˈla"), "wug+A") == {"ˈnolu": 1}

@@ -34,6 +34,10 @@ def heard_words(dataset: Dataset, heard: str | Sequence[str]) -> dict[str, list[
     if not isinstance(theory := dataset.theory, WithLexicon):
         message = "--heard needs a grammar that was learned with a lexicon."
         raise error("no-lexicon", message, "Learn from words with a `morphemes` column.")
+    if not isinstance(theory.theory, Phonology):
+        message = "--heard needs a theory of whole words, and not one of shapes or listed tableaux."
+        remedy = 'Learn with a theory file. For stress, write it without theory = "metrical".'
+        raise error("no-lexicon", message, remedy)
     words = []
     for text in typed(heard):
         input, _, overt = (own.strip() for own in text.rpartition("="))
