@@ -113,3 +113,11 @@ def test_the_command_compares_all_that_fit_and_resumes(tmp_path, capsys):
 def test_bad_requests_are_refused(options, message):
     with pytest.raises(InputError, match=message):
         phonolearn.compare(VARIABLE, **options)
+
+
+def test_a_warning_about_only_some_sets_names_them():
+    found = phonolearn.compare(
+        VARIABLE, learners="maxent", constraint_sets=["all", "A"], runs=1, folds=0
+    )
+    (warning,) = (own for own in found.problems if own.severity == "warning")
+    assert warning.message.startswith("With the set 'A': No ranking gives [b]")

@@ -13,7 +13,7 @@ from phonolearn.analysis.wording import listed
 from phonolearn.data.bits import members
 from phonolearn.data.problems import InputError, Problem, suggest
 from phonolearn.data.rankings import ranking_faults
-from phonolearn.data.text import bracketed, slashed
+from phonolearn.data.text import bracketed, counted, slashed
 from phonolearn.data.words import Observation
 from phonolearn.inference.candidates import Tableau
 from phonolearn.inference.demotion import Erc, inconsistent, minimal
@@ -108,7 +108,7 @@ def _for_words(dataset: Dataset, problems: list[Problem]) -> list[Problem]:
         if not (own := words.get((problem.input, problem.overt))):
             found.append(problem)
             continue
-        first, more = own[0], f" (and {len(own) - 1:,} more words)" * bool(own[1:])
+        first, more = own[0], f" (and {counted(len(own) - 1, 'more word')})" * bool(own[1:])
         if problem.kind == "no-candidate" and problem.overt != first.overt:
             message = f"{bracketed(first.overt)}{more} must have exactly one main stress."
             problem = Problem("no-parse", message, "It counts as wrong.", severity="warning")

@@ -46,6 +46,11 @@ def difference(one: str, other: str) -> str:
     return f"The signs {a} (U+{ord(a):04X}) and {b} (U+{ord(b):04X}) look alike, but differ."
 
 
+def counted(count: int, noun: str) -> str:
+    """As in '1 run' and '2,000 runs'."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def slashed(input: str) -> str:
     """An input as /mip/, unless the user has put it between such signs already."""
     return input if _enclosed(input) else f"/{input}/"

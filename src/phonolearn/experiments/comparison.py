@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations, permutations, product
 from os import PathLike
@@ -154,12 +154,14 @@ def compare(
     named = _named(learners or (["maxent"] if smallest else _suitable(first)))
     refuse_many(runs * len(named) * len(datasets))
     seed = int(resolve(common, first).seed)
-    trials, problems, fewest = [], [], None
+    trials, fewest = [], None
+    problems: dict[Problem, dict[str, None]] = {}  # with the sets that have each
     if smallest:
         datasets, fewest = _with_smallest(datasets, named, seed, runner)
     for constraints, dataset in datasets.items():
         tasks = {name: Task.of(dataset, settings) for name, settings in named.items()}
-        problems += [problem for task in tasks.values() for problem in task.problems]
+        for problem in (problem for task in tasks.values() for problem in task.problems):
+            problems.setdefault(problem, {})[constraints] = None
         unit, parts = split(dataset, folds, seed)
         shipped = [(Shipped(rest), Shipped(part)) for rest, part in parts]
         whole, digest = Shipped(dataset), fingerprint_of(dataset)
@@ -180,7 +182,10 @@ def compare(
         welch(a[:runs], b[:runs], measure)
         for (a, b), measure in product(combinations(entrants, 2), _TESTED)
     ]
-    found = tuple(dict.fromkeys(problems))
+    found = tuple(
+        problem if len(sets) == len(datasets) else _only_with(problem, [*sets])
+        for problem, sets in problems.items()
+    )
     ratios = [
         {"learner": a["learner"], "smaller": a["constraints"], "larger": b["constraints"]}
         | likelihood_ratio(*(Model(x["best_log_likelihood"], x["parameters"]) for x in (a, b)))
@@ -191,6 +196,11 @@ def compare(
     return Comparison(
         summary, on_all, held_out, tests, ratios, fewest, seed, len(parts), unit, found
     )
+
+
+def _only_with(problem: Problem, sets: Sequence[str]) -> Problem:
+    names = " or ".join(f"'{name}'" for name in sets)
+    return replace(problem, message=f"With the set {names}: {problem.message}")
 
 
 def _names(dataset: Dataset) -> set[str]:

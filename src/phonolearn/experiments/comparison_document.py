@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from math import inf
 
+from phonolearn.data.text import counted
 from phonolearn.experiments.comparison import Comparison
 from phonolearn.experiments.selection import SIGNIFICANT
 from phonolearn.results.document import Block, Heading, Items, Paragraph, Table
@@ -30,7 +31,7 @@ def _summary(found: Comparison) -> Iterator[Block]:
     def column(key: str, style: str) -> list[str]:
         return ["" if row[key] is None else figure(row[key], style) for row in found.summary]
 
-    yield Paragraph(f"{found.summary[0]['runs']:,} runs each, seed {found.seed}.", True)
+    yield Paragraph(f"{counted(found.summary[0]['runs'], 'run')} each, seed {found.seed}.", True)
     columns = {
         "learner": [_name(found, row) for row in found.summary],
         "success": column("success", ".0%"),
