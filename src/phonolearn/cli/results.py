@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from itertools import filterfalse
 from statistics import median
 
-from phonolearn.cli.screen import heading, say, show_columns, show_table
+from phonolearn.cli.screen import heading, say, show_table
 from phonolearn.results import wording
+from phonolearn.results.document import filled_table
 from phonolearn.results.order import partial_orders
 from phonolearn.results.predictions import Evaluation
 from phonolearn.results.result import Result, Run
@@ -28,13 +29,15 @@ def show_result(result: Result) -> None:
         say(f"On the test data: {wording.held_out_scores(run.test)}.")
     for note in (*run.notes, *([result.diagnosis.message] if result.diagnosis else [])):
         say(note)
-    _show_grammar(result, run)
+    _show_ranking(result, run)
+    _show_numbers(run)
+    _show_lexicon(result, run)
     _show_words("", run.training)
     if run.test is not None:
         _show_words(" in the test data", run.test)
 
 
-def _show_grammar(result: Result, run: Run) -> None:
+def _show_ranking(result: Result, run: Run) -> None:
     title = "Ranking"
     if forced := wording.forced(result, run):
         heading("What the data force")
@@ -43,26 +46,33 @@ def _show_grammar(result: Result, run: Run) -> None:
     orders = partial_orders(run.grammar, result.settled(run).forced)
     for order in () if run.grammar.weighted else orders:
         heading(f"{title} ({order.stratum})" if order.stratum else title)
-        for line in order.lines() or [
-            "No other pair is settled." if order.sure else "No pair is settled."
-        ]:
+        nothing = "No other pair is settled." if order.sure else "No pair is settled."
+        for line in order.lines() or [nothing]:
             say(f"  {line}")
         if leaning := [f"{a} ≫ {b} ({p:.2f})" for a, b, p in order.leaning[:MOST_SHOWN]]:
-            say(f"  Less sure: {'; '.join(leaning)}{'; ...' * (len(order.leaning) > MOST_SHOWN)}")
+            more = "; ..." if len(order.leaning) > MOST_SHOWN else ""
+            say(f"  Less sure: {'; '.join(leaning)}{more}")
         if order.unranked:
             say(f"  Unranked: {', '.join(order.unranked)}")
+
+
+def _show_numbers(run: Run) -> None:
     if numbers := wording.named_numbers(run):
         heading("Weights" if run.grammar.weighted else "Values")
         errors = wording.uncertainty(run)
         values = [(name, f"{value:.3f}", *errors.get(name, ())) for name, value in numbers.items()]
-        show_table(["name", "value", *["standard error", "95% interval"] * bool(errors)], values)
+        more = ["standard error", "95% interval"] if errors else []
+        show_table(["name", "value", *more], values)
     if own := wording.propensities(run):
-        heading(_counted("Largest propensities", len(own)))
+        heading(_first_few_of("Largest propensities", len(own)))
         largest = [(morpheme, name, f"{value:+.3f}") for morpheme, name, value in own[:MOST_SHOWN]]
         show_table(["morpheme", "constraint", "added weight"], largest)
+
+
+def _show_lexicon(result: Result, run: Run) -> None:
     columns, rows, remark = wording.lexicon(result, run)
     if rows:
-        heading(_counted("Lexicon", len(rows)))
+        heading(_first_few_of("Lexicon", len(rows)))
         show_table(columns, rows[:MOST_SHOWN])
     if rows and remark:
         say(remark, "dim")
@@ -73,11 +83,11 @@ def _show_words(which: str, evaluation: Evaluation) -> None:
     right = list(filterfalse(set(wrong).__contains__, evaluation.by_input()))
     for title, inputs in (("Wrong words", wrong), ("Other words" if wrong else "Words", right)):
         if inputs:
-            heading(_counted(title + which, len(inputs)))
+            heading(_first_few_of(title + which, len(inputs)))
             show_predictions(evaluation, inputs[:MOST_SHOWN])
 
 
-def _counted(title: str, count: int) -> str:
+def _first_few_of(title: str, count: int) -> str:
     return (
         f"{title} ({MOST_SHOWN} of {count:,}; --out saves them all)"
         if count > MOST_SHOWN
@@ -97,4 +107,4 @@ def show_predictions(evaluation: Evaluation, inputs: Sequence[str]) -> None:
         "predicted": [f"{p.predicted:.0%}" for p in shown],
         "hidden structure": [p.hidden for p in shown],
     }
-    show_columns(columns)
+    show_table(*filled_table(columns))

@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -42,12 +42,6 @@ def show_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     for row in rows:
         table.add_row(*(Text("" if cell is None else str(cell)) for cell in row))
     console().print(table)
-
-
-def show_columns(columns: Mapping[str, Sequence[str]]) -> None:
-    """A table of those columns that have something in them."""
-    filled = {name: cells for name, cells in columns.items() if any(cells)}
-    show_table(list(filled), zip(*filled.values(), strict=True))
 
 
 def show_problems(problems: Sequence[Problem], most: int = PROBLEMS_SHOWN) -> None:

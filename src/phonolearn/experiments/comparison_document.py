@@ -1,21 +1,16 @@
 """A comparison as a document, for the terminal and the web page alike."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from math import inf
 
 from phonolearn.data.text import counted
 from phonolearn.experiments.comparison import Comparison
 from phonolearn.experiments.selection import SIGNIFICANT
-from phonolearn.results.document import Block, Heading, Items, Paragraph, Table
+from phonolearn.results.document import Block, Heading, Items, Paragraph, Table, filled_table
 from phonolearn.results.tables import Row
-from phonolearn.results.wording import figure
+from phonolearn.results.wording import formatted
 
 MOST_SHOWN = 20
-
-
-def _filled(columns: Mapping[str, Sequence[str]]) -> Table:
-    kept = {name: cells for name, cells in columns.items() if any(cells)}
-    return Table([*kept], [*zip(*kept.values(), strict=True)])
 
 
 def _name(found: Comparison, row: Row, side: str = "") -> str:
@@ -29,7 +24,7 @@ def blocks(found: Comparison) -> list[Block]:
 
 def _summary(found: Comparison) -> Iterator[Block]:
     def column(key: str, style: str) -> list[str]:
-        return ["" if row[key] is None else figure(row[key], style) for row in found.summary]
+        return ["" if row[key] is None else formatted(row[key], style) for row in found.summary]
 
     yield Paragraph(f"{counted(found.summary[0]['runs'], 'run')} each, seed {found.seed}.", True)
     columns = {
@@ -43,7 +38,7 @@ def _summary(found: Comparison) -> Iterator[Block]:
         "BIC": column("bic", ",.1f"),
         "held out": column("held_out_log_likelihood", "z,.2f"),
     }
-    yield _filled(columns)
+    yield filled_table(columns)
     yield Paragraph(
         "Data and seconds are medians of the successful runs; AIC and BIC are of the best run."
     )
@@ -91,7 +86,7 @@ def _sets(found: Comparison) -> Iterator[Block]:
         yield Heading("Likelihood-ratio tests of nested sets")
         styles = {"smaller": "", "larger": "", "statistic": ".2f", "df": "", "p": ".2g"}
         styles = {"learner": ""} | styles if len({t["learner"] for t in tests}) > 1 else styles
-        yield _filled(
+        yield filled_table(
             {k: ["" if t[k] is None else format(t[k], x) for t in tests] for k, x in styles.items()}
         )
         yield Paragraph("A small p means that the larger set fits better than chance would allow.")

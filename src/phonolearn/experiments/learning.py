@@ -31,7 +31,8 @@ from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.indexed import indexed_like
 from phonolearn.theories.shapes import pooled, shape_of, shaped
 
-UNLEARNABLE: tuple[str, ...] = ("no-parse", "bounded", "unreachable")  # the first even by weights
+# Kinds of problem: forms that no grammar gives, and forms that only weights can give.
+NO_GRAMMAR, NO_RANKING = {"no-parse"}, {"bounded", "unreachable"}
 
 
 @dataclass(frozen=True)
@@ -61,10 +62,10 @@ class Task:
         raise_errors(problems)
         learnable = pooled(dataset) if _by_shape(settings) else dataset
         settings = resolve(settings, learnable)
-        unlearnable = UNLEARNABLE
+        unlearnable = NO_GRAMMAR | NO_RANKING
         if learner_class(settings.learner).learns_bounded(settings):
             problems = [_with_weights(problem, settings) for problem in problems]
-            unlearnable = UNLEARNABLE[:1]
+            unlearnable = NO_GRAMMAR
         pairs = ((p.input or "", p.overt or "") for p in screened if p.kind in unlearnable)
         lost = {shape_of(dataset.theory, *pair) for pair in pairs}
         kept = tuple(
@@ -78,14 +79,8 @@ class Task:
             settings = settings.but(iterations=0)
         learnable = replace(learnable, observations=kept) if lost and kept else learnable
         if settings.cross_validate:
-            from phonolearn.experiments.selection import held_out_fits
-
-            fits = held_out_fits(learnable, settings)
-            settings = settings.but(sigma=max(fits, key=fits.__getitem__), cross_validate=False)
-            listed = "; ".join(f"{sigma:g}: {fit:,.2f}" for sigma, fit in fits.items())
-            message = f"Cross-validation chose --sigma {settings.sigma:g}. "
-            message += f"The held-out log-likelihood for each sigma was {listed}."
-            problems.append(Problem("cross-validation", message, severity="note"))
+            settings, note = _with_best_sigma(learnable, settings)
+            problems.append(note)
         return cls(dataset, learnable, test, settings, tuple(dict.fromkeys(problems)), not lost)
 
     def run(self, seed: int, *, threads: int = 1, progress: Progress | None = None) -> Run:
@@ -165,9 +160,22 @@ class Task:
         )
 
 
+def _with_best_sigma(dataset: Dataset, settings: Settings) -> tuple[Settings, Problem]:
+    """The settings with the prior that cross-validation chooses, and a note that says so."""
+    from phonolearn.experiments.selection import held_out_fits
+
+    fits = held_out_fits(dataset, settings)
+    best = max(fits, key=fits.__getitem__)
+    listed = "; ".join(f"{sigma:g}: {score:,.2f}" for sigma, score in fits.items())
+    message = f"Cross-validation chose --sigma {best:g}. "
+    message += f"The held-out log-likelihood for each sigma was {listed}."
+    note = Problem("cross-validation", message, severity="note")
+    return settings.but(sigma=best, cross_validate=False), note
+
+
 def _with_weights(problem: Problem, settings: Settings) -> Problem:
     """A form that no ranking gives is still named, though weights may give it a share."""
-    if problem.kind not in UNLEARNABLE[1:]:
+    if problem.kind not in NO_RANKING:
         return problem
     if settings.negative or "harmonically bounded" not in problem.message:
         return replace(problem, remedy="Weights may still give it.", severity="note")

@@ -22,6 +22,7 @@ from phonolearn.theories.dataset import Dataset
 
 SIGMAS = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 1000.0)
 SIGNIFICANT = 0.05
+NO_GAIN = 1e-3  # a statistic up to this is the optimiser's rounding
 MOST_SETS = 300  # that are fitted to prove that no smaller set will do
 
 
@@ -70,11 +71,12 @@ def likelihood_ratio(smaller: Model, larger: Model) -> dict[str, Any]:
 
     gain = larger.log_likelihood - smaller.log_likelihood
     statistic = max(0.0, 2 * gain) if isfinite(gain) else None
-    known = larger.parameters is not None and smaller.parameters is not None
-    df = (larger.parameters or 0) - (smaller.parameters or 0) if known else None
+    if larger.parameters is None or smaller.parameters is None:
+        return {"statistic": statistic, "df": None, "p": None}
+    df, p = larger.parameters - smaller.parameters, None
     # A further weight that can only be positive may help even where it adds no new direction.
-    freedom = df or (df == 0 and (statistic or 0) > 1e-3)
-    p = float(chi2.sf(statistic, int(freedom))) if freedom and statistic is not None else None
+    if statistic is not None and (df or statistic > NO_GAIN):
+        p = float(chi2.sf(statistic, df or 1))
     return {"statistic": statistic, "df": df, "p": p}
 
 
@@ -112,7 +114,7 @@ def smallest_set(dataset: Dataset, settings: Settings, tried: Callable[[], None]
         if (likelihood_ratio(without._replace(parameters=0), model(every))["p"] or 0) < SIGNIFICANT:
             needed.add(name)
     others, budget = [name for name in every if name not in needed], MOST_SETS
-    for size in range(not needed, len(kept) - len(needed)):
+    for size in range(0 if needed else 1, len(kept) - len(needed)):
         if (budget := budget - comb(len(others), size)) < 0:
             return Smallest(kept, False)
         sets = [

@@ -6,11 +6,13 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from phonolearn import api
 from phonolearn.data.problems import error
 from phonolearn.experiments.workers import Progress
 from phonolearn.gui.fields import READING, Field
 from phonolearn.gui.sources import TRAINING, Sheet, opened
 from phonolearn.io.source import Source
+from phonolearn.theories.dataset import Dataset
 
 OUTPUTS = "results"
 """In a download of everything, the folder of the result's own files."""
@@ -55,6 +57,10 @@ class Call:
 
     def sources(self, *roles: str) -> list[Source]:
         return opened(self.sheets, *(roles or TRAINING))
+
+    def dataset(self) -> Dataset:
+        """The training sources, read with the reading options."""
+        return api.as_dataset(self.sources(), **api.take_read_options(dict(self.options)))
 
     def one(self, role: str) -> Source:
         if len(found := self.sources(role)) != 1:

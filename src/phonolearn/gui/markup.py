@@ -12,7 +12,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader
 from phonolearn.data.json_text import to_json_text
 from phonolearn.data.text import tidy
 from phonolearn.gui.command import Files, Options, Shown
-from phonolearn.results import argument, html, latex, word
+from phonolearn.results import argument
 from phonolearn.results.document import Block, Figure, Table
 from phonolearn.results.html import MOST_ROWS, templates
 from phonolearn.results.tables import to_csv
@@ -70,12 +70,7 @@ def json_file(name: str, record: Any) -> Files:
 
 
 def argument_files(blocks: Sequence[Block]) -> Files:
-    page, tex, docx = argument.FILES
-    return {
-        page: partial(html.document, blocks),
-        tex: partial(latex.document, blocks),
-        docx: partial(word.document, blocks),
-    }
+    return {name: partial(write, blocks) for name, write in argument.writers().items()}
 
 
 def made(files: Files) -> dict[str, str | bytes]:

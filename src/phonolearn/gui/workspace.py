@@ -5,6 +5,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from phonolearn.data.problems import error
 from phonolearn.gui import errands
@@ -44,6 +45,14 @@ class Outcome:
         return self.options.get(HEAD, {}) | self.options.get(part, {})
 
 
+class _Undo(NamedTuple):
+    """The settings from before a restore. They hold only while the sources are still `sheets`."""
+
+    sheets: object
+    reading: dict[str, str]
+    settings: dict[str, dict[str, str]]
+
+
 class Workspace:
     def __init__(self, start: Callable[..., Job], folder: Path) -> None:
         """`start` sets an errand going. The results' records are kept in `folder`."""
@@ -55,9 +64,7 @@ class Workspace:
         self.settings: dict[str, dict[str, str]] = {name: {} for name in COMMANDS}
         self.outcomes: dict[int, Outcome] = {}
         self._shown: dict[str, int] = {}
-        self._before_restoring: tuple[object, dict[str, str], dict[str, dict[str, str]]] | None = (
-            None
-        )
+        self._before_restoring: _Undo | None = None
         self._checked: tuple[Order, Job] | None = None
 
     def choose(self, command: str) -> None:
@@ -133,14 +140,16 @@ class Workspace:
         sheets = {x.number: x for order in reversed(orders) for x in order.sheets}
         roles = [role for order in orders for role in COMMANDS[order.command].roles]
         self.sources.restore([*sheets.values()], roles)
-        self._before_restoring = self.sources.sheets, {**self.reading}, deepcopy(self.settings)
+        self._before_restoring = _Undo(
+            self.sources.sheets, {**self.reading}, deepcopy(self.settings)
+        )
         for order in orders:
             for own in COMMANDS[order.command].all_fields(order.typed):
                 self.set(order.command, own.name, order.typed.get(own.name, ""))
         return f"The sources and settings are those of result {number} again."
 
     def undo(self) -> None:
-        if self._before_restoring and self._before_restoring[0] is self.sources.sheets:
+        if self._before_restoring and self._before_restoring.sheets is self.sources.sheets:
             _, self.reading, self.settings = self._before_restoring
         self.sources.undo()
 

@@ -11,7 +11,7 @@ from phonolearn.io.contents import Contents
 from phonolearn.io.near_names import look_alikes
 from phonolearn.io.options import FRAMEWORKS, ReadOptions
 from phonolearn.io.suite_rules import join_parts
-from phonolearn.io.words import WordList
+from phonolearn.io.words import WordGatherer
 from phonolearn.phonology.description import constraint_names
 from phonolearn.theories.built_in import BUILT_IN
 from phonolearn.theories.dataset import Dataset, Prior
@@ -43,7 +43,7 @@ def assemble(files: Sequence[Contents], options: ReadOptions, fallback: Theory |
         whole = whole.with_weight(options.weight)
     narrowed = whole if borrowed else _narrowed(whole, options.constraints, full)
 
-    gathering = WordList(files, options.hidden or "", problems)
+    gathering = WordGatherer(files, options.hidden or "", problems)
     theory, words = gathering.gathered(narrowed, borrowed=borrowed)
     observations = gathering.pooled(theory, words)
     listed = theory.inputs if any(file.theory for file in files) else ()

@@ -19,7 +19,7 @@ from phonolearn.theories.phonology import Phonology
 from phonolearn.theories.tableaux import Tableaux
 
 
-class WordList:
+class WordGatherer:
     """Each method adds what it finds wrong to `problems`."""
 
     def __init__(self, files: Sequence[Contents], hidden: str, problems: list[Problem]) -> None:

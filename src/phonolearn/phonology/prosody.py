@@ -20,7 +20,7 @@ from phonolearn.phonology.forms import (
 )
 from phonolearn.phonology.segments import Inventory
 
-SYLLABLES, WEIGHT, STRESS, FEET = LEVELS = "syllables", "weight", "stress", "feet"
+SYLLABLES, WEIGHT, STRESS, FEET = "syllables", "weight", "stress", "feet"
 WEIGHTS = ("codas", "vowels", "free")
 """What makes a syllable heavy: a long vowel or a coda, a long vowel alone, or as GEN chooses."""
 MOST_MORAS = 3
@@ -65,7 +65,7 @@ _FEET = (
 )
 
 
-class Reading(NamedTuple):
+class ParserState(NamedTuple):
     """All that matters of the prosody to the right of a place."""
 
     awaits: str = "edge"  # then "rime" between syllables, or "coda" or "onset" inside one
@@ -121,17 +121,17 @@ class Parser:
         rule = (self._sound(segment.output), joins) if self._fixed else None
         return own, bool(self._weight) and self._long(segment.output), rule
 
-    def step(self, state: Reading, segment: Segment) -> Reading | None:
+    def step(self, state: ParserState, segment: Segment) -> ParserState | None:
         """The state before a segment, or None if no word can end in this way."""
         if not (own := segment.prosody):
             if segment.output != EDGE or not self.active:
                 return state
             if state.awaits == "edge":
-                return Reading("rime")
+                return ParserState("rime")
             # A word without a vowel is all coda.
             whole = state.awaits == "rime" or not state.vowel
             headed = state.main or not (self.stress and state.vowel)
-            return Reading() if whole and headed and not state.foot else None
+            return ParserState() if whole and headed and not state.foot else None
         if self.syllables and not (state := self._in_syllable(state, segment.output, own)):  # type: ignore[assignment]
             return None
         if own.role != "nucleus":
@@ -146,7 +146,7 @@ class Parser:
         main = self.stress and (state.main or own.stress == MAIN)
         return state._replace(foot=foot, vowel=True, main=main)
 
-    def _in_syllable(self, state: Reading, sound: str, own: Prosody) -> Reading | None:
+    def _in_syllable(self, state: ParserState, sound: str, own: Prosody) -> ParserState | None:
         if (own.role == "onset") != (state.awaits == "onset"):
             return None
         joins = self._fixed and own.role != "nucleus" and self._joins(sound, state.takes)

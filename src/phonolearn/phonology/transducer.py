@@ -15,7 +15,7 @@ from phonolearn.phonology.forms import ABSENT, BOUNDARY, EDGE, SIGNS, Form, Segm
 from phonolearn.phonology.marking import Marker, Memory
 from phonolearn.phonology.operations import CHANGE, FUSION, SWAP, Context, Rule
 from phonolearn.phonology.patterns import Notation
-from phonolearn.phonology.prosody import Parser, Reading
+from phonolearn.phonology.prosody import Parser, ParserState
 
 START, DEAD = 0, -1  # states
 # Two segments change together in two or three places. The later one is first held back. Then the
@@ -97,7 +97,9 @@ class Transducer:
         self.start, self.end = Left(0, self._lefts.always), Right(0, self._rights.always)
         self.independent = not (parser.active or self._pairs)
         """Whether any option at one site goes with any at another."""
-        self.states: list[tuple[Memory, Reading, int]] = [(self.marker.start, Reading(), FREE)]
+        self.states: list[tuple[Memory, ParserState, int]] = [
+            (self.marker.start, ParserState(), FREE)
+        ]
         self._numbers = {self.states[START]: START}
         self._steps: dict[tuple[int, Option], tuple[int, int]] = {}
         self._next_left: dict[tuple[Left, Segment], Left] = {}
@@ -120,16 +122,16 @@ class Transducer:
         return known
 
     def _step(
-        self, memory: Memory, reading: Reading, pending: int, option: Option
+        self, memory: Memory, parsing: ParserState, pending: int, option: Option
     ) -> tuple[int, int]:
         segment, marks, _, needs, leaves = option
         if needs not in (pending, WHATEVER):
             return DEAD, 0
         if segment:
-            if not (parsed := self.parser.step(reading, segment)):
+            if not (parsed := self.parser.step(parsing, segment)):
                 return DEAD, 0
-            (memory, marks), reading = self.marker.step(memory, segment, marks), parsed
-        state = memory, reading, pending if needs == WHATEVER else leaves
+            (memory, marks), parsing = self.marker.step(memory, segment, marks), parsed
+        state = memory, parsing, pending if needs == WHATEVER else leaves
         if state not in self._numbers:
             self._numbers[state] = len(self.states)
             self.states.append(state)

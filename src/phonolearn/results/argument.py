@@ -1,6 +1,6 @@
 """The whole argument for a solution, or against there being one, as a document."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from phonolearn.analysis.solve import Solution
 from phonolearn.analysis.wording import INCOMPLETE, RankingCondition, bit_names, listed, other_forms
 from phonolearn.data.bits import members
 from phonolearn.data.files import refuse_unwritable, write_files
-from phonolearn.data.text import bracketed
+from phonolearn.data.text import bracketed, counted
 from phonolearn.phonology.forms import ABSENT
 from phonolearn.results.document import (
     Block,
@@ -247,7 +247,7 @@ def sources(dataset: Dataset) -> str:
 def blocks(solution: Solution) -> list[Block]:
     dataset = solution.dataset
     first, *reasons = solution.explanation.splitlines()
-    size = f"{len(dataset.totals):,} input{'s' * (len(dataset.totals) != 1)}"
+    size = counted(len(dataset.totals), "input")
     found: list[Block] = [
         Heading("A ranking argument" if solution.consistent else "Why there is no solution", 1),
         Paragraph(f"{sources(dataset)}{size}, {dataset.theory.title}.", True),
@@ -265,12 +265,17 @@ def refuse_unsavable(folder: Path, overwrite: bool) -> None:
     refuse_unwritable([folder / name for name in names], overwrite=overwrite)
 
 
-def argument_files(found: Sequence[Block]) -> dict[str, str | bytes]:
-    """The three documents, and the pictures that LaTeX needs."""
+def writers() -> dict[str, Callable[[Sequence[Block]], str | bytes]]:
+    """What writes each of the three documents, by the name of its file."""
     from phonolearn.results import html, latex, word
 
-    own: list[str | bytes] = [html.document(found), latex.document(found), word.document(found)]
-    files = dict(zip(FILES, own, strict=True))
+    page, tex, docx = FILES
+    return {page: html.document, tex: latex.document, docx: word.document}
+
+
+def argument_files(found: Sequence[Block]) -> dict[str, str | bytes]:
+    """The three documents, and the pictures that LaTeX needs."""
+    files = {name: write(found) for name, write in writers().items()}
     return files | {
         f"{x.name}.pdf": x.picture.render("pdf") for x in found if isinstance(x, Figure)
     }

@@ -1,6 +1,6 @@
 """A document as a row of blocks, which HTML, LaTeX and Word each write in their own way."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
@@ -27,6 +27,12 @@ class Items(NamedTuple):
 class Table(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+
+
+def filled_table(columns: Mapping[str, Sequence[str]]) -> Table:
+    """A table of those columns that have something in them."""
+    filled = {name: cells for name, cells in columns.items() if any(cells)}
+    return Table(list(filled), list(zip(*filled.values(), strict=True)))
 
 
 class Figure(NamedTuple):

@@ -27,7 +27,7 @@ _COMMAND = re.compile(
 
 
 @dataclass(frozen=True)
-class View:
+class RunView:
     """What the templates ask of a result, and of the run in it that is shown."""
 
     result: Result
@@ -105,7 +105,7 @@ def part(name: str, *arguments: Any) -> str:
 
 
 def report(result: Result, run: Run) -> str:
-    return templates().get_template("report.html").render(view=View(result, run))
+    return templates().get_template("report.html").render(view=RunView(result, run))
 
 
 def document(blocks: Sequence[Block]) -> str:

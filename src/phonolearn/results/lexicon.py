@@ -58,11 +58,13 @@ def entries(dataset: Dataset, grammar: Grammar, training: Evaluation) -> tuple[E
 
 def values_of(theory: Theory, shown: Sequence[Entry]) -> dict[int, int]:
     """For the morphemes that this theory's lexicon can spell in the same way."""
+    if not (lexicon := lexicon_in(theory)):
+        return {}
     values: dict[int, int] = {}
-    for name, form, *_, own in shown if (lexicon := lexicon_in(theory)) else ():
+    for entry in shown:
         with suppress(LookupError, StopIteration):
-            if lexicon and lexicon.morphemes[name].underlying(own) == form:
-                values |= dict(zip(lexicon.features[name], own, strict=False))
+            if lexicon.morphemes[entry.morpheme].underlying(entry.values) == entry.underlying:
+                values |= dict(zip(lexicon.features[entry.morpheme], entry.values, strict=False))
     return values
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
+from phonolearn.data.text import counted
 from phonolearn.induction.phonotactics.grammar import Weighted
 from phonolearn.results.document import Block, Figure, Heading, Items, Paragraph, Table
 from phonolearn.results.phonotactics import Phonotactics
@@ -17,8 +18,8 @@ def summary(result: Phonotactics) -> str:
     tiers = f"The one tier is {result.tiers[0]}." if len(result.tiers) == 1 else tiers
     count = len(result.constraints)
     return (
-        f"{count} constraint{' was' if count == 1 else 's were'} learned from {result.words:,} "
-        f"different word{'s' * (result.words != 1)}. {tiers} "
+        f"{count} constraint{' was' if count == 1 else 's were'} learned from "
+        f"{counted(result.words, 'different word')}. {tiers} "
         f"The mean log probability of a word is {result.log_likelihood:.3f}."
     )
 

@@ -67,15 +67,16 @@ def _panels(result: "Result", kind: str, number: int | None, only: Sequence[str]
     runs = result.runs if number is None else [run]
     match kind:
         case "hasse" | "choices" | "matrix":
-            grammar, forced = run.grammar, result.settled(run).forced if result.ranks(run) else None
-            if kind == "hasse" and forced and result.settled(run).consistent:
+            grammar, settled = run.grammar, result.settled(run)
+            forced = settled.forced if result.ranks(run) else None
+            if kind == "matrix":
+                return ranking_panels.matrix(grammar, forced)
+            if kind == "hasse" and forced and settled.consistent:
                 title = "What the data force"
                 return ranking_panels.forced_hasse(
                     forced, grammar.constraints, grammar.strata, title
                 )
-            return (ranking_panels.matrix if kind == "matrix" else ranking_panels.hasse)(
-                grammar, forced
-            )
+            return ranking_panels.hasse(grammar, forced)
         case "curves":
             return [learning_panels.curves(result, runs)]
         case "fit":

@@ -189,14 +189,11 @@ class Result:
         """
         run = run or self.best
         forms = self.settled(run).alternatives.forms if run.lexicon and run.success else {}
-        return [
-            x._replace(
-                alternatives=(
-                    *sorted({*x.alternatives, *forms.get(x.morpheme, ())} - {x.underlying}),
-                )
-            )
-            for x in run.lexicon
-        ]
+        entries = []
+        for entry in run.lexicon:
+            others = {*entry.alternatives, *forms.get(entry.morpheme, ())} - {entry.underlying}
+            entries.append(entry._replace(alternatives=tuple(sorted(others))))
+        return entries
 
     def table(self, name: str) -> "DataFrame":
         """Give one of the tables that :doc:`/results` lists, such as "predictions".
@@ -254,9 +251,9 @@ class Result:
         return report(self, self.run(run))
 
     def _repr_html_(self) -> str:
-        from phonolearn.results.html import View, part
+        from phonolearn.results.html import RunView, part
 
-        return part("notebook", View(self, self.best))
+        return part("notebook", RunView(self, self.best))
 
     def __repr__(self) -> str:
         learned = sum(run.success for run in self.runs)

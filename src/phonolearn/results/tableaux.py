@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phonolearn.analysis.pairs import with_underlying
+from phonolearn.data.arrays import Floats
 from phonolearn.data.text import bracketed, slashed
 from phonolearn.grammars.harmony import PooledStrata, ScoringGrammar
 from phonolearn.grammars.maxent import MaxEntWeights
@@ -77,9 +78,9 @@ def derivations(result: Result, run: Run, inputs: Sequence[str] = ()) -> list[Pr
                 heard.get(observation.input, []).append(observation.overt)
             # Held-out words may have tableaux, or morphemes, that only their own files give.
             theory = indexed_like(run.theory, dataset.theory) if is_test else result.theory_of(run)
-            judge = _Judge(result, run, theory)
+            printer = _Printer(result, run, theory)
             for input, forms in heard.items():
-                found[input] = judge.derive(input, forms)._replace(held_out=is_test)
+                found[input] = printer.derive(input, forms)._replace(held_out=is_test)
     return [found[input] for input in dict.fromkeys(inputs)]
 
 
@@ -88,8 +89,16 @@ def _first_few(dataset: Dataset, evaluation: Evaluation, most: int) -> list[str]
     return list(dict.fromkeys([*wrong, *dataset.inputs[:most]]))[:most]
 
 
-class _Judge:
-    """One likely total ranking, or the weights, with the likeliest value of each choice."""
+def _rows_to_show(candidates: Tableau, best_first: list[int], heard: list[str]) -> list[int]:
+    """The winner, the best parse of each form that was heard, and then the closest rivals."""
+    overt = candidates.successors
+    parses = {overt[row]: row for row in reversed(best_first) if overt[row] in heard}
+    shown = list(dict.fromkeys([best_first[0], *parses.values(), *best_first]))
+    return sorted(shown[:MOST_CANDIDATES], key=best_first.index)
+
+
+class _Printer:
+    """Prints tableaux for one likely total ranking, or the weights, and the likeliest choices."""
 
     def __init__(self, result: Result, run: Run, theory: Theory) -> None:
         self.theory = theory
@@ -104,9 +113,8 @@ class _Judge:
 
     def _weigh(self, input: str) -> None:
         if isinstance(grammar := self.grammar, ValueGrammar):
-            own = isinstance(grammar, MaxEntWeights) and grammar.propensities
             self.values = grammar.ordered(self.names)
-            if isinstance(grammar, MaxEntWeights) and own:
+            if isinstance(grammar, MaxEntWeights) and grammar.propensities:
                 self.values = grammar.weights_for(input, self.names)
             elif grammar.weighted and not grammar.negative:
                 self.values = self.values.clip(0)
@@ -129,14 +137,14 @@ class _Judge:
                 taken = self.chosen[step.parameter]
             else:
                 whole = isinstance(step, Tableau) or step.size <= _QUICK_TO_LIST
-                step = self._telling(step, heard)
+                step = self._worth_showing(step, heard)
                 form, step = with_underlying(form, step)
                 taken, tableau = self._tableau(form, step, heard, whole)
                 tableaux.append(tableau)
             form, successor = step.labels[taken] or form, step.successors[taken]
         raise runaway(input)
 
-    def _telling(self, candidates: CandidateSet, heard: list[str]) -> Tableau:
+    def _worth_showing(self, candidates: CandidateSet, heard: list[str]) -> Tableau:
         """The winner, the forms that were heard, and the closest rivals of each."""
         if not isinstance(candidates, Lattice) or candidates.size <= _QUICK_TO_LIST:
             return candidates.listed()
@@ -165,23 +173,9 @@ class _Judge:
         winner = best_first[0]
         beaten = (cost > cost[winner]) & (marks > marks[winner])
         fatal = np.where(beaten.any(axis=1), beaten.argmax(axis=1), len(order))
-        # The winner, the best parse of each form that was heard, then the closest rivals.
-        parses = {
-            candidates.successors[c]: c
-            for c in reversed(best_first)
-            if candidates.successors[c] in heard
-        }
-        shown = list(dict.fromkeys([winner, *parses.values(), *best_first]))[:MOST_CANDIDATES]
-        shown.sort(key=best_first.index)
+        shown = _rows_to_show(candidates, best_first, heard)
         decisive = set(fatal[shown].tolist()) if weights is None else set()
-        varies = np.ptp(marks[shown], axis=0) > 0
-        kept = sorted(range(len(order)), key=lambda k: (k not in decisive, not varies[k]))
-        # Idle columns would come between the constraints whose ranking is forced.
-        marked = marks[shown].max(axis=0) > 0
-        kept = [k for k in kept if marked[k] or not (self.forced and marked.any())]
-        # However many there are, the columns that are shown must add up to the harmony.
-        adding = [] if weights is None else np.flatnonzero(marks[shown].any(axis=0)).tolist()
-        kept = sorted([*dict.fromkeys([*adding, *kept])][: max(MOST_COLUMNS, len(adding))])
+        kept = self._columns_to_show(marks[shown], decisive)
         last = max((fatal[c] for c in shown if fatal[c] < len(order)), default=len(order))
 
         def cells(c: int) -> Iterator[PrintedCell]:
@@ -203,14 +197,28 @@ class _Judge:
             )
             for c in shown
         ]
-        counts = {"candidates": (len(shown), len(marks)), "constraints": (len(kept), len(order))}
-        notes = {what: f"{a} of {b:,} {what}" for what, (a, b) in counts.items() if a < b}
-        notes |= {} if whole else {"candidates": "the winner and its closest rivals"}
-        omitted = ", ".join(notes[what] for what in counts if what in notes)
+        omitted = []
+        if not whole:
+            omitted.append("the winner and its closest rivals")
+        elif len(shown) < len(marks):
+            omitted.append(f"{len(shown)} of {len(marks):,} candidates")
+        if len(kept) < len(order):
+            omitted.append(f"{len(kept)} of {len(order):,} constraints")
         columns = self._columns(candidates.stratum, [order[k] for k in kept])
         return winner, PrintedTableau(
-            form, self.theory.strata[candidates.stratum], columns, rows, omitted
+            form, self.theory.strata[candidates.stratum], columns, rows, ", ".join(omitted)
         )
+
+    def _columns_to_show(self, marks: Floats, decisive: set[int]) -> list[int]:
+        """Of the columns of `marks`: first those that decide, then those in which rows differ."""
+        varies, marked = np.ptp(marks, axis=0) > 0, marks.max(axis=0) > 0
+        kept = sorted(range(marks.shape[1]), key=lambda k: (k not in decisive, not varies[k]))
+        if self.forced and marked.any():
+            # Idle columns would come between the constraints whose ranking is forced.
+            kept = [k for k in kept if marked[k]]
+        # However many there are, the columns that are shown must add up to the harmony.
+        adding = np.flatnonzero(marks.any(axis=0)).tolist() if self.grammar.weighted else []
+        return sorted([*dict.fromkeys([*adding, *kept])][: max(MOST_COLUMNS, len(adding))])
 
     def _columns(self, stratum: int, kept: list[int]) -> list[Column]:
         p, weights = self.pairwise[stratum], self.values[stratum] if self.grammar.weighted else None

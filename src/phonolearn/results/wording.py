@@ -3,7 +3,7 @@
 from math import inf, isfinite
 
 from phonolearn.analysis.wording import INCOMPLETE, other_forms
-from phonolearn.data.text import mapping
+from phonolearn.data.text import counted, mapping
 from phonolearn.grammars.maxent import Estimate, MaxEntWeights
 from phonolearn.grammars.values import ValueGrammar
 from phonolearn.learners.base import learner_class
@@ -32,25 +32,27 @@ def verdict(result: Result, run: Run) -> str:
     return f"{words[not run.success]} after {taken}: {scores(run.training)}."
 
 
-def figure(value: float, style: str) -> str:
+def formatted(value: float, style: str) -> str:
+    """Like `format`, but with the sign for infinity."""
     return format(value, style) if isfinite(value) else "∞" if value > 0 else "−∞"
 
 
 def scores(evaluation: Evaluation) -> str:
-    likelihood = figure(evaluation.log_likelihood or 0, "z,.3f")
+    likelihood = formatted(evaluation.log_likelihood or 0, "z,.3f")
     text = f"accuracy {evaluation.accuracy:.1%}, log-likelihood {likelihood}"
     if evaluation.log_likelihood != -inf:
         return text
     first, *others = evaluation.unsaid
-    more = f", nor {len(others):,} more heard form{'s' * (len(others) > 1)}" if others else ""
+    more = f", nor {counted(len(others), 'more heard form')}" if others else ""
     return f"{text}, since it never says {mapping(first.input, first.overt)}{more}"
 
 
 def held_out_scores(evaluation: Evaluation) -> str:
     """A grammar that spreads its bets does better if it must name one form."""
     guess, accuracy = evaluation.best_guess or 0, evaluation.accuracy or 0
-    better = f". Its likeliest form is right {guess:.1%} of the time"
-    return scores(evaluation) + better * (guess > accuracy + 0.005)
+    if guess <= accuracy + WORTH_MENTION:
+        return scores(evaluation)
+    return f"{scores(evaluation)}. Its likeliest form is right {guess:.1%} of the time"
 
 
 def provenance(result: Result) -> str:
@@ -58,7 +60,7 @@ def provenance(result: Result) -> str:
     settings, dataset = result.settings, result.dataset
     variant = ", ".join(filter(None, (settings.model, settings.parsing, settings.ties)))
     learner = f"{settings.learner} ({variant})" if variant else settings.learner
-    inputs = f"{len(dataset.totals):,} input{'s' * (len(dataset.totals) != 1)}"
+    inputs = counted(len(dataset.totals), "input")
     text = f"{learner} on {dataset.theory.title}: {inputs}, seed {settings.seed}."
     if settings.learner == "edl-plus":
         text += " edl-plus is phonolearn's own addition; to model acquisition use the published"
@@ -91,23 +93,23 @@ def forced(result: Result, run: Run) -> tuple[list[str], str] | None:
 def choice_title(result: Result, run: Run) -> str:
     """For the rankings that are not forced."""
     consistent, own, _ = result.settled(run)
-    proven = consistent and own.complete_up_to != 0
-    return "This run's choice" + ", which the data do not force" * bool(proven)
+    if consistent and own.complete_up_to != 0:
+        return "This run's choice, which the data do not force"
+    return "This run's choice"
 
 
 def lexicon(result: Result, run: Run) -> tuple[list[str], list[list[str]], str]:
     """The columns, the rows and any remark. Where every word is right, chances mean nothing."""
     right = run.success and result.dataset.categorical
-    columns = [
-        "morpheme",
-        "underlying",
-        *(["equally good"] if right else ["probability", "left open"]),
-    ]
     rows = [
-        [name, f"/{form or ABSENT}/", *[f"{chance:.2f}"] * (not right), other_forms(others)]
+        [name, f"/{form or ABSENT}/", f"{chance:.2f}", other_forms(others)]
         for name, form, others, chance, _ in result.lexicon(run)
     ]
-    return columns, rows, INCOMPLETE * (right and not result.settled(run).alternatives.complete)
+    if not right:
+        return ["morpheme", "underlying", "probability", "left open"], rows, ""
+    remark = "" if result.settled(run).alternatives.complete else INCOMPLETE
+    rows = [[name, form, others] for name, form, _, others in rows]
+    return ["morpheme", "underlying", "equally good"], rows, remark
 
 
 def named_numbers(run: Run) -> dict[str, float]:

@@ -1,7 +1,15 @@
 """The commands that are on the page, by their names on the command line."""
 
 from phonolearn.gui.command import Command
-from phonolearn.gui.commands import analysing, inducing, learning, predicting, stepping
+from phonolearn.gui.commands import (
+    analysing,
+    comparing,
+    converting,
+    inducing,
+    learning,
+    predicting,
+    stepping,
+)
 
 COMMANDS: dict[str, Command] = {
     "check": analysing.CHECK,
@@ -9,11 +17,11 @@ COMMANDS: dict[str, Command] = {
     "predict": predicting.PREDICT,
     "solve": analysing.SOLVE,
     "typology": analysing.TYPOLOGY,
-    "compare": analysing.COMPARE,
+    "compare": comparing.COMPARE,
     "induce": inducing.INDUCE,
     "phonotactics": inducing.PHONOTACTICS,
     "one-update": stepping.ONE_UPDATE,
     "human-fit": predicting.HUMAN_FIT,
-    "convert": analysing.CONVERT,
-    "reproduce": analysing.REPRODUCE,
+    "convert": converting.CONVERT,
+    "reproduce": comparing.REPRODUCE,
 }

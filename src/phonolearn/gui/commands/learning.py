@@ -14,7 +14,7 @@ from phonolearn.gui.sources import TEST, TRAINING
 from phonolearn.learners.catalogue import LEARNERS
 from phonolearn.learners.settings import Settings
 from phonolearn.results.command import command_line
-from phonolearn.results.html import View, part, worst_first
+from phonolearn.results.html import RunView, part, worst_first
 from phonolearn.results.pictures import lacking
 from phonolearn.results.result import Result
 from phonolearn.results.saving import REPORT_FILE, result_files
@@ -48,11 +48,11 @@ def _learn(call: Call) -> Result:
     return api.learn(call.sources(), test=test, progress=call.progress, **call.options)
 
 
-def _view(result: Result, options: Options) -> View:
-    return View(result, result.run(int(options["run"]) if options.get("run") else None))
+def _view(result: Result, options: Options) -> RunView:
+    return RunView(result, result.run(int(options["run"]) if options.get("run") else None))
 
 
-def _downloads(view: View, kinds: Sequence[str], tables: Sequence[str]) -> Files:
+def _downloads(view: RunView, kinds: Sequence[str], tables: Sequence[str]) -> Files:
     result, files = view.result, dict[str, Callable[[], str | bytes]]()
     for kind in (kind for kind in kinds if not lacking(result, kind)):
         files.update(picture_files(kind, partial(view.plot, kind)))
