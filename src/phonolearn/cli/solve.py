@@ -54,13 +54,13 @@ def show_blocks(blocks: Iterable["Block"]) -> None:
             case Heading(text, _):
                 heading(text)
             case Paragraph(text, aside):
-                say(text, "dim" * aside)
+                say(text, "dim" if aside else "")
             case Items(items):
                 say("\n".join(f"  {item}" for item in items))
             case Table(header, rows):
                 show_table(header, rows[:ROWS_SHOWN])
                 if (more := len(rows) - ROWS_SHOWN) > 0:
                     say(f"... and {more:,} more; --json lists them all.")
-            case PrintedTableau(_, _, columns, own, _):
-                marks = [[row.candidate, *(cell.marks for cell in row.cells)] for row in own]
+            case PrintedTableau(_, _, columns, candidates, _):
+                marks = [[row.candidate, *(cell.marks for cell in row.cells)] for row in candidates]
                 show_table([block.corner, *(column.name for column in columns)], marks)

@@ -15,7 +15,8 @@ MOST_SHOWN = 20
 
 def _name(found: Comparison, row: Row, side: str = "") -> str:
     several = len({own["constraints"] for own in found.summary}) > 1
-    return row[f"{side}learner"] + several * f" with {row[f'{side}constraints']}"
+    learner, constraints = row[f"{side}learner"], row[f"{side}constraints"]
+    return f"{learner} with {constraints}" if several else learner
 
 
 def blocks(found: Comparison) -> list[Block]:
@@ -91,7 +92,7 @@ def _sets(found: Comparison) -> Iterator[Block]:
         )
         yield Paragraph("A small p means that the larger set fits better than chance would allow.")
     if own := found.smallest:
-        yield Heading("Smallest adequate set" + " that was found" * (not own["proven"]))
+        yield Heading("Smallest adequate set" + ("" if own["proven"] else " that was found"))
         yield Items([", ".join(own["constraints"])])
         yield Paragraph(
             f"It fits no worse than the whole at p = {SIGNIFICANT}. Others as small may do too."

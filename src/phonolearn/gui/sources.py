@@ -80,7 +80,7 @@ class Sources:
 
     def add_blank(self) -> Sheet:
         taken = {sheet.name for sheet in self.sheets}
-        names = (f"pasted{f'-{n}' * (n > 1)}.txt" for n in count(1))
+        names = (f"pasted-{n}.txt" if n > 1 else "pasted.txt" for n in count(1))
         blank = self._new(next(name for name in names if name not in taken), DATA, b"")
         self.sheets, self.before = (*self.sheets, blank), None
         return blank
@@ -128,7 +128,7 @@ class Sources:
         return f"The sources are now {', '.join(name for name, _ in files)}."
 
     def open_example(self, files: Sequence[Path]) -> str:
-        said = "The example has replaced the earlier sources." * bool(self.sheets)
+        said = "The example has replaced the earlier sources." if self.sheets else ""
         self._become(self._made((file.name, file.read_bytes()) for file in files))
         return said
 

@@ -82,7 +82,8 @@ def read_corner(source: Source, options: ReadOptions) -> Contents:
     body = [cells[1 : lead + 1] for cells in grid if cells]
     forms = [sum(not (is_mark(c[n]) or is_number(c[n])) for c in body) for n in range(lead)]
     overt = forms.index(max(forms))
-    grid[first.line - 1] = ["input", *("overt" * (n == overt) for n in range(lead)), *names]
+    leading = ["overt" if n == overt else "" for n in range(lead)]
+    grid[first.line - 1] = ["input", *leading, *names]
     contents = read_table(replace(source, grid=grid, spoilt={}), options)
     contents.problems += captions
     return contents

@@ -55,7 +55,7 @@ def open_table(table: Any, sheet: str | None = None) -> tuple[Source, list[Probl
     chosen = next((own for own in filled if _heading(own)), filled[0])
     message, remedy = "Only this sheet was read.", "Save any other as a file of its own."
     others = Problem("other-sheets", message, remedy, chosen.at(), "warning")
-    return chosen, [others] * (len(filled) > 1)
+    return chosen, ([others] if len(filled) > 1 else [])
 
 
 def _refuse_sheet(sheet: str | None, where: Location) -> None:

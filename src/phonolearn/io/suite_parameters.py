@@ -74,7 +74,8 @@ def _value(key: str, text: str) -> Any:
     if kind is str:
         return text
     least = "0 or more" if key in _MAY_BE_ZERO else "above 0"
-    wanted = ValueError(f"Give a {'whole ' * (kind is int)}number, {least}.")
+    what = "a whole number" if kind is int else "a number"
+    wanted = ValueError(f"Give {what}, {least}.")
     try:
         value = number(text)
     except ValueError:

@@ -58,7 +58,7 @@ class WordGatherer:
         words = [word._replace(input=BOUNDARY.join(morpheme_names(word.input))) for word in words]
         # Listed candidates may have boundaries of their own.
         listed = "".join(bare.overt) if isinstance(bare, Tableaux) else ""
-        joint = BOUNDARY if BOUNDARY in listed else "-" * ("-" in listed)
+        joint = BOUNDARY if BOUNDARY in listed else ("-" if "-" in listed else "")
         return theory, [_respelled(word, lambda x: x.replace(BOUNDARY, joint)) for word in words]
 
     def _completed(

@@ -54,7 +54,8 @@ def worked_columns(names: Mapping[int, str], cells: Mapping[int, Sequence[str]])
             is_so = beyond or not _are_marks(cells[n]) or _is_harmony(cells[n], others)
         else:
             is_so = is_worked(name) or (beyond and (is_number(name) or not _are_marks(cells[n])))
-        worked += [n] * is_so
+        if is_so:
+            worked.append(n)
     return worked
 
 
@@ -105,12 +106,13 @@ def candidate_rows(
         input, overt = own[roles["input"]], own[roles["overt"]]
         formless = not any(own[column] for column in roles.values())
         if in_priors or formless or (is_labelled(own) and not (overt and (input or begun))):
-            lines += [line] * any(own)
+            if any(own):
+                lines.append(line)
             continue
         begun = True
         yield line, cells[:width]
     if lines:
-        listed = ", ".join(map(str, lines[:10])) + ", ..." * (len(lines) > 10)
+        listed = ", ".join(map(str, lines[:10])) + (", ..." if len(lines) > 10 else "")
         message = f"These lines hold weights, priors or totals, and are not used: {listed}."
         remedy = "For priors, use --mu and --sigma, or a file of their own."
         contents.report("worked", message, remedy, lines[0], "warning")

@@ -201,7 +201,7 @@ def instances(inventory: Inventory, *, stress: bool) -> list[str]:
             for own in product(*ranges):
                 given = {slot[1]: x for slot, x in zip(slots, own, strict=True)}
                 names.append((len(slots), Template(name).substitute(given)))
-    for position in ("root", "affix", "onset", "initial", *["stressed"] * stress):
+    for position in ("root", "affix", "onset", "initial", *(["stressed"] if stress else [])):
         names += [(1, f"{head}-{position}") for head in ("Max", "Dep", "Ident")]
         names += [(2, f"Ident-{position}({x})") for x in features]
     return [*dict.fromkeys(name for _, name in sorted(names, key=lambda own: own[0]))]

@@ -237,5 +237,6 @@ def markedness(
 def _loci(items: list[Item], morphemes: frozenset[int]) -> Iterator[list[Item]]:
     """The pattern once for each item that could be the one in the indexed morpheme."""
     for n, item in enumerate(items):
-        around, locus = [item] * (item.repeat == "*"), item._replace(repeat="", morphemes=morphemes)
+        around = [item] if item.repeat == "*" else []
+        locus = item._replace(repeat="", morphemes=morphemes)
         yield [*items[:n], *around, locus, *around, *items[n + 1 :]]

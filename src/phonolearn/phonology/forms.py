@@ -44,7 +44,9 @@ class Segment(NamedTuple):
 
     @property
     def stress(self) -> int:
-        return self.prosody.stress if self.prosody else self.accent * (self.output != ABSENT)
+        if self.prosody:
+            return self.prosody.stress
+        return UNSTRESSED if self.output == ABSENT else self.accent
 
 
 Form: TypeAlias = tuple[Segment, ...]

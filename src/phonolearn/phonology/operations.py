@@ -52,7 +52,7 @@ class Rule:
 
     def _changed(self, segment: str, second: str | None = None) -> list[str]:
         if self._target is None:
-            return [segment] * (segment != second)
+            return [segment] if segment != second else []
         source, target, members = self.sources[0], self._target, self._notation.members
         targets = members(target)
         if second is not None:

@@ -113,7 +113,8 @@ class Notation:
         if len(items) > MOST_ITEMS:
             raise bad_pattern(pattern, f"has more than {MOST_ITEMS} items")
         for n in dots:  # a syllable boundary is a property of what follows it
-            items += [Item((Term(), Term((EDGE,))))] * (n == len(items))
+            if n == len(items):
+                items.append(Item((Term(), Term((EDGE,)))))
             if items[n].repeat or items[n].underlying or items[n].tier:
                 raise bad_pattern(pattern, "needs a plain item, or nothing, after its dot")
             items[n] = items[n].having(self._values("+syllable_initial")[0].values)
@@ -159,7 +160,7 @@ class Notation:
         inventory = self.inventory
         if name not in inventory.classes and not inventory.has(name):
             if name.removeprefix(SYLLABLE)[:1] in ("[", ""):
-                vowel = ", +syllabic" * name.startswith(SYLLABLE)
+                vowel = ", +syllabic" if name.startswith(SYLLABLE) else ""
                 return self._values(name.removeprefix(SYLLABLE)[1:-1] + vowel)
             if name in ipa.CLASSES:
                 return self._values(ipa.CLASSES[name])
@@ -231,7 +232,7 @@ class Notation:
                 readings.append(reading)
         if not readings and self.strict:
             raise error("bad-pattern", "No segment has all of these values.", "Check [features].")
-        return readings or [list(items)] * (not variables)
+        return readings or ([list(items)] if not variables else [])
 
     def members(self, item: Item) -> list[str]:
         """The signs and the segments of the inventory that it could stand for, in its own order."""

@@ -158,7 +158,7 @@ class Parser:
             moras = min(1 + self._long(sound) + state.moras, MOST_MORAS) if self._weight else 0
             if own.moras != moras or state.initial:
                 return None
-            return state._replace(awaits=awaits, moras=0, takes="V" * self._fixed)
+            return state._replace(awaits=awaits, moras=0, takes="V" if self._fixed else "")
         # A long consonant closes the syllable before it too.
         closes = own.first and self._weight in ("codas", "free") and self._long(sound)
         takes = self._sound(sound) if state.takes == "V" else ""
@@ -170,7 +170,7 @@ class Parser:
         value = self._inventory.value
         if value("sonority", segment) == "4":
             return "l" if value("lateral", segment) == "+" else "r"
-        return "j" * (value("sonority", segment) == "5")
+        return "j" if value("sonority", segment) == "5" else ""
 
     def _joins(self, consonant: str, following: str) -> bool:
         """Whether it goes into one onset with what follows, inside a word."""

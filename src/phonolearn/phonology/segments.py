@@ -65,7 +65,8 @@ class Inventory:
             with entry(find, key):
                 listed = description.get(key, "")
                 own = [*listed] if isinstance(listed, Mapping) else names(listed) if listed else []
-                self._style += "".join(own) * (key == "inventory")
+                if key == "inventory":
+                    self._style += "".join(own)
                 for name in own:
                     self.add(self.typed(name))
                     if key == "more_segments":
@@ -121,7 +122,7 @@ class Inventory:
 
     def stranger(self, symbol: str, form: str) -> InputError:
         """The error for a symbol that is no segment."""
-        symbol, place = normalize("NFC", symbol), f" in '{form}'" * (form != symbol)
+        symbol, place = normalize("NFC", symbol), (f" in '{form}'" if form != symbol else "")
         if self.closed:
             remedy = f"Add it to `segments`, or correct the form. Morphemes join with {BOUNDARY}."
             for twin in sorted(self.signs - {symbol}):

@@ -92,9 +92,11 @@ class Spelling:
                 if stress:
                     raise _misplaced(other, form)
                 stress = self._stress[other]
-                segments += [DOT] * (STRESS_MARKS[MAIN] in signs)
+                if STRESS_MARKS[MAIN] in signs:
+                    segments.append(DOT)
             elif other and other in f"{signs}{DOT}":
-                segments += [other] * (other in signs)
+                if other in signs:
+                    segments.append(other)
             else:
                 closed = self._inventory.closed
                 tones = "" if closed else "".join(_TONES.findall(segment or other))
@@ -106,7 +108,8 @@ class Spelling:
                 if segment and self._inventory.is_vowel(segment):
                     segment, stress = STRESS_MARKS[stress or accent] + segment, 0
                     vowel = len(segments)
-                segments += [segment] * bool(segment)
+                if segment:
+                    segments.append(segment)
                 if tones and vowel is None:
                     raise error("bad-tone", f"No vowel comes before the tone in '{form}'.")
                 segments[vowel or 0] += tones
@@ -214,15 +217,15 @@ class Spelling:
             foot += own.prosody.foot if whole and own.prosody else ""
             syllable += sound
         syllable = _TONES.sub("", syllable) + "".join(_TONES.findall(syllable))
-        opens, closes = "(" * ("(" in foot), ")" * (")" in foot)
-        dot = DOT * bool(dotted and (opens or not mark))
+        opens, closes = ("(" if "(" in foot else ""), (")" if ")" in foot else "")
+        dot = DOT if dotted and (opens or not mark) else ""
         return normalize("NFC", dot + opens + mark + syllable + closes)
 
     def letters(self, segment: Segment) -> str:
         """What a lattice matches a segment by. Those of a word join to `letters_of` its form."""
         if segment.output in SIGNS:
             return ""
-        dot = DOT * bool(self._shown.dots and segment.prosody and segment.prosody.first)
+        dot = DOT if self._shown.dots and segment.prosody and segment.prosody.first else ""
         heard = segment.stress in self._heard and self._inventory.is_vowel(segment.output)
         return dot + STRESS_MARKS[segment.stress * heard] + segment.output
 
@@ -235,7 +238,7 @@ class Spelling:
             return overt  # which no candidate spells
         dotted = self._shown.dots and any(self._inventory.is_vowel(own.output) for own in form)
         return "".join(
-            DOT * (dotted and n in starts) + STRESS_MARKS[own.accent] + own.output
+            (DOT if dotted and n in starts else "") + STRESS_MARKS[own.accent] + own.output
             for n, own in enumerate(form)
         )
 

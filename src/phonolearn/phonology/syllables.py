@@ -99,7 +99,7 @@ def _firmness(sounds: Sequence[str], n: int) -> tuple[bool, bool]:
 def written(syllables: Sequence[Syllable], stresses: Sequence[int], *, dots: bool) -> str:
     """With `dots` there is one between all syllables, and otherwise only where it must be."""
     parts = (
-        (STRESS_MARKS[stress] or DOT * (n > 0 and (dots or own.dot))) + own.text
+        (STRESS_MARKS[stress] or (DOT if n > 0 and (dots or own.dot) else "")) + own.text
         for n, (own, stress) in enumerate(zip(syllables, stresses, strict=True))
     )
     return "".join(parts)

@@ -199,7 +199,8 @@ class Transducer:
             for rule in rules if source != ABSENT else ():
                 new = [x for x in rule.results(source) if x not in reached]
                 reached |= dict.fromkeys(new)
-                queue += new * self._chain
+                if self._chain:
+                    queue += new
         return tuple(reached)
 
     def _insertions(self, left: Left, right: Right, further: Right) -> tuple[Option, ...]:
@@ -247,7 +248,8 @@ class Transducer:
                     if rule.kind == FUSION:
                         marks += self.unfaithful(own, left.before & right.holds)
                         marks += self.unfaithful(other, left.after & right.beyond)
-                    options[Option(own, marks, True, HELD, OWED * (rule.kind == SWAP))] = None
+                    leaves = OWED if rule.kind == SWAP else FREE
+                    options[Option(own, marks, True, HELD, leaves)] = None
                 if rule.kind == SWAP:
                     owed = [Option(own, needs=OWED) for own in parses(second)]
         return list(options), owed
@@ -312,7 +314,8 @@ class Transducer:
                     sources += (
                         x for x in segments if result in rule.results(x) if x not in sources
                     )
-            sources += [ABSENT] * any(own.output in rule.results(ABSENT) for rule in rules)
+            if any(own.output in rule.results(ABSENT) for rule in rules):
+                sources.append(ABSENT)
             yield from ((n, source) for source in sources[1:])
 
 

@@ -59,7 +59,8 @@ def _columns(solution: Solution, kept: Sequence[int], forced: ForcedRankings) ->
 
 def _of_word(pair: Pair) -> str:
     """Its input, and its gloss if it has one."""
-    return pair.input + f" ‘{pair.word}’" * (pair.word.strip("/") != pair.input.strip("/"))
+    glossed = pair.word.strip("/") != pair.input.strip("/")
+    return f"{pair.input} ‘{pair.word}’" if glossed else pair.input
 
 
 def proof_tableaux(
@@ -126,7 +127,7 @@ def conflict(solution: Solution) -> Iterator[Block]:
     if any(pair.erc == (0, 0) for pair in pairs):
         yield Paragraph("No constraint tells the winner from its rival, so they always tie.")
     else:
-        fixed = " that respects the fixed rankings" * bool(solution.dataset.fixed)
+        fixed = " that respects the fixed rankings" if solution.dataset.fixed else ""
         yield Paragraph(f"Each row needs some W above every L, and no ranking{fixed} does that.")
         yield from _summaries(solution, pairs, ForcedRankings())
     if len(solution.conflict) > len({form.input for form in solution.conflict}):
@@ -187,7 +188,7 @@ def rankings(solution: Solution) -> Iterator[Block]:
     forced, hidden = solution.forced, any(parse.hidden for parse in solution.parses)
     yield Heading("What the data force")
     if forced.conditions:
-        whatever = ", whatever its hidden structure" * hidden
+        whatever = ", whatever its hidden structure" if hidden else ""
         yield Paragraph(f"These hold in every grammar that generates the data{whatever}.")
         yield Items(forced.lines())
         yield _diagram(solution, forced, FIGURES[0], "What the data force")
@@ -209,7 +210,8 @@ def rankings(solution: Solution) -> Iterator[Block]:
             "get a solid line. They are not shown to hold in every other analysis of the data."
         )
         yield _diagram(solution, solution.needed, FIGURES[1], "What this analysis needs")
-        yield from [Paragraph(_LEGEND, True)] * (not solution.proofs)
+        if not solution.proofs:
+            yield Paragraph(_LEGEND, True)
         yield from _proofs(solution, further, solution.needed)
     if pairs := [pair for own in (*solution.proofs, *further)[:MOST_PROOFS] for pair in own.pairs]:
         yield Heading("Summary tableau")

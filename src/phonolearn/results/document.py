@@ -78,7 +78,7 @@ Block: TypeAlias = Heading | Paragraph | Items | Table | Figure | PrintedTableau
 def stars(count: float, allowed: float | None) -> str:
     """Violation marks, with ! after the first that is more than the winner's `allowed`."""
     if count not in range(MOST_STARS + 1) or allowed not in (None, *range(MOST_STARS)):
-        return f"{count:g}" + "!" * (allowed is not None)
+        return f"{count:g}" + ("!" if allowed is not None else "")
     if allowed is None:
         return "*" * int(count)
     return "*" * int(allowed + 1) + "!" + "*" * int(count - allowed - 1)

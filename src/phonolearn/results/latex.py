@@ -115,18 +115,22 @@ def _lines(block: Block) -> Iterator[str]:
 def _tabular(tableau: PrintedTableau) -> Iterator[str]:
     weighted = tableau.rows[0].harmony is not None
     rules = "".join("c|" if column.settled else "c:" for column in tableau.columns)
+    if weighted:
+        rules += "|r|"
     yield r"\begin{adjustbox}{max width=\linewidth}"
-    yield rf"\begin{{tabular}}{{|rl||{rules}{'|r|' * weighted}}} \hline"
-    turned = r"\rotatebox{90}" * (len(tableau.columns) > MANY_COLUMNS)
-    names = (turned + escape(column.name + " " * bool(turned)) for column in tableau.columns)
+    yield rf"\begin{{tabular}}{{|rl||{rules}}} \hline"
+    turned = r"\rotatebox{90}" if len(tableau.columns) > MANY_COLUMNS else ""
+    names = (turned + escape(column.name + (" " if turned else "")) for column in tableau.columns)
     heads = [rf"\multicolumn{{2}}{{|l||}}{escape(tableau.corner)}", *names]
-    yield " & ".join(heads + ["$H$"] * weighted) + r" \\"
+    yield " & ".join(heads + (["$H$"] if weighted else [])) + r" \\"
     if weighted:
         yield " & ".join(["", "", *(f"${c.weight:.2f}$" for c in tableau.columns), r"\\"])
     yield r"\hline\hline"
     for row in tableau.rows:
-        signs = r"\ding{43}" * row.wins + r"\ding{51}" * row.heard
-        cells = [r"\cellcolor{black!10}" * cell.shaded + cell.marks for cell in row.cells]
+        signs = (r"\ding{43}" if row.wins else "") + (r"\ding{51}" if row.heard else "")
+        cells = [
+            (r"\cellcolor{black!10}" if cell.shaded else "") + cell.marks for cell in row.cells
+        ]
         cells += [f"${row.harmony:.2f}$"] if weighted else []
         yield " & ".join([signs, escape(row.candidate), *cells]) + r" \\ \hline"
     yield "\\end{tabular}\n\\end{adjustbox}"

@@ -119,7 +119,7 @@ def _over_time(
     def draw(axes: Axes) -> None:
         for n, mean in enumerate(lines.mean(axis=0)):
             dashes, colour = DASHES[n // len(COLOURS) % len(DASHES)], COLOURS[n % len(COLOURS)]
-            axes.plot(times, mean, dashes, c=colour, lw=1.5, marker="o" * (len(times) == 1))
+            axes.plot(times, mean, dashes, c=colour, lw=1.5, marker="o" if len(times) == 1 else "")
             if len(runs) > 1:
                 error = 2 * lines[:, n].std(axis=0, ddof=1) / np.sqrt(len(runs))
                 band = np.clip([mean - error, mean + error], 0, 1)
@@ -170,7 +170,9 @@ def fit(run: Run) -> Panel:
     worst = sorted((miss for miss in misses if miss[0] >= MISFIT), key=lambda miss: -miss[0])
     named = sorted((p for _, p in worst[:MOST_NAMED_MISFITS]), key=lambda p: p.predicted)
     names = [label(mapping(p.input, p.overt)) for p in named]
-    notes = ["A larger dot stands for more forms." + " Orange: test data." * (len(forms) > 1)]
+    notes = ["A larger dot stands for more forms."]
+    if len(forms) > 1:
+        notes[0] += " Orange: test data."
     if len(worst) > len(named):
         notes.append(f"The worst {len(named)} of {len(worst):,} misfits are named.")
 

@@ -23,7 +23,7 @@ def weights(constraints: Sequence[Weighted]) -> Panel:
         raise error("no-picture", "There is no picture 'weights'. No constraint was learned.")
     shown = constraints[:MOST_WEIGHTS]
     names = [label(own.name) for own in shown]
-    notes = ["Orange: on a tier."] * any(own.constraint.tier for own in shown)
+    notes = ["Orange: on a tier."] if any(own.constraint.tier for own in shown) else []
     if len(constraints) > len(shown):
         notes.append(f"The highest {len(shown)} of {len(constraints):,} weights.")
 
@@ -43,9 +43,11 @@ def ratings(scores: Scores) -> Panel:
     points = np.array([(own.score, rating) for own, rating in rated])
     span = np.where(np.ptp(points, axis=0) > 0, np.ptp(points, axis=0), 1)
     low, high = points.min(axis=0) - MARGIN * span, points.max(axis=0) + MARGIN * span
-    names = [label(own.form) for own, _ in rated] * (len(rated) <= MOST_NAMED)
+    names = [label(own.form) for own, _ in rated] if len(rated) <= MOST_NAMED else []
     placed = list(_placed(names, (points - low) / (high - low) * SIDES))
-    notes = [f"{len(placed)} of {len(rated):,} forms are named."] * (0 < len(placed) < len(rated))
+    notes = []
+    if 0 < len(placed) < len(rated):
+        notes.append(f"{len(placed)} of {len(rated):,} forms are named.")
     title = "Ratings and scores"
     if found := scores.correlation:
         title += f": Spearman's ρ = {found.spearman:.3f}"

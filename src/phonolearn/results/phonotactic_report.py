@@ -50,9 +50,9 @@ def score_table(scores: Scores, most_violations: int | None = None) -> Table:
     rows = []
     for own in scores.scores:
         rating = f"{scores.ratings[own.form]:.4g}" if own.form in scores.ratings else ""
-        shown = [rating] * bool(scores.ratings)
+        shown = [rating] if scores.ratings else []
         rows.append((own.form, f"{own.score:.2f}", *shown, violated(own, most_violations)))
-    return Table(("form", "score", *["rating"] * bool(scores.ratings), "violations"), rows)
+    return Table(("form", "score", *(["rating"] if scores.ratings else []), "violations"), rows)
 
 
 def brief_scores(scores: Scores) -> Iterator[Block]:
@@ -72,7 +72,8 @@ def brief(result: Phonotactics) -> Iterator[Block]:
 def report(result: Phonotactics) -> list[Block]:
     blocks: list[Block] = [Heading(f"The phonotactics of {PurePath(result.file).name}", 1)]
     blocks.append(Paragraph(summary(result)))
-    blocks += [Items([str(problem) for problem in result.problems])] * bool(result.problems)
+    if result.problems:
+        blocks.append(Items([str(problem) for problem in result.problems]))
     if result.test.ratings:
         blocks += [Heading("Scores and ratings"), *agreement(result.test)]
         blocks.append(Figure(result.plot("ratings"), "ratings", "Ratings against scores"))

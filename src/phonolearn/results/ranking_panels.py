@@ -69,10 +69,12 @@ def _forced_hasse(forced: ForcedRankings, constraints: Sequence[str], title: str
             edges |= {Edge(*pair, 1): _DOTTED for pair in fork}
     boxes = _downwards(edges)
     notes = ["Each line holds in every such ranking." if edges else "No pair is ranked."]
-    notes += ["Dotted: at least one of the upper constraints outranks the lower:"] * bool(either)
+    if either:
+        notes.append("Dotted: at least one of the upper constraints outranks the lower:")
     said = [*map(label, forced.lines()[-len(either) :])] if either else []
     notes += [f"    {line}" for own in said[:MOST_LISTED] for line in wrap(own, NOTE_WIDTH)]
-    notes += [f"    and {len(said) - MOST_LISTED:,} more."] * (len(said) > MOST_LISTED)
+    if len(said) > MOST_LISTED:
+        notes.append(f"    and {len(said) - MOST_LISTED:,} more.")
     named = {name for own in forced.conditions for side in own for name in side}
     notes += _unranked([x for x in constraints if named and x not in named])
     notes += wrap(forced.caveat, NOTE_WIDTH)
@@ -229,7 +231,8 @@ def matrix(grammar: Grammar, forced: ForcedRankings | None = None) -> list[Panel
         notes = ["The probability that the row outranks the column."]
         if len(order.total) > MOST_ROWS:
             notes.append(f"The highest {MOST_ROWS} of {len(order.total)} constraints.")
-        notes += ["Framed: forced by the data. The rest is this run's choice."] * bool(forced)
+        if forced:
+            notes.append("Framed: forced by the data. The rest is this run's choice.")
         own = order.total[:MOST_ROWS]
         framed = np.argwhere([[(a, b) in order.forced for b in own] for a in own]).tolist()
         draw = partial(_draw_matrix, names, p[np.ix_(shown, shown)], framed, size)

@@ -117,4 +117,4 @@ def violated(score: Score, most: int | None = None) -> str:
     """Its violations in a line, from the costliest."""
     shown = [f"{x.name} ({x.marks} × {x.weight:.2f})" for x in score.violations[:most]]
     more = len(score.violations) - len(shown)
-    return "; ".join([*shown, *[f"and {more} more"] * bool(more)])
+    return "; ".join([*shown, *([f"and {more} more"] if more else [])])

@@ -41,9 +41,10 @@ class PrintedDerivation(NamedTuple):
     @property
     def caption(self) -> str:
         heard = ", ".join(bracketed(form) for form in self.heard[:MOST_CANDIDATES])
-        heard += ", …" * (len(self.heard) > MOST_CANDIDATES)
+        if len(self.heard) > MOST_CANDIDATES:
+            heard += ", …"
         differs = self.heard and self.heard != [self.output]
-        said = f"{self.input} → {bracketed(self.output)}" + " (held out)" * self.held_out
+        said = f"{self.input} → {bracketed(self.output)}" + (" (held out)" if self.held_out else "")
         return f"{said}; heard as {heard}" if differs else said
 
 

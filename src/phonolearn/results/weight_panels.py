@@ -21,7 +21,7 @@ def weights(grammar: MaxEntWeights) -> Panel:
     every = sorted(grammar.estimates, key=lambda own: -own.weight)
     shown = every[:MOST_WEIGHTS]
     names = [label(own.constraint) for own in shown]
-    notes = ["Bars: 95% intervals."] * any(own.standard_error for own in shown)
+    notes = ["Bars: 95% intervals."] if any(own.standard_error for own in shown) else []
     if not all(own.standard_error for own in shown):
         notes.append(
             "Hollow: " + ("the data do not identify it." if grammar.errors else "no interval.")

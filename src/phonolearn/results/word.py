@@ -121,7 +121,10 @@ def _set(cell: Any, name: str, **values: str) -> None:
 
 def _tableau(file: Any, tableau: PrintedTableau) -> None:
     header = [tableau.corner, *(column.name for column in tableau.columns)]
-    rows = [["☞ " * x.wins + x.candidate, *(cell.marks for cell in x.cells)] for x in tableau.rows]
+    rows = [
+        [("☞ " if x.wins else "") + x.candidate, *(cell.marks for cell in x.cells)]
+        for x in tableau.rows
+    ]
     lines = ["single", "double", *("single" if x.settled else "dashed" for x in tableau.columns)]
     upright = len(tableau.columns) > MANY_COLUMNS
     for n, cells in enumerate(_table(file, [header, *rows], upright=upright)):

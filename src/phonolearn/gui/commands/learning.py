@@ -30,8 +30,12 @@ def _fields_of(learner: str) -> tuple[Field, ...]:
     for setting in fields(LEARNERS[learner]):
         usual, made = setting.default, field_of(Settings, setting.name)
         # The data may change a default, so a blank field promises nothing.
-        blank = "" if usual is None else f"usually {usual:{',' * (type(usual) is int)}}"
-        blank = (YES if usual else NO) if made.kind is bool else blank
+        if made.kind is bool:
+            blank = YES if usual else NO
+        elif usual is None:
+            blank = ""
+        else:
+            blank = f"usually {usual:,}" if type(usual) is int else f"usually {usual}"
         own.append(field_of(Settings, setting.name, blank=blank, advanced=True))
     others = tuple(name for name in LEARNERS if name != _USUAL)
     return (
