@@ -63,9 +63,11 @@ def _show_numbers(run: Run) -> None:
         values = [(name, f"{value:.3f}", *errors.get(name, ())) for name, value in numbers.items()]
         more = ["standard error", "95% interval"] if errors else []
         show_table(["name", "value", *more], values)
-    if own := wording.propensities(run):
-        heading(_first_few_of("Largest propensities", len(own)))
-        largest = [(morpheme, name, f"{value:+.3f}") for morpheme, name, value in own[:MOST_SHOWN]]
+    if amounts := wording.propensities(run):
+        heading(_first_few_of("Largest propensities", len(amounts)))
+        largest = [
+            (morpheme, name, f"{value:+.3f}") for morpheme, name, value in amounts[:MOST_SHOWN]
+        ]
         show_table(["morpheme", "constraint", "added weight"], largest)
 
 

@@ -99,8 +99,8 @@ def _named(learners: Sequence[str | Mapping[str, Any]]) -> dict[str, Settings]:
     for learner in learners:
         given = parse_learner(learner) if isinstance(learner, str) else dict(learner)
         settings = Settings.of(given)
-        own = ",".join(f"{key}={value}" for key, value in given.items() if key != "learner")
-        name = f"{settings.learner}:{own}".rstrip(":")
+        variant = ",".join(f"{key}={value}" for key, value in given.items() if key != "learner")
+        name = f"{settings.learner}:{variant}".rstrip(":")
         if {"runs", "seed"} & set(given):
             raise error("bad-setting", f"{name} has its own runs or seed.", "Use --runs or --seed.")
         if name in named:
@@ -171,13 +171,13 @@ def compare(
             trials += Trial(labels, whole, settings, None, _costs, digest).repeated()
             for n, (rest, part) in enumerate(shipped, 1):
                 # Complete settings, so that a fold with no variation is learned like the rest.
-                own = tasks[name].settings.but(runs=math.ceil(runs / len(parts)), seed=seed)
+                complete = tasks[name].settings.but(runs=math.ceil(runs / len(parts)), seed=seed)
                 mark = f"{digest} {len(parts)} {seed}"
-                trials += Trial(labels | {"fold": n}, rest, own, part, None, mark).repeated()
+                trials += Trial(labels | {"fold": n}, rest, complete, part, None, mark).repeated()
     rows = runner.rows(trials)
     on_all, held_out = [r for r in rows if "fold" not in r], [r for r in rows if "fold" in r]
     entrants = groups(rows, ["learner", "constraints"])
-    summary = [entrant_summary(own, runs, len(parts), first.tokens) for own in entrants]
+    summary = [entrant_summary(entrant, runs, len(parts), first.tokens) for entrant in entrants]
     tests = [
         welch(a[:runs], b[:runs], measure)
         for (a, b), measure in product(combinations(entrants, 2), _TESTED)
@@ -211,10 +211,10 @@ def _with_smallest(
     datasets: Mapping[str, Dataset], named: Mapping[str, Settings], seed: int, runner: Runner
 ) -> tuple[dict[str, Dataset], Row]:
     """With one more set, found within the largest."""
-    if not (own := [settings for settings in named.values() if settings.learner == "maxent"]):
+    if not (of_maxent := [settings for settings in named.values() if settings.learner == "maxent"]):
         raise error("bad-setting", "--smallest needs the learner maxent.", "Add --learner maxent.")
     whole = max(datasets.values(), key=lambda dataset: len(_names(dataset)))
-    task = Task.of(whole, own[0].but(seed=seed))
+    task = Task.of(whole, of_maxent[0].but(seed=seed))
     progress = partial(runner.progress, 0.0) if runner.progress else lambda: None
     names, proven = smallest_set(task.learnable, task.settings, progress)
     found = dict(datasets)

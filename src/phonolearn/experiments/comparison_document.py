@@ -14,7 +14,7 @@ MOST_SHOWN = 20
 
 
 def _name(found: Comparison, row: Row, side: str = "") -> str:
-    several = len({own["constraints"] for own in found.summary}) > 1
+    several = len({other["constraints"] for other in found.summary}) > 1
     learner, constraints = row[f"{side}learner"], row[f"{side}constraints"]
     return f"{learner} with {constraints}" if several else learner
 
@@ -91,9 +91,9 @@ def _sets(found: Comparison) -> Iterator[Block]:
             {k: ["" if t[k] is None else format(t[k], x) for t in tests] for k, x in styles.items()}
         )
         yield Paragraph("A small p means that the larger set fits better than chance would allow.")
-    if own := found.smallest:
-        yield Heading("Smallest adequate set" + ("" if own["proven"] else " that was found"))
-        yield Items([", ".join(own["constraints"])])
+    if smallest := found.smallest:
+        yield Heading("Smallest adequate set" + ("" if smallest["proven"] else " that was found"))
+        yield Items([", ".join(smallest["constraints"])])
         yield Paragraph(
             f"It fits no worse than the whole at p = {SIGNIFICANT}. Others as small may do too."
         )

@@ -76,8 +76,8 @@ def carry_out(
     for head, row in zip(heads, rows, strict=True):
         # Times are a table of their own, so that the others are the same on every machine.
         tables["timings"].append(head | {"seconds": row.pop("seconds")})
-        for name, own in row.pop("tables").items():
-            tables[name] += [head | line | head for line in own]
+        for name, lines in row.pop("tables").items():
+            tables[name] += [head | line | head for line in lines]
         tables["runs"].append(head | row)
     tables["summary"] = list(summary_by(labels[:-1], tables["runs"]))
 

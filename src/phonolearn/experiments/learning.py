@@ -92,7 +92,7 @@ class Task:
         test = self.test if self.test is not None and self.test.observations else None
         pairs = [(d.theory, Curves.watched(d)) for d in (self.dataset, test) if d]
         watched, rows = zip(
-            *(_watched(*own, by_shape=_by_shape(settings)) for own in pairs), strict=True
+            *(_watched(*pair, by_shape=_by_shape(settings)) for pair in pairs), strict=True
         )
         course = fit(learner, list(watched), progress and (lambda done: progress(done / cap)))
         grammar, seconds = learner.final_grammar(), time.process_time() - began

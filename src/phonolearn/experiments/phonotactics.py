@@ -83,7 +83,7 @@ class PhonotacticTask:
 def score_words(grammar: PhonotacticGrammar, new: WordList, seed: int) -> Scores:
     scores, problems = grammar.score(new.words), list(new.problems)
     pairs = zip(new.words, scores, strict=True)
-    if strange := [word for word, own in pairs if own.log_probability is None]:
+    if strange := [word for word, score in pairs if score.log_probability is None]:
         message = f"'{strange[0].form}' has a segment that is in no word of the list"
         message += f", and so have {len(strange) - 1:,} more." if strange[1:] else "."
         remedy = "That counts against it. Check that both files spell their sounds alike."

@@ -27,10 +27,10 @@ MOST_SETS = 300  # that are fitted to prove that no smaller set will do
 
 
 def _fitted(dataset: Dataset, settings: Settings) -> MaxEnt:
-    own = settings.own()
-    assert isinstance(own, MaxEntSettings)
-    learner = MaxEnt(dataset, own, np.random.default_rng(settings.seed))
-    learner.advance(0, own.iterations)
+    of_maxent = settings.own()
+    assert isinstance(of_maxent, MaxEntSettings)
+    learner = MaxEnt(dataset, of_maxent, np.random.default_rng(settings.seed))
+    learner.advance(0, of_maxent.iterations)
     return learner
 
 
@@ -91,15 +91,17 @@ def smallest_set(dataset: Dataset, settings: Settings, tried: Callable[[], None]
     @cache
     def model(names: tuple[str, ...]) -> Model:
         tried()
-        learner = _fitted(own := with_constraints(dataset, names), settings)
-        return Model(_log_likelihood(learner.grammar, own), identified(learner.objective))
+        learner = _fitted(narrowed := with_constraints(dataset, names), settings)
+        return Model(_log_likelihood(learner.grammar, narrowed), identified(learner.objective))
 
     def adequate(names: tuple[str, ...]) -> bool:
         p = likelihood_ratio(model(names), model(every))["p"]
         return p is None or p >= SIGNIFICANT
 
     def best(sets: Sequence[tuple[str, ...]]) -> tuple[str, ...] | None:
-        return max(filter(adequate, sets), key=lambda own: model(own).log_likelihood, default=None)
+        return max(
+            filter(adequate, sets), key=lambda names: model(names).log_likelihood, default=None
+        )
 
     kept = every = dataset.theory.constraints
     if model(every).parameters is None:
@@ -118,7 +120,8 @@ def smallest_set(dataset: Dataset, settings: Settings, tried: Callable[[], None]
         if (budget := budget - comb(len(others), size)) < 0:
             return Smallest(kept, False)
         sets = [
-            tuple(x for x in every if x in {*needed, *own}) for own in combinations(others, size)
+            tuple(x for x in every if x in {*needed, *added})
+            for added in combinations(others, size)
         ]
         if found := best(sets):
             return Smallest(found, True)

@@ -23,10 +23,10 @@ def recognise(call: Call, fault: InputError) -> BareData | None:
         return None
     with suppress(InputError):
         listed = read_words(call.one(DATA), rated=False)
-        if listed.words[1:] and all(own.kind == "no-heading" for own in listed.problems):
+        if listed.words[1:] and all(problem.kind == "no-heading" for problem in listed.problems):
             return BareData("phonotactics", f"a list of {len(listed.words):,} words")
     with suppress(InputError):
         table = read_paradigms(call.sources())
-        if table.columns[1:] and all(own.severity == "note" for own in table.problems):
+        if table.columns[1:] and all(problem.severity == "note" for problem in table.problems):
             return BareData("induce", f"a table of paradigms, with {len(table.forms):,} forms")
     return None

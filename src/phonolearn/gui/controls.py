@@ -25,22 +25,22 @@ _WITHOUT_FIELD = {
 @cache
 def _fields() -> dict[str, Field]:
     every = (
-        own
+        field
         for command in COMMANDS.values()
         for learner in LEARNERS
-        for own in command.all_fields({"learner": learner})
+        for field in command.all_fields({"learner": learner})
     )
-    return {flag(own.name): own for own in reversed([*every])}
+    return {flag(field.name): field for field in reversed([*every])}
 
 
 def _control(found: re.Match[str]) -> str:
     named, after = found[1], found[2] or ""
-    if own := _fields().get(named):
+    if field := _fields().get(named):
         is_value = (
-            after.strip() in (*own.choices, own.blank or None)
+            after.strip() in (*field.choices, field.blank or None)
             or after.strip().replace(".", "").isdigit()
         )
-        label = escape(own.label)
+        label = escape(field.label)
         return f"“{label}:{after}”" if is_value else f"“{label}”{after}"
     if command := COMMANDS.get(named.removeprefix("phonolearn ")):
         return f"“{command.title}”{after}"

@@ -92,7 +92,8 @@ def _shown(desk: Desk, order: Order, path: Path, part: str, options: Options) ->
 
     def everything() -> bytes:
         made = {**command.saved(record, options), "command.txt": f"{line}\n"}
-        return archive(order.sheets, {f"{OUTPUTS}/{name}": own for name, own in made.items()})
+        files = {f"{OUTPUTS}/{name}": content for name, content in made.items()}
+        return archive(order.sheets, files)
 
     return Shown(
         render("save", line), {EVERYTHING: everything, **command.documents(record, options)}
@@ -111,8 +112,8 @@ def download(desk: Desk, order: Order, path: Path, part: str, options: Options, 
 
 
 def adopted(desk: Desk, order: Order, path: Path, options: Options) -> list[tuple[str, bytes]]:
-    own = COMMANDS[order.command].adopted
-    return [(k, _bytes(v)) for k, v in own(desk.record(path), options).items()] if own else []
+    adopt = COMMANDS[order.command].adopted
+    return [(k, _bytes(v)) for k, v in adopt(desk.record(path), options).items()] if adopt else []
 
 
 def archive(sheets: Sequence[Sheet], files: Mapping[str, str | bytes]) -> bytes:

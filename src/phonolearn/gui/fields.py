@@ -48,7 +48,7 @@ class Field:
 
 
 def keywords(fields: Iterable[Field], typed: Mapping[str, str]) -> dict[str, Any]:
-    return {own.name: own.read(typed[own.name]) for own in fields if own.name in typed}
+    return {field.name: field.read(typed[field.name]) for field in fields if field.name in typed}
 
 
 def field_of(record: type, name: str, **changes: Any) -> Field:

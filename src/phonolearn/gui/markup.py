@@ -48,13 +48,13 @@ class Paged(NamedTuple, Generic[T]):
 def paged(items: Sequence[T], options: Options, text: Callable[[T], Iterable[str]]) -> Paged[T]:
     search = options.get("search", "")
     wanted = tidy(search).strip().casefold()
-    found = (
-        [x for x in items if any(wanted in own.casefold() for own in text(x))] if wanted else items
-    )
+    found = items
+    if wanted:
+        found = [item for item in items if any(wanted in cell.casefold() for cell in text(item))]
     pages = max(1, ceil(len(found) / MOST_ROWS))
     number = min(max(1, int(options.get("page") or 1)), pages)
-    own = found[(number - 1) * MOST_ROWS : number * MOST_ROWS]
-    return Paged(own, search, number, pages, len(found), len(items))
+    on_page = found[(number - 1) * MOST_ROWS : number * MOST_ROWS]
+    return Paged(on_page, search, number, pages, len(found), len(items))
 
 
 def picture_files(name: str, draw: Callable[[], "Picture"]) -> Files:

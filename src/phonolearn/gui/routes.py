@@ -93,8 +93,8 @@ def application(start: Callable[..., Job], folder: Path) -> Starlette:
     async def upload(request: Request) -> Response:
         space = space_of(request)
         async with request.form() as form:
-            files = (own for own in form.getlist("file") if isinstance(own, UploadFile))
-            read = [(own.filename or "", await own.read(MOST_BYTES + 1)) for own in files]
+            files = (file for file in form.getlist("file") if isinstance(file, UploadFile))
+            read = [(file.filename or "", await file.read(MOST_BYTES + 1)) for file in files]
             space.notice = space.sources.upload(read)
             return await _answer(space, {"has": json.loads(str(form.get("has", "{}")))})
 
@@ -111,7 +111,10 @@ def application(start: Callable[..., Job], folder: Path) -> Starlette:
 
     routes = [
         Route("/", page),
-        *(Route(f"/{own.__name__}", own, methods=["POST"]) for own in (action, upload, download)),
+        *(
+            Route(f"/{handler.__name__}", handler, methods=["POST"])
+            for handler in (action, upload, download)
+        ),
         Mount("/static", StaticFiles(packages=[("phonolearn.gui", "static")])),
     ]
     return Starlette(routes=routes, exception_handlers={InputError: refusal})

@@ -121,7 +121,7 @@ class Sources:
         """Work on these files from now on, and set aside what was worked on."""
         sheets = [*self._made(files)]
         for old in self.sheets:
-            while any(old.name == own.name for own in sheets):
+            while any(old.name == sheet.name for sheet in sheets):
                 old = replace(old, name=f"earlier-{old.name}")
             sheets.append(replace(old, role=ASIDE) if old.role in TRAINING else old)
         self._become(sheets)
@@ -137,7 +137,7 @@ class Sources:
 
     def restore(self, sheets: Sequence[Sheet], roles: Collection[str]) -> None:
         """Let these be the only sources with those roles. Others are set aside."""
-        kept = [x for x in self.sheets if all(x.name != own.name for own in sheets)]
+        kept = [x for x in self.sheets if all(x.name != sheet.name for sheet in sheets)]
         aside = (replace(x, role=ASIDE) if x.role in roles else x for x in kept)
         # A source that has since been renamed stays beside its former self.
         taken = {sheet.number for sheet in kept}

@@ -36,7 +36,7 @@ def screen(space: Workspace, *, typing: bool = False) -> Screen:
     if outcome and outcome.job.succeeded:
         head, page = (space.page(outcome, part) for part in (HEAD, outcome.part))
         awaited += _running(head, page)
-    changes = {own.number: space.changes(own) for own in space.results(name)}
+    changes = {result.number: space.changes(result) for result in space.results(name)}
     arguments = {
         "notice": (space.notice, space.sources.before is not None),
         "sources": (space.sources.sheets, ROLES),
@@ -53,7 +53,9 @@ def screen(space: Workspace, *, typing: bool = False) -> Screen:
         "parts": (outcome,),
         "part": (outcome, page),
     }
-    regions = {x: with_controls(render(x, *own, file="page.html")) for x, own in arguments.items()}
+    regions = {
+        x: with_controls(render(x, *values, file="page.html")) for x, values in arguments.items()
+    }
     return Screen(regions, awaited)
 
 

@@ -72,7 +72,7 @@ class Workspace:
 
     def set(self, command: str, name: str, text: str) -> None:
         """The reading options are shared by all commands. Nothing else ever changes a setting."""
-        shared = COMMANDS[command].reads_dataset and any(own.name == name for own in READING)
+        shared = COMMANDS[command].reads_dataset and any(option.name == name for option in READING)
         (self.reading if shared else self.settings[command])[name] = text
 
     def typed(self, command: str) -> dict[str, str]:
@@ -80,18 +80,18 @@ class Workspace:
 
     def order(self, command: str) -> Order:
         """What pressing a command's button would ask for now."""
-        own, typed, basis = COMMANDS[command], self.typed(command), None
+        asked, typed, basis = COMMANDS[command], self.typed(command), None
         given = {
-            f.name: text for f in own.all_fields(typed) if (text := typed.get(f.name, "").strip())
+            f.name: text for f in asked.all_fields(typed) if (text := typed.get(f.name, "").strip())
         }
-        if own.on_grammar and (learned := self.shown(LEARN)) and learned.job.succeeded:
+        if asked.on_grammar and (learned := self.shown(LEARN)) and learned.job.succeeded:
             basis = Basis(learned.number, learned.options_of(HEAD).get("run", ""), learned.path)
-        return Order(command, self.sources.used_as(own.roles), given, basis)
+        return Order(command, self.sources.used_as(asked.roles), given, basis)
 
     def run(self, command: str) -> Outcome:
         """Earlier results stay. An attempt that has no result gives way to this one."""
         last, order, number = self.shown(command), self.order(command), next(self._numbers)
-        for attempt in [own for own in self.results(command) if not own.job.succeeded]:
+        for attempt in [result for result in self.results(command) if not result.job.succeeded]:
             self.discard(attempt.number)
         path = self._folder / str(number)
         part = last.part if last and last.part != SAVE else next(iter(COMMANDS[command].parts))
@@ -100,7 +100,7 @@ class Workspace:
         return outcome
 
     def results(self, command: str) -> list[Outcome]:
-        return [own for own in self.outcomes.values() if own.order.command == command]
+        return [result for result in self.outcomes.values() if result.order.command == command]
 
     def outcome(self, number: int) -> Outcome:
         if number not in self.outcomes:
@@ -144,8 +144,8 @@ class Workspace:
             self.sources.sheets, {**self.reading}, deepcopy(self.settings)
         )
         for order in orders:
-            for own in COMMANDS[order.command].all_fields(order.typed):
-                self.set(order.command, own.name, order.typed.get(own.name, ""))
+            for option in COMMANDS[order.command].all_fields(order.typed):
+                self.set(order.command, option.name, order.typed.get(option.name, ""))
         return f"The sources and settings are those of result {number} again."
 
     def undo(self) -> None:
@@ -181,13 +181,15 @@ class Workspace:
         return job
 
     def download(self, number: int, name: str) -> Job:
-        own = self.outcome(number)
-        place = own.order, own.path, own.part, own.options_of(own.part)
+        outcome = self.outcome(number)
+        place = outcome.order, outcome.path, outcome.part, outcome.options_of(outcome.part)
         return self._start(errands.download, *place, name)
 
     def adopted(self, number: int) -> Job:
-        own = self.outcome(number)
-        return self._start(errands.adopted, own.order, own.path, own.options_of(own.part))
+        outcome = self.outcome(number)
+        return self._start(
+            errands.adopted, outcome.order, outcome.path, outcome.options_of(outcome.part)
+        )
 
     def verdict(self, *, begin: bool = True) -> Job | None:
         """The check of the sources as they are now. It is None if there are none to check.

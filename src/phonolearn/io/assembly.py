@@ -35,8 +35,10 @@ def assemble(files: Sequence[Contents], options: ReadOptions, fallback: Theory |
     join_parts(files, options)
     problems = [p for file in files for p in sorted(file.problems, key=lambda p: p.where)]
     whole = _theory(files, options, fallback)
-    own = {name: name for name in whole.constraints}
-    full = own | {short: name for file in files for short, name in file.short_names.items()} | own
+    # Each constraint by its full and its short name. A full name is never taken for a short one.
+    names = {name: name for name in whole.constraints}
+    short = {key: name for file in files for key, name in file.short_names.items()}
+    full = names | short | names
     borrowed = whole is fallback  # and so narrowed when its own files were read
     weighed = isinstance(whole, Metrical) and not borrowed
     if isinstance(whole, Metrical) and weighed and options.weight is not None:

@@ -153,7 +153,7 @@ class CandidateList:
 
     def _split(self, overt: Sequence[str], structure: Sequence[str]) -> None:
         self.overt = list(overt)
-        self.hidden = [label or own for label, own in zip(self.hidden, structure, strict=True)]
+        self.hidden = [label or parse for label, parse in zip(self.hidden, structure, strict=True)]
 
     def _by_input(self) -> dict[str, list[Block]]:
         blocks: dict[str, list[Block]] = {}

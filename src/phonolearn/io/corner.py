@@ -60,17 +60,17 @@ def read_corner(source: Source, options: ReadOptions) -> Contents:
     grid: list[list[str]] = [[] for _ in range(rows[-1].line)]
     input, order, captions = "", list[int](), []
     for row, following in zip_longest(rows, rows[1:]):
-        corner, own = next(filter(None, row.cells)), [*_filled(row)][1:]
+        corner, headed = next(filter(None, row.cells)), [*_filled(row)][1:]
         typed = _INPUT.fullmatch(corner)
-        if (_is_heading(row) and {*own} & {*keys}) or (typed and not own):
-            if own and sorted(own) != sorted(keys):
-                odd = ", ".join(f"'{name}'" for name in sorted({*own} ^ {*keys}))
+        if (_is_heading(row) and {*headed} & {*keys}) or (typed and not headed):
+            if headed and sorted(headed) != sorted(keys):
+                odd = ", ".join(f"'{name}'" for name in sorted({*headed} ^ {*keys}))
                 message = f"This tableau and that on line {first.line} differ in the columns {odd}."
                 remedy = "Give every tableau all the constraints, in any order."
                 raise error("bad-heading", message, remedy, source.at(row.line))
-            order = [_filled(row)[key] for key in keys] if own else order
+            order = [_filled(row)[key] for key in keys] if headed else order
             input = typed[1] or typed[2] if typed else corner
-        elif not (own or ANY_MARK.search(corner)) and (not following or _is_heading(following)):
+        elif not (headed or ANY_MARK.search(corner)) and (not following or _is_heading(following)):
             message = f"'{corner}' was taken as a caption."
             remedy = "If it is a candidate, write 0 for its violations."
             captions.append(Problem("title", message, remedy, source.at(row.line), "warning"))

@@ -54,9 +54,9 @@ def _has_pointer(rows: list[SourceRow]) -> bool:
 
 def _read_second_row(headings: Headings, row: SourceRow) -> None:
     """Under the names may stand short names or weights; or the names stand under their groups."""
-    cells, own = headings.cells, set(headings.roles.values())
-    lower = {n: _name(cell) for n, cell in enumerate(row.cells) if cell and n not in own}
-    labels = ((_cell(row, n), cells[n]) for n in own)
+    cells, taken = headings.cells, set(headings.roles.values())
+    lower = {n: _name(cell) for n, cell in enumerate(row.cells) if cell and n not in taken}
+    labels = ((_cell(row, n), cells[n]) for n in taken)
     if not lower or not all(label in ("", above) or has_role(label) for label, above in labels):
         return
     headings.last_line = row.line

@@ -45,8 +45,8 @@ def read_lexicon_table(source: Source, options: ReadOptions) -> Contents:
     listed: dict[str, tuple[int, list[str]]] = {}
     name = ""
     for line, cells in source.below(heading, columns):
-        own, form = (cells[column] for column in columns)
-        name = own or name  # as in tableaux, a blank continues the entry above
+        stated, form = (cells[column] for column in columns)
+        name = stated or name  # as in tableaux, a blank continues the entry above
         if any(cells[len(names) :]) or form.count("{") != form.count("}"):
             message = "This row has more cells than there are headings, or a brace left open."
             contents.report("bad-lexicon", message, 'Quote a form with commas: "kæ{t,d}".', line)

@@ -51,8 +51,8 @@ def open_table(table: Any, sheet: str | None = None) -> tuple[Source, list[Probl
     if not sheets.is_workbook(source):
         _refuse_sheet(sheet, source.at())
         return source, []
-    filled = [own for own in sheets.sheets(source, sheet) if own.head] or [Source(source.name)]
-    chosen = next((own for own in filled if _heading(own)), filled[0])
+    filled = [page for page in sheets.sheets(source, sheet) if page.head] or [Source(source.name)]
+    chosen = next((page for page in filled if _heading(page)), filled[0])
     message, remedy = "Only this sheet was read.", "Save any other as a file of its own."
     others = Problem("other-sheets", message, remedy, chosen.at(), "warning")
     return chosen, ([others] if len(filled) > 1 else [])
@@ -90,7 +90,7 @@ def read_words(table: Any, *, rated: bool, sheet: str | None = None) -> WordList
             ratings.setdefault(cells[form], []).append(found)
         words.append(Word(cells[form], 1.0 if rated else found, source.at(line)))
     contents.problems += source.doubts()
-    means = {form: fmean(own) for form, own in ratings.items()}
+    means = {form: fmean(values) for form, values in ratings.items()}
     return _finished(source.name, words, means, contents.problems, rated)
 
 

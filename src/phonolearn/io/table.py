@@ -168,10 +168,10 @@ def _weigh(columns: Columns, contents: Contents) -> None:
     """In GLaPL the frequencies of a tableau share out its weight, which its first row gives."""
     weights: dict[str, float] = {}
     input = ""
-    for own, weight, line in zip(
+    for stated, weight, line in zip(
         columns.forms["input"], columns.tableau_weights, columns.lines, strict=True
     ):
-        input = own or input
+        input = stated or input
         if not isnan(weight) and weights.setdefault(input, weight) != weight:
             message = (
                 f"{slashed(input)} has the weight {weight:g} here, but {weights[input]:g} above."
@@ -192,9 +192,9 @@ def _weigh(columns: Columns, contents: Contents) -> None:
 def _refuse_steps(tableaux: Tableaux) -> None:
     """hgR's serial tableaux are single steps: their outputs are inputs that lead further."""
     outputs = {name: {*tableaux.overt[tableaux.rows(t)]} for t, name in enumerate(tableaux.names)}
-    if not all(name in own and own <= outputs.keys() for name, own in outputs.items()):
+    if not all(name in reached and reached <= outputs.keys() for name, reached in outputs.items()):
         return
-    if any(not outputs[form] <= own for own in outputs.values() for form in own):
+    if any(not outputs[form] <= reached for reached in outputs.values() for form in reached):
         message = (
             "These look like the steps of hgR's serial MaxEnt: nothing is heard, and each output "
             "is an input that leads further. Listed tableaux are only read as parallel."

@@ -125,8 +125,8 @@ def _built_in(written: Mapping[str, Any], find: Finder) -> Theory:
 
 def _metrical(written: Mapping[str, Any], find: Finder) -> Metrical:
     """`constraints` is a table of the user's own, or a list like `standard`."""
-    own = written["constraints"] if isinstance(written.get("constraints"), Mapping) else {}
-    lists = [key for key in ("standard", "constraints") if written.get(key, own) is not own]
+    defined = written["constraints"] if isinstance(written.get("constraints"), Mapping) else {}
+    lists = [key for key in ("standard", "constraints") if written.get(key, defined) is not defined]
     chosen = [] if lists else list(CONSTRAINTS)
     for key in lists:
         with entry(find, key):
@@ -136,7 +136,7 @@ def _metrical(written: Mapping[str, Any], find: Finder) -> Metrical:
         return find(lists[-1]) if lists and keys[0] == "standard" else find(*keys)
 
     options = {key: written[key] for key in ("weight", "stress") if key in written}
-    return Metrical([*chosen, *own], own=own, find=place, **options)
+    return Metrical([*chosen, *defined], own=defined, find=place, **options)
 
 
 def read_theory_file(source: Source, options: ReadOptions) -> Contents:

@@ -33,10 +33,10 @@ def _headings(source: Source) -> tuple[SourceRow, list[int], dict[str, int]] | N
     for row in source.head:
         names = [plain(cell).removesuffix("s") for cell in row.cells]
         if "input" in names and "output" in names:
-            own = {name: names.index(name) for name in _OWN if name in names}
-            taken = {*own.values(), *remarks(row.cells, before=own["input"])}
+            roles = {name: names.index(name) for name in _OWN if name in names}
+            taken = {*roles.values(), *remarks(row.cells, before=roles["input"])}
             others = [n for n, cell in enumerate(row.cells) if cell and n not in taken]
-            return (row, others, own) if others and max(others) < min(own.values()) else None
+            return (row, others, roles) if others and max(others) < min(roles.values()) else None
     return None
 
 
@@ -44,13 +44,13 @@ def is_theory_table(source: Source) -> bool:
     """A list of words may have such headings too, but gives no input several settings."""
     if not (headings := _headings(source)):
         return False
-    heading, parameters, own = headings
+    heading, parameters, roles = headings
     if all(is_reserved(heading.cells[column]) for column in parameters):
         return False
     first: dict[str, list[str]] = {}
     input = ""
     for _, cells in source.below(heading, used=()):
-        input, setting = cells[own["input"]] or input, [cells[column] for column in parameters]
+        input, setting = cells[roles["input"]] or input, [cells[column] for column in parameters]
         if ANY in setting or first.setdefault(input, setting) != setting:
             return True
     return False
@@ -60,24 +60,24 @@ def _entries(
     source: Source,
     heading: SourceRow,
     parameters: list[int],
-    own: dict[str, int],
+    roles: dict[str, int],
     contents: Contents,
 ) -> Iterator[_Entry]:
     input, width = "", len(heading.cells)
-    for line, cells in source.below(heading, {*parameters, *own.values()}):
+    for line, cells in source.below(heading, {*parameters, *roles.values()}):
         if extra := next(filter(None, cells[width:]), ""):
             remedy = "Put quotes around a cell that holds the separator."
             contents.report(
                 "extra-cell", f"'{extra}' stands beyond the last heading.", remedy, line
             )
-        input = cells[own["input"]] = cells[own["input"]] or input
+        input = cells[roles["input"]] = cells[roles["input"]] or input
         if blank := [
-            heading.cells[n] for n in (*parameters, own["input"], own["output"]) if not cells[n]
+            heading.cells[n] for n in (*parameters, roles["input"], roles["output"]) if not cells[n]
         ]:
             remedy = f"Fill it in. For a parameter, {ANY} stands for every value."
             contents.report("blank-form", f"This row has no '{blank[0]}'.", remedy, line)
             continue
-        form = cells[own["hidden"]] if "hidden" in own else "", cells[own["output"]]
+        form = cells[roles["hidden"]] if "hidden" in roles else "", cells[roles["output"]]
         yield _Entry(line, [cells[n] for n in parameters], input, form)
 
 

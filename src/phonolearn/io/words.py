@@ -29,10 +29,10 @@ class WordGatherer:
     def gathered(self, theory: Theory, *, borrowed: bool) -> tuple[Theory, list[Observation]]:
         """The words of all files, and the theory with a lexicon if they call for one."""
         files = [file for file in self.files if file.observations or file.by_morpheme]
-        if len(files) > 1 and (own := [file for file in files if file.theory]):
+        if len(files) > 1 and (with_theory := [file for file in files if file.theory]):
             message = "This has frequencies of its own, and another file has words too."
             remedy = "Clear these frequencies, or give the other file with --test."
-            raise error("two-datasets", message, remedy, Location(own[0].file))
+            raise error("two-datasets", message, remedy, Location(with_theory[0].file))
         if len(files) > 1:
             message = f"The words of {' and '.join(file.file for file in files)} were pooled."
             remedy = "To hold a file out, give it with --test."

@@ -99,14 +99,14 @@ def candidate_rows(
     labels = [prior_labels(cells) for _, cells in rows]
     has_priors, lines, begun = len(set().union(*labels)) == 2, [], False
     for n, (line, cells) in enumerate(rows):
-        own, in_priors = [cell.strip() for cell in cells[:width]], has_priors and labels[n]
+        stripped, in_priors = [cell.strip() for cell in cells[:width]], has_priors and labels[n]
         if in_priors and begun:
             lines += [line for line, cells in rows[n:] if any(cells)]
             break
-        input, overt = own[roles["input"]], own[roles["overt"]]
-        formless = not any(own[column] for column in roles.values())
-        if in_priors or formless or (is_labelled(own) and not (overt and (input or begun))):
-            if any(own):
+        input, overt = stripped[roles["input"]], stripped[roles["overt"]]
+        formless = not any(stripped[column] for column in roles.values())
+        if in_priors or formless or (is_labelled(stripped) and not (overt and (input or begun))):
+            if any(stripped):
                 lines.append(line)
             continue
         begun = True

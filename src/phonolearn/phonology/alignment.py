@@ -15,7 +15,7 @@ B = TypeVar("B")
 
 def distance(inventory: Inventory, one: str, other: str) -> int:
     """Like sounds go together, and a vowel never with a consonant but for its glide."""
-    one, other = (own.output for own in unchanged([one, other]))
+    one, other = (segment.output for segment in unchanged([one, other]))
     differences = inventory.differences(one, other)
     if "syllabic" in differences and differences[1:]:
         return 2 * GAP + 1
@@ -48,14 +48,14 @@ def aligned(
 def correspondence(inventory: Inventory, input: Form, output: Sequence[str]) -> Form:
     """The candidate that turns an input, with its edges, into some segments with least change."""
 
-    def cost(own: Segment | None, heard: Segment | None) -> float:
-        if own and own.input in SIGNS:
+    def cost(source: Segment | None, heard: Segment | None) -> float:
+        if source and source.input in SIGNS:
             return inf if heard else 0
-        return distance(inventory, own.input, heard.output) if own and heard else GAP
+        return distance(inventory, source.input, heard.output) if source and heard else GAP
 
     found = [input[0]]
-    for own, heard in aligned(input[1:-1], unchanged(output), cost):
-        own = own or Segment(ABSENT, ABSENT, found[-1].morpheme)
-        silent = BOUNDARY if own.input == BOUNDARY else ABSENT
-        found.append(own._replace(output=heard.output if heard else silent))
+    for source, heard in aligned(input[1:-1], unchanged(output), cost):
+        source = source or Segment(ABSENT, ABSENT, found[-1].morpheme)
+        silent = BOUNDARY if source.input == BOUNDARY else ABSENT
+        found.append(source._replace(output=heard.output if heard else silent))
     return (*found, input[-1])

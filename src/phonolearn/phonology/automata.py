@@ -28,9 +28,9 @@ class Automaton:
         self._fitting: dict[Segment, int] = {}
 
     def _position(self, item: Item, *, past: bool | None = None) -> int:
-        own = item._replace(repeat="", braced=False)
-        own = own if past is None else own._replace(terms=(), morphemes=None)
-        self._positions[own, past] |= (position := 1 << len(self._follow))
+        plain = item._replace(repeat="", braced=False)
+        plain = plain if past is None else plain._replace(terms=(), morphemes=None)
+        self._positions[plain, past] |= (position := 1 << len(self._follow))
         self._follow.append(0)
         return position
 
@@ -50,14 +50,14 @@ class Automaton:
             first = last = self._position(items[-1], past=True)
             self._link(last, last)
         for n, item in reversed([*enumerate(items)]):
-            begins = own = self._position(item)
+            begins = position = self._position(item)
             if n or item.repeat or not anchored:
                 after_boundary = n > 0 and items[n - 1].names == (BOUNDARY,)
                 begins |= (skip := self._position(item, past=not after_boundary))
                 self._link(skip, begins)
                 unseen = skip * (anchored and not n)
-            self._link(own, first | begins * (item.repeat == "*"))
-            last |= own * optional
+            self._link(position, first | begins * (item.repeat == "*"))
+            last |= position * optional
             first, optional = begins | first * bool(item.repeat), optional and bool(item.repeat)
         entries, exits = (last, first) if self._backwards else (first, last)
         self._entries |= entries

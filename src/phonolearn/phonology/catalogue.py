@@ -36,8 +36,8 @@ def _entries() -> dict[str, list[tuple[list[str], Mapping[str, Any]]]]:
             for name in (title, *entry.get("also", ())):
                 head, arguments, _ = _parts(name)
                 entries.setdefault(_folded(head), []).append((arguments, entry))
-    for own in entries.values():
-        own.sort(key=lambda pair: sum(x.startswith("$") for x in pair[0]))
+    for of_name in entries.values():
+        of_name.sort(key=lambda pair: sum(x.startswith("$") for x in pair[0]))
     return entries
 
 
@@ -76,7 +76,7 @@ def says(name: str, inventory: Inventory) -> str:
     if "says" not in entry or entry["says"].startswith("the same"):
         return " ".join(_filled(texts(entry.get("copy") or entry["markedness"]), given))
     words = {k: x if k == "F" or x.isalpha() else f"[{x}]" for k, x in given.items()}
-    plain = re.sub(r"\b([FXT])s?\b", lambda own: words[own[1]], entry["says"].split(";")[0])
+    plain = re.sub(r"\b([FXT])s?\b", lambda slot: words[slot[1]], entry["says"].split(";")[0])
     return ", ".join(
         [plain.split(", apart")[0], *(catalogue()["positions"][x]["says"] for x in positions)]
     )
@@ -108,15 +108,15 @@ def _entry(
         if len(wanted) != len(arguments):
             continue
         given = {}
-        for own, argument in zip(wanted, arguments, strict=True):
-            if own == "$F":
+        for placeholder, argument in zip(wanted, arguments, strict=True):
+            if placeholder == "$F":
                 given["F"] = argument
-            elif own[1:] == "$F" and argument[0].replace("−", "-") == own[0]:
+            elif placeholder[1:] == "$F" and argument[0].replace("−", "-") == placeholder[0]:
                 given["F"] = argument[1:]
-            elif own.startswith("$"):
-                given[own[1:]] = _as_class(argument, inventory)
-            elif own not in (argument, _full(argument)) or (
-                own in PLACE_FEATURES and own in inventory.features
+            elif placeholder.startswith("$"):
+                given[placeholder[1:]] = _as_class(argument, inventory)
+            elif placeholder not in (argument, _full(argument)) or (
+                placeholder in PLACE_FEATURES and placeholder in inventory.features
             ):
                 break
         else:
@@ -131,7 +131,7 @@ def _full(feature: str) -> str:
 
 def _filled(value: Any, given: Mapping[str, str]) -> Any:
     return (
-        [Template(own).substitute(given) for own in value]
+        [Template(pattern).substitute(given) for pattern in value]
         if isinstance(value, list)
         else (Template(value).substitute(given))
     )
@@ -150,14 +150,14 @@ def _in_position(definition: Definition, name: str, position: Mapping[str, Any])
     if definition.type not in FAITHFULNESS:
         message = f"'{name}' gives a position to a constraint that cannot take one."
         raise error("bad-constraint", message, "Positions go with Max, Dep, Ident and their kin.")
-    own = position.get(definition.type, position)
+    limits = position.get(definition.type, position)
     options = dict(definition.options)
-    if "position" in own:
-        options["position"] = [own["position"], *texts(options.get("position", "[]"))]
-    if "context" in own:
+    if "position" in limits:
+        options["position"] = [limits["position"], *texts(options.get("position", "[]"))]
+    if "context" in limits:
         if "context" in options:
             raise error("bad-constraint", f"'{name}' has two contexts.", "Write it out yourself.")
-        options["context"] = own["context"]
+        options["context"] = limits["context"]
     return definition._replace(options=options)
 
 
@@ -198,10 +198,10 @@ def instances(inventory: Inventory, *, stress: bool) -> list[str]:
             ranges = [fillers[x][: 2 if n else None] for n, x in enumerate(slots)]
             if re.search(r"[+-]\$F", name):
                 ranges = [[x for x in features if x in binary]]
-            for own in product(*ranges):
-                given = {slot[1]: x for slot, x in zip(slots, own, strict=True)}
+            for filled in product(*ranges):
+                given = {slot[1]: x for slot, x in zip(slots, filled, strict=True)}
                 names.append((len(slots), Template(name).substitute(given)))
     for position in ("root", "affix", "onset", "initial", *(["stressed"] if stress else [])):
         names += [(1, f"{head}-{position}") for head in ("Max", "Dep", "Ident")]
         names += [(2, f"Ident-{position}({x})") for x in features]
-    return [*dict.fromkeys(name for _, name in sorted(names, key=lambda own: own[0]))]
+    return [*dict.fromkeys(name for _, name in sorted(names, key=lambda sized: sized[0]))]

@@ -57,7 +57,7 @@ class Ident(NamedTuple):
             return 0
         if self.feature == EVERY_FEATURE:  # two segments may differ in ways that no feature tells
             return min(len(self.inventory.differences(source, target)) or 1, MOST_FEATURES)
-        values = {self.inventory.value(self.feature, own) for own in (source, target)}
+        values = {self.inventory.value(self.feature, segment) for segment in (source, target)}
         return len(values - {None}) > 1
 
 
@@ -123,18 +123,24 @@ class Definition(NamedTuple):
         if len(types) != 1:
             remedy = f"Give exactly one of: {', '.join(TYPES)}."
             raise error("bad-constraint", f"This has {len(types)} types.", remedy)
-        own = cls(types[0], entry[types[0]], {})
-        if own.type == "copy":
-            own = named(text(own.value))
-        elif own.type == "conjunction":
-            own = own._replace(value=_conjuncts([*map(named, texts(own.value))]))
-        if own.type == "markedness" and any("/" in pattern for pattern in texts(own.value)):
-            own = own._replace(type="two_level")
+        definition = cls(types[0], entry[types[0]], {})
+        if definition.type == "copy":
+            definition = named(text(definition.value))
+        elif definition.type == "conjunction":
+            definition = definition._replace(
+                value=_conjuncts([*map(named, texts(definition.value))])
+            )
+        if definition.type == "markedness" and any(
+            "/" in pattern for pattern in texts(definition.value)
+        ):
+            definition = definition._replace(type="two_level")
         options = {key: value for key, value in entry.items() if key in OPTIONS}
         for key in options:
-            if own.type not in OPTIONS[key] or (key == "morphemes" and not names(options[key])):
+            if definition.type not in OPTIONS[key] or (
+                key == "morphemes" and not names(options[key])
+            ):
                 raise _misplaced(key)
-        return own._replace(options={**own.options, **options})
+        return definition._replace(options={**definition.options, **options})
 
     @property
     def morphemes(self) -> tuple[str, ...]:

@@ -58,17 +58,17 @@ EDGE_FORM, BOUNDARY_FORM = (Segment(EDGE, EDGE),), (Segment(BOUNDARY, BOUNDARY),
 def unchanged(segments: Iterable[str], morpheme: int = 0) -> Form:
     """A segment may begin with a stress mark."""
     accents = ((STRESS_MARKS.index(s[0]) if s[0] in STRESS_MARKS else 0, s) for s in segments)
-    return tuple([Segment(own := s[bool(n) :], own, morpheme, n) for n, s in accents])
+    return tuple([Segment(sound := s[bool(n) :], sound, morpheme, n) for n, s in accents])
 
 
 def settled(candidate: Form) -> Form:
     """A candidate as the input to the next step, which keeps its stress but no other prosody."""
     return tuple(
         [
-            own
-            if own.output == own.input and not own.prosody
-            else Segment(own.output, own.output, own.morpheme, own.stress)
-            for own in candidate
-            if own.output != ABSENT
+            segment
+            if segment.output == segment.input and not segment.prosody
+            else Segment(segment.output, segment.output, segment.morpheme, segment.stress)
+            for segment in candidate
+            if segment.output != ABSENT
         ]
     )

@@ -132,15 +132,16 @@ def segment_pattern() -> str:
 
 def as_typed(text: str, model: str) -> str:
     """With the ASCII stand-ins that the `model` uses throughout."""
-    for own, standard in ASCII.items():
-        text = text.replace(standard, own) if own in model and standard not in model else text
+    for stand_in, standard in ASCII.items():
+        if stand_in in model and standard not in model:
+            text = text.replace(standard, stand_in)
     return text
 
 
 def advice(symbol: str) -> str:
     """What to write for a symbol that is not IPA, if that can be guessed."""
-    if own := _OTHER_ALPHABETS.get(normalize("NFC", symbol)):
-        return f"In the IPA, write {own}."
+    if meant := _OTHER_ALPHABETS.get(normalize("NFC", symbol)):
+        return f"In the IPA, write {meant}."
     return "The IPA has no capitals." if symbol.isupper() and features(symbol.lower()) else ""
 
 

@@ -55,7 +55,7 @@ class Lister:
             states, longer = {row[2] for row in rows}, []
             for option in site.options:
                 stretch, change = (*fixed, option), option.change
-                form = tuple([own.segment for own in reversed(stretch) if own.segment])
+                form = tuple([option.segment for option in reversed(stretch) if option.segment])
                 read = {state: self._read(state, stretch) for state in states}
                 for changes, where, state, marks, rest in rows:
                     state, more = read[state]
@@ -77,7 +77,7 @@ class Lister:
             rivals, marks = kept[*row[:3], *map(_OUTPUT, row[4])], row[3] | tops
             if all(marks - rival[3] & tops != tops for rival in rivals):
                 rivals.append(row)
-        return [row for own in kept.values() for row in own]
+        return [row for rows in kept.values() for row in rows]
 
     def _read(self, state: int, options: Sequence[Option]) -> tuple[int, int]:
         """The state after some options from right to left, and their marks side by side."""
@@ -99,7 +99,7 @@ class Lister:
 
     def _unpacked(self, counts: Sequence[int]) -> Ints:
         size = len(self._transducer.columns)
-        packed = b"".join([own.to_bytes(_COUNT.itemsize * size, "little") for own in counts])
+        packed = b"".join([count.to_bytes(_COUNT.itemsize * size, "little") for count in counts])
         return np.frombuffer(packed, _COUNT).reshape(len(counts), size).astype(np.int64)
 
     def parses(self, candidates: Sequence[Form]) -> tuple[list[Form], Ints, int]:
@@ -108,10 +108,12 @@ class Lister:
         for candidate in candidates:
             holding = transducer.holding(candidate)[::-1]
             parses = zip(map(transducer.parser.parses, candidate[::-1]), holding, strict=True)
-            options = ([Option(x, transducer.unfaithful(x, n)) for x in own] for own, n in parses)
-            found.append(self.candidates([Site(tuple(own)) for own in options]))
+            options = (
+                [Option(x, transducer.unfaithful(x, n)) for x in parsed] for parsed, n in parses
+            )
+            found.append(self.candidates([Site(tuple(choices)) for choices in options]))
         forms, marks, _ = zip(*found, strict=True)
-        return [form for own in forms for form in own], np.concatenate(marks), len(forms[0])
+        return [form for some in forms for form in some], np.concatenate(marks), len(forms[0])
 
     def fewest_marks(self, form: Form, *, stressed: bool) -> Ints:
         """Each constraint's least marks for a form, over its parses; if `stressed`, as it is."""
@@ -121,11 +123,11 @@ class Lister:
         fewest = {START: self._unpacked([0])[0]}
         for segment in reversed(form):
             before, fewest = fewest, {}
-            for own in transducer.parser.parses(segment):
+            for parsed in transducer.parser.parses(segment):
                 for state, so_far in (
-                    before.items() if own.stress == own.accent or not stressed else ()
+                    before.items() if parsed.stress == parsed.accent or not stressed else ()
                 ):
-                    state, marks = self._read(state, [Option(own)])
+                    state, marks = self._read(state, [Option(parsed)])
                     if state != DEAD:
                         total = so_far + self._unpacked([marks])[0] if marks else so_far
                         fewest[state] = np.minimum(fewest.get(state, total), total)

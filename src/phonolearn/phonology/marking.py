@@ -18,6 +18,7 @@ from phonolearn.phonology.forms import BOUNDARY, Segment
 from phonolearn.phonology.patterns import Notation
 
 _PAIRS_AT_A_PLACE = 511  # more than a word has segments, even with insertions
+_FIRST, _SECOND, _BOTH = 1, 2, 3  # which parts of a conjunction have been violated
 
 
 class Memory(NamedTuple):
@@ -33,7 +34,8 @@ class Marker:
 
     def __init__(self, notation: Notation, constraints: Sequence[Counted], *, fusion: bool) -> None:
         self._notation, self._patterns = notation, Automaton(notation, backwards=True)
-        parts = [part for own in constraints if isinstance(own, Conjunction) for part in own.parts]
+        conjunctions = [each for each in constraints if isinstance(each, Conjunction)]
+        parts = [part for conjunction in conjunctions for part in conjunction.parts]
         self.columns: list[int] = []
         """The bits of each constraint, and after those, of the parts of the conjunctions."""
         self.faithfulness: list[tuple[int, Faithfulness]] = []
@@ -43,17 +45,19 @@ class Marker:
         self._alignments: list[tuple[int, Alignment]] = []
         mark = 1
         for constraint in (*constraints, *parts):
-            most = self._add(constraint, mark) * (1 + fusion * isinstance(constraint, Faithfulness))
+            most = self._add(constraint, mark)
+            if fusion and isinstance(constraint, Faithfulness):
+                most *= 2
             self.columns.append(mark * (2 ** most.bit_length() - 1))
             mark <<= most.bit_length()
         of_parts = iter(self.columns[len(constraints) :])
         self._conjunctions = [
-            (column, own.domain, [next(of_parts) for _ in own.parts])
-            for column, own in zip(self.columns, constraints, strict=False)
-            if isinstance(own, Conjunction)
+            (column, constraint.domain, [next(of_parts) for _ in constraint.parts])
+            for column, constraint in zip(self.columns, constraints, strict=False)
+            if isinstance(constraint, Conjunction)
         ]
         self.conjoined = sum(self.columns[len(constraints) :])
-        self._later = list(dict.fromkeys(own.later for _, own in self._alignments))
+        self._later = list(dict.fromkeys(alignment.later for _, alignment in self._alignments))
         self.start = Memory(0, (0,) * len(self._later), (0,) * len(self._conjunctions))
         self._kinds: dict[Segment, tuple[int, tuple[bool, ...], tuple[bool, ...], set[str]]] = {}
 
@@ -87,7 +91,7 @@ class Marker:
             begins |= {"syllable"} if segment.prosody and segment.prosody.first else set()
             known = self._kinds[segment] = (
                 self._patterns.fitting(segment),
-                tuple(matches(own.earlier, segment) for _, own in self._alignments),
+                tuple(matches(alignment.earlier, segment) for _, alignment in self._alignments),
                 tuple(matches(item, segment) for item in self._later),
                 begins if self._conjunctions else set(),
             )
@@ -105,14 +109,17 @@ class Marker:
         if not (later or violated):
             return Memory(patterns), marks
         _, is_earlier, is_later, begins = self._seen(segment)
-        for (mark, own), counts in zip(self._alignments, is_earlier, strict=True):
-            marks += counts * mark * min(later[self._later.index(own.later)], _PAIRS_AT_A_PLACE)
+        for (mark, alignment), counts in zip(self._alignments, is_earlier, strict=True):
+            if counts:
+                marks += mark * min(later[self._later.index(alignment.later)], _PAIRS_AT_A_PLACE)
         so_far = []
         for (mark, domain, parts), before in zip(self._conjunctions, violated, strict=True):
-            # Two bits: one for each part or, for a part conjoined with itself, for each mark.
             found = [(marks & part) // (part & -part) for part in parts]
-            now = before | bool(found[0]) | 2 * bool(found[-1] > (len(parts) == 1 and not before))
-            marks += mark * (now == 3 != before)
-            so_far.append(now * (domain not in begins))
+            # For a part that is conjoined with itself, the first mark does not count as both.
+            spent = 1 if len(parts) == 1 and not before else 0
+            now = before | (_FIRST if found[0] else 0) | (_SECOND if found[-1] > spent else 0)
+            if now == _BOTH and before != _BOTH:
+                marks += mark
+            so_far.append(0 if domain in begins else now)
         later = tuple(map(sum, zip(later, is_later, strict=True)))
         return Memory(patterns, later, tuple(so_far)), marks

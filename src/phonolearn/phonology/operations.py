@@ -70,11 +70,12 @@ class Rule:
         """The one of `targets` that is otherwise like `segment`, if there is one."""
         assert self._target
         inventory, named = self._notation.inventory, {v.feature for v in self._target.values}
-        own = inventory.closed and named <= inventory.features.keys()
-        free = named if own else {*named, *(f for n in named for f in ipa.FOLLOWING.get(n, ()))}
-        differing = {t: {*inventory.differences(segment, t, own=own)} for t in targets}
+        user_defined = inventory.closed and named <= inventory.features.keys()
+        following = () if user_defined else (f for n in named for f in ipa.FOLLOWING.get(n, ()))
+        free = {*named, *following}
+        differing = {t: {*inventory.differences(segment, t, own=user_defined)} for t in targets}
         alike = [t for t in targets if differing[t] <= free]
-        if own and len(alike) > 1:
+        if user_defined and len(alike) > 1:
             message = f"The features do not say whether {segment} becomes {' or '.join(alike)}."
             remedy = "Add a feature that tells them apart, or pair segments off: {b,d} -> {p,t}."
             raise error("bad-operation", message, remedy)
@@ -132,7 +133,7 @@ def read_rule(rule: str, notation: Notation, *, minimal: bool) -> list[Rule]:
     rules = [made(sources, targets[0], after)]
     if both and targets[0]:
         rules.append(made([targets[0]], sources[0], parts[0]))
-    if sum(own.is_idle() for own in rules) == len(rules) and notation.strict:
+    if sum(rule.is_idle() for rule in rules) == len(rules) and notation.strict:
         raise bad_pattern(rule, "changes no segment into another")
     return rules
 

@@ -82,10 +82,10 @@ class Notation:
         self.strict = inventory.closed
         """Whether a pattern or rule that no segment fits is an error."""
         # A name that the user declared wins over a sign of the notation.
-        own = longest_first([*inventory.classes, *(inventory.segments * inventory.closed)])
+        known = longest_first([*inventory.classes, *(inventory.segments * inventory.closed)])
         bundle = r"\[[^\[\]]*\]"
         self._token = re.compile(
-            rf"(?P<name>{own}|{inventory.pattern})|(?P<bundle>{bundle})|\{{(?P<choice>[^{{}}]*)\}}"
+            rf"(?P<name>{known}|{inventory.pattern})|(?P<bundle>{bundle})|\{{(?P<choice>[^{{}}]*)\}}"
             rf"|(?P<syllable>{SYLLABLE}(?:{bundle})?)|(?P<sign>\S)"
         )
         self._choice = re.compile(rf"{SYLLABLE}?{bundle}|[^\s,]+")
@@ -252,17 +252,16 @@ class Notation:
     def _holds(self, condition: Value, name: str, place: Segment | None) -> bool:
         feature, relation, value = condition
         if not self.of_place(feature):
-            own = self.inventory.value(feature, name)
+            actual = self.inventory.value(feature, name)
         elif place is None:
             return True
         elif feature in MORPHOLOGICAL:
-            own = "-+"[(place.morpheme in self.affixes) == (feature == "affix")]
+            actual = _spelled((place.morpheme in self.affixes) == (feature == "affix"))
         else:
-            found = PLACE_FEATURES[feature].value(place, place.prosody or Prosody())
-            own = "-+"[found] if isinstance(found, bool) else None if found is None else str(found)
-        if own is None or relation not in _ORDER:
-            return own is not None and (own == value) == (relation == "=")
-        return _ORDER[relation](int(own), int(value))
+            actual = _spelled(PLACE_FEATURES[feature].value(place, place.prosody or Prosody()))
+        if actual is None or relation not in _ORDER:
+            return actual is not None and (actual == value) == (relation == "=")
+        return _ORDER[relation](int(actual), int(value))
 
     def matches(self, item: Item, segment: Segment) -> bool:
         name = segment.input if item.underlying else segment.output
@@ -300,7 +299,9 @@ def _both(one: Term, other: Term) -> Term:
 
 def _bound(item: Item, bound: Mapping[str, str]) -> Item:
     terms = (
-        Term(names, tuple(own._replace(value=bound.get(own.value, own.value)) for own in values))
+        Term(
+            names, tuple(term._replace(value=bound.get(term.value, term.value)) for term in values)
+        )
         for names, values in item.terms
     )
     return item._replace(terms=tuple(terms)) if bound else item
@@ -317,3 +318,10 @@ def matchable(items: Sequence[Item]) -> list[Item]:
 def bad_pattern(pattern: str, fault: str) -> InputError:
     remedy = "Items are segments, classes, [+feature], {a,b}, # and +; (X) is optional, X* repeats."
     return error("bad-pattern", f"'{pattern}' {fault}.", remedy)
+
+
+def _spelled(value: bool | int | None) -> str | None:
+    """A feature's value as a pattern writes it."""
+    if isinstance(value, bool):
+        return "+" if value else "-"
+    return None if value is None else str(value)

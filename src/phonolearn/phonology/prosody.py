@@ -35,27 +35,31 @@ class PlaceFeature(NamedTuple):
 
 
 def _of_syllable(level: str, value: Callable[[Prosody], bool]) -> PlaceFeature:
-    return PlaceFeature(level, lambda _, own: value(own) if own.role == "nucleus" else None)
+    return PlaceFeature(
+        level, lambda _, prosody: value(prosody) if prosody.role == "nucleus" else None
+    )
 
 
 PLACE_FEATURES: Mapping[str, PlaceFeature] = {
-    "onset": PlaceFeature(SYLLABLES, lambda _, own: own.role == "onset"),
-    "nucleus": PlaceFeature(SYLLABLES, lambda _, own: own.role == "nucleus"),
-    "coda": PlaceFeature(SYLLABLES, lambda _, own: own.role == "coda"),
-    "syllable_initial": PlaceFeature(SYLLABLES, lambda _, own: own.first),
-    "moras": PlaceFeature(WEIGHT, lambda _, own: own.moras, tuple("0123")),
-    "heavy": _of_syllable(WEIGHT, lambda own: own.moras > 1),
-    "stress": _of_syllable(STRESS, lambda own: own.stress != UNSTRESSED),
-    "main": _of_syllable(STRESS, lambda own: own.stress == MAIN),
-    "footed": _of_syllable(FEET, lambda own: bool(own.foot)),
-    "foot_initial": _of_syllable(FEET, lambda own: "(" in own.foot),
-    "foot_final": _of_syllable(FEET, lambda own: ")" in own.foot),
-    "main_foot": _of_syllable(FEET, lambda own: own.main_foot),
-    "accent": PlaceFeature("", lambda own, _: own.accent != UNSTRESSED),
-    "lost_accent": PlaceFeature(STRESS, lambda own, _: bool(own.accent) and not own.stress),
-    "inserted": PlaceFeature("", lambda own, _: own.input == ABSENT),
-    "deleted": PlaceFeature("", lambda own, _: own.output == ABSENT),
-    "changed": PlaceFeature("", lambda own, _: own.output != own.input),
+    "onset": PlaceFeature(SYLLABLES, lambda _, prosody: prosody.role == "onset"),
+    "nucleus": PlaceFeature(SYLLABLES, lambda _, prosody: prosody.role == "nucleus"),
+    "coda": PlaceFeature(SYLLABLES, lambda _, prosody: prosody.role == "coda"),
+    "syllable_initial": PlaceFeature(SYLLABLES, lambda _, prosody: prosody.first),
+    "moras": PlaceFeature(WEIGHT, lambda _, prosody: prosody.moras, tuple("0123")),
+    "heavy": _of_syllable(WEIGHT, lambda prosody: prosody.moras > 1),
+    "stress": _of_syllable(STRESS, lambda prosody: prosody.stress != UNSTRESSED),
+    "main": _of_syllable(STRESS, lambda prosody: prosody.stress == MAIN),
+    "footed": _of_syllable(FEET, lambda prosody: bool(prosody.foot)),
+    "foot_initial": _of_syllable(FEET, lambda prosody: "(" in prosody.foot),
+    "foot_final": _of_syllable(FEET, lambda prosody: ")" in prosody.foot),
+    "main_foot": _of_syllable(FEET, lambda prosody: prosody.main_foot),
+    "accent": PlaceFeature("", lambda segment, _: segment.accent != UNSTRESSED),
+    "lost_accent": PlaceFeature(
+        STRESS, lambda segment, _: bool(segment.accent) and not segment.stress
+    ),
+    "inserted": PlaceFeature("", lambda segment, _: segment.input == ABSENT),
+    "deleted": PlaceFeature("", lambda segment, _: segment.output == ABSENT),
+    "changed": PlaceFeature("", lambda segment, _: segment.output != segment.input),
 }
 
 _FEET = (
@@ -70,7 +74,7 @@ class ParserState(NamedTuple):
 
     awaits: str = "edge"  # then "rime" between syllables, or "coda" or "onset" inside one
     moras: int = 0  # of the coda
-    foot: tuple[int, ...] = ()  # the stress and `main_foot` of a syllable that needs a partner
+    foot: tuple[bool, ...] = ()  # of a syllable that needs a partner: stressed, and `main_foot`
     vowel: bool = False
     main: bool = False
     takes: str = ""  # under the fixed rule, what kind of sound a consonant here would precede
@@ -96,8 +100,8 @@ class Parser:
             return [segment]
         firsts = (True, False) if self.syllables else (False,)
         if self._inventory.is_vowel(segment.output):
-            own = 1 + self._long(segment.output)
-            weights = range(own, 1 + (own if self._weight == "vowels" else MOST_MORAS))
+            least = 1 + self._long(segment.output)
+            weights = range(least, 1 + (least if self._weight == "vowels" else MOST_MORAS))
             stresses = range(3) if self.stress else [segment.accent]
             feet = _FEET if self.feet else [("", n, False) for n in stresses]
             ways = product(firsts, weights if self._weight else [0], feet)
@@ -108,22 +112,22 @@ class Parser:
             found += [Prosody("coda", moras=moras) for moras in codas]
         else:
             found = [Prosody()]
-        return [segment._replace(prosody=own) for own in found]
+        return [segment._replace(prosody=prosody) for prosody in found]
 
     def _long(self, segment: str) -> bool:
         return self._inventory.value("long", segment) == "+"
 
     def kind(self, segment: Segment) -> Hashable:
         """The same for segments that `step` treats alike."""
-        if not (own := segment.prosody):
+        if not (prosody := segment.prosody):
             return segment.output == EDGE
         joins = (*(self._joins(segment.output, kind) for kind in ("l", "r", "j")),)
         rule = (self._sound(segment.output), joins) if self._fixed else None
-        return own, bool(self._weight) and self._long(segment.output), rule
+        return prosody, bool(self._weight) and self._long(segment.output), rule
 
     def step(self, state: ParserState, segment: Segment) -> ParserState | None:
         """The state before a segment, or None if no word can end in this way."""
-        if not (own := segment.prosody):
+        if not (prosody := segment.prosody):
             if segment.output != EDGE or not self.active:
                 return state
             if state.awaits == "edge":
@@ -132,35 +136,38 @@ class Parser:
             whole = state.awaits == "rime" or not state.vowel
             headed = state.main or not (self.stress and state.vowel)
             return ParserState() if whole and headed and not state.foot else None
-        if self.syllables and not (state := self._in_syllable(state, segment.output, own)):  # type: ignore[assignment]
-            return None
-        if own.role != "nucleus":
+        if self.syllables:
+            if not (inside := self._in_syllable(state, segment.output, prosody)):
+                return None
+            state = inside
+        if prosody.role != "nucleus":
             return state
-        if own.stress == MAIN and state.main and self.stress:
+        if prosody.stress == MAIN and state.main and self.stress:
             return None
-        if bool(state.foot) != (own.foot == "("):
+        if bool(state.foot) != (prosody.foot == "("):
             return None
-        if state.foot and (bool(state.foot[0]), state.foot[1]) != (not own.stress, own.main_foot):
+        # A foot has one stressed syllable, and both syllables agree on whether it is the main foot.
+        if state.foot and state.foot != (not prosody.stress, prosody.main_foot):
             return None
-        foot = (bool(own.stress), own.main_foot) if own.foot == ")" else ()
-        main = self.stress and (state.main or own.stress == MAIN)
+        foot = (bool(prosody.stress), prosody.main_foot) if prosody.foot == ")" else ()
+        main = self.stress and (state.main or prosody.stress == MAIN)
         return state._replace(foot=foot, vowel=True, main=main)
 
-    def _in_syllable(self, state: ParserState, sound: str, own: Prosody) -> ParserState | None:
-        if (own.role == "onset") != (state.awaits == "onset"):
+    def _in_syllable(self, state: ParserState, sound: str, prosody: Prosody) -> ParserState | None:
+        if (prosody.role == "onset") != (state.awaits == "onset"):
             return None
-        joins = self._fixed and own.role != "nucleus" and self._joins(sound, state.takes)
-        if own.role == "coda":
-            moras = min(state.moras + own.moras, MOST_MORAS - 1)
+        joins = self._fixed and prosody.role != "nucleus" and self._joins(sound, state.takes)
+        if prosody.role == "coda":
+            moras = min(state.moras + prosody.moras, MOST_MORAS - 1)
             return None if joins else state._replace(awaits="coda", moras=moras, takes="")
-        awaits = "rime" if own.first else "onset"
-        if own.role == "nucleus":
+        awaits = "rime" if prosody.first else "onset"
+        if prosody.role == "nucleus":
             moras = min(1 + self._long(sound) + state.moras, MOST_MORAS) if self._weight else 0
-            if own.moras != moras or state.initial:
+            if prosody.moras != moras or state.initial:
                 return None
             return state._replace(awaits=awaits, moras=0, takes="V" if self._fixed else "")
         # A long consonant closes the syllable before it too.
-        closes = own.first and self._weight in ("codas", "free") and self._long(sound)
+        closes = prosody.first and self._weight in ("codas", "free") and self._long(sound)
         takes = self._sound(sound) if state.takes == "V" else ""
         initial = state.initial or (self._fixed and not joins)
         return state._replace(awaits=awaits, moras=int(closes), takes=takes, initial=initial)

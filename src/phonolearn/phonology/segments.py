@@ -64,15 +64,17 @@ class Inventory:
         for key in ("segments", "inventory", "more_segments"):
             with entry(find, key):
                 listed = description.get(key, "")
-                own = [*listed] if isinstance(listed, Mapping) else names(listed) if listed else []
+                declared = (
+                    [*listed] if isinstance(listed, Mapping) else names(listed) if listed else []
+                )
                 if key == "inventory":
-                    self._style += "".join(own)
-                for name in own:
+                    self._style += "".join(declared)
+                for name in declared:
                     self.add(self.typed(name))
                     if key == "more_segments":
                         like = text(listed[name]) if isinstance(listed, Mapping) else name
                         self._given[self.typed(name)] = _described(name, like)
-                if key == "segments" and self.closed and not own:
+                if key == "segments" and self.closed and not declared:
                     raise _miscounted(0)
 
     def add(self, segment: str) -> None:
@@ -148,15 +150,15 @@ class Inventory:
         return name != full and full in self.features
 
     def range(self, feature: str) -> tuple[str, ...]:
-        own = self.features.get(feature)
-        return ipa.FEATURES[feature] if own is None else tuple(dict.fromkeys(own.values()))
+        defined = self.features.get(feature)
+        return ipa.FEATURES[feature] if defined is None else tuple(dict.fromkeys(defined.values()))
 
     def _values(self, segment: str) -> Mapping[str, str]:
         return self._given[segment] if segment in self._given else ipa.features(segment)
 
     def value(self, feature: str, segment: str) -> str | None:
-        if (own := self.features.get(feature)) is not None:
-            return own.get(segment, own.get(""))
+        if (defined := self.features.get(feature)) is not None:
+            return defined.get(segment, defined.get(""))
         if feature == "syllabic":
             vowel = segment in self.classes.get("V", ())
             return "+" if vowel else self._values(segment).get(feature, "-")

@@ -145,9 +145,11 @@ class Spelling:
         joined = {pair for segment in segments for pair in pairwise(segment)}
         last: set[str] = set()
         for slot in split:
-            if any((letter, own[0][0]) in joined for letter in last for own in slot if own):
+            if any(
+                (letter, filler[0][0]) in joined for letter in last for filler in slot if filler
+            ):
                 return None
-            last = {own[-1][-1] for own in slot if own} | (set() if all(slot) else last)
+            last = {filler[-1][-1] for filler in slot if filler} | (set() if all(slot) else last)
         return split
 
     def respelled(self, overt: str) -> str:
@@ -157,7 +159,7 @@ class Spelling:
         if not (marked or (self._parser.stress and self._heard)):
             return normalize("NFC", "".join(typed.split()))
         form, starts = self.divided(typed)
-        vowels = [n for n, own in enumerate(form) if self._inventory.is_vowel(own.output)]
+        vowels = [n for n, segment in enumerate(form) if self._inventory.is_vowel(segment.output)]
         if len(vowels) == 1 and self._parser.stress:  # a monosyllable needs no mark
             form[vowels[0]] = form[vowels[0]]._replace(accent=MAIN)
         return self._written(tuple(form), starts if self._shown.dots else None)
@@ -175,46 +177,51 @@ class Spelling:
     def shows_syllables(self, overt: str) -> bool:
         """Whether a dot or a stress mark stands between every two vowels."""
         form, starts = self.divided(self.bare(overt).replace(BOUNDARY, "").replace(ABSENT, ""))
-        return len(starts) >= sum(self._inventory.is_vowel(own.output) for own in form)
+        return len(starts) >= sum(self._inventory.is_vowel(segment.output) for segment in form)
 
     def spell(self, form: Form) -> str:
         """What is heard of a candidate."""
-        plain = "".join([own.output for own in form]).translate(_SILENT)
+        plain = "".join([segment.output for segment in form]).translate(_SILENT)
         marked = self._heard and (self._parser.stress or any(map(_ACCENT, form)))
         if not (marked or self._shown.dots or (not plain.isascii() and _TONES.search(plain))):
             return normalize("NFC", plain)
-        sounds = tuple([own for own in form if own.output not in SIGNS])
+        sounds = tuple([segment for segment in form if segment.output not in SIGNS])
         return self._written(sounds, self._starts(sounds) if self._shown.dots else None)
 
     def label(self, form: Form) -> str:
         """A candidate with all of its prosody, as in `(ˈpa.ta).ka`; "" if it has none."""
         if not self._parser.active:
             return ""
-        sounds = tuple([own for own in form if own.output not in SIGNS])
+        sounds = tuple([segment for segment in form if segment.output not in SIGNS])
         return self._written(sounds, self._starts(sounds), whole=True)
 
     def _starts(self, sounds: Form) -> list[int]:
         if not self._parser.syllables:
-            return self._parser.starts([own.output for own in sounds])
-        return [n for n, own in enumerate(sounds) if not n or (own.prosody and own.prosody.first)]
+            return self._parser.starts([segment.output for segment in sounds])
+        return [
+            n
+            for n, segment in enumerate(sounds)
+            if not n or (segment.prosody and segment.prosody.first)
+        ]
 
     def _written(self, sounds: Form, starts: Sequence[int] | None, *, whole: bool = False) -> str:
         """Without `starts` there are no dots, and the fixed rule places the other marks."""
-        places = self._parser.starts([own.output for own in sounds]) if starts is None else starts
         syllable, dotted = self._syllable, starts is not None
-        parts = [syllable(sounds[a:b], whole, dotted) for a, b in pairwise([*places, len(sounds)])]
+        if starts is None:
+            starts = self._parser.starts([segment.output for segment in sounds])
+        parts = [syllable(sounds[a:b], whole, dotted) for a, b in pairwise([*starts, len(sounds)])]
         return "".join(parts).removeprefix(DOT * dotted)
 
     def _new_syllable(self, sounds: Form, whole: bool, dotted: bool) -> str:
         """If `whole`, it shows even what is not heard. A stress mark stands for its dot."""
         syllable, mark, foot = "", "", ""
-        for own in sounds:
-            sound = own.output
-            if (whole or own.stress in self._heard) and self._inventory.is_vowel(sound):
-                mark = self._marks[own.stress]
+        for segment in sounds:
+            sound = segment.output
+            if (whole or segment.stress in self._heard) and self._inventory.is_vowel(sound):
+                mark = self._marks[segment.stress]
                 if self._shown.marks == "accents":
                     sound, mark = sound[0] + mark + sound[1:], ""
-            foot += own.prosody.foot if whole and own.prosody else ""
+            foot += segment.prosody.foot if whole and segment.prosody else ""
             syllable += sound
         syllable = _TONES.sub("", syllable) + "".join(_TONES.findall(syllable))
         opens, closes = ("(" if "(" in foot else ""), (")" if ")" in foot else "")
@@ -236,10 +243,12 @@ class Spelling:
             form, starts = self.divided(overt)
         except InputError:
             return overt  # which no candidate spells
-        dotted = self._shown.dots and any(self._inventory.is_vowel(own.output) for own in form)
+        dotted = self._shown.dots and any(
+            self._inventory.is_vowel(segment.output) for segment in form
+        )
         return "".join(
-            (DOT if dotted and n in starts else "") + STRESS_MARKS[own.accent] + own.output
-            for n, own in enumerate(form)
+            (DOT if dotted and n in starts else "") + STRESS_MARKS[segment.accent] + segment.output
+            for n, segment in enumerate(form)
         )
 
     def filler(self, segment: str) -> str:

@@ -45,7 +45,7 @@ class Syllabifier:
     def _divide(self, word: str, by_marks: bool, count: int) -> list[Syllable]:
         typed, is_vowel = self.spelling.bare(word).replace(BOUNDARY, ""), self._inventory.is_vowel
         form, shown = self.spelling.divided(typed)
-        sounds = [own.output for own in form]
+        sounds = [segment.output for segment in form]
         vowels = [n for n, sound in enumerate(sounds) if is_vowel(sound)]
         if not vowels:
             remedy = "Mark a syllabic consonant as in n̩, or leave the word out."
@@ -99,7 +99,7 @@ def _firmness(sounds: Sequence[str], n: int) -> tuple[bool, bool]:
 def written(syllables: Sequence[Syllable], stresses: Sequence[int], *, dots: bool) -> str:
     """With `dots` there is one between all syllables, and otherwise only where it must be."""
     parts = (
-        (STRESS_MARKS[stress] or (DOT if n > 0 and (dots or own.dot) else "")) + own.text
-        for n, (own, stress) in enumerate(zip(syllables, stresses, strict=True))
+        (STRESS_MARKS[stress] or (DOT if n > 0 and (dots or syllable.dot) else "")) + syllable.text
+        for n, (syllable, stress) in enumerate(zip(syllables, stresses, strict=True))
     )
     return "".join(parts)

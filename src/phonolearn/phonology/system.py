@@ -73,7 +73,7 @@ class System:
         self.lister = Lister(self.transducer)
 
     def _rules(self, rules: Sequence[str]) -> list[Rule]:
-        return [own for rule in rules for own in read_rule(rule, self.notation, minimal=True)]
+        return [read for rule in rules for read in read_rule(rule, self.notation, minimal=True)]
 
     def _read_operations(self) -> None:
         description, notation = self._description, self.notation
@@ -170,7 +170,7 @@ class System:
                 for c in counted.values()
                 for p in (c.parts if isinstance(c, Conjunction) else [c])
             )
-            kinds = {r.kind for own in parts if isinstance(own, Faithfulness) for r in own.rules}
+            kinds = {r.kind for part in parts if isinstance(part, Faithfulness) for r in part.rules}
             for kind in sorted(kinds - {CHANGE}):
                 self.operations += self._rules(standard_operations(kind))
 
@@ -208,15 +208,15 @@ class System:
             with entry(self._find, "candidates", input):
                 if self.operations:
                     raise error("bad-value", "GEN has operations too.", "Keep one of the two.")
-                own = self.spelling.split(input)
-                listed = self.listed[tuple(own)] = []
+                faithful = self.spelling.split(input)
+                listed = self.listed[tuple(faithful)] = []
                 for form in dict.fromkeys([input, *check.names(forms)]):
                     listed.append(self.spelling.split(form, signs=ABSENT))
-                    if len(listed[-1]) != len(own):
+                    if len(listed[-1]) != len(faithful):
                         message = f"'{form}' does not have one segment for each of the input's."
                         raise error("bad-value", message, f"Write {ABSENT} for a deleted one.")
                     self.inventory.listed(x for x in listed[-1] if x != ABSENT)
-                    changes |= dict.fromkeys(zip(own, listed[-1], strict=True))
+                    changes |= dict.fromkeys(zip(faithful, listed[-1], strict=True))
         for source, target in changes:
             self.rules.append(Rule(self.notation, [_just(source)], _just(target)))
 

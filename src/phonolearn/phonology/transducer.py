@@ -40,7 +40,9 @@ class Site:
     def __init__(self, options: tuple[Option, ...]) -> None:
         self.options = options
         self.changes = sum(option.change for option in options)
-        self.sounds = len({own and own.output for own, *_, leaves in options if leaves == FREE})
+        self.sounds = len(
+            {segment and segment.output for segment, *_, leaves in options if leaves == FREE}
+        )
         """How many options there are if prosody is left aside."""
 
 
@@ -90,10 +92,10 @@ class Transducer:
         self._rules = [(r, self._context(r.context)) for r in rules if r.kind == CHANGE]
         self._pairs = [(r, self._context(r.context)) for r in rules if r.kind != CHANGE]
         self._faithfulness = []
-        for mark, own in self.marker.faithfulness:
-            shared = self._context(own.context)
-            needed = [shared | self._context(rule.context) for rule in own.rules]
-            self._faithfulness.append(_Faithful(mark, own, needed))
+        for mark, constraint in self.marker.faithfulness:
+            shared = self._context(constraint.context)
+            needed = [shared | self._context(rule.context) for rule in constraint.rules]
+            self._faithfulness.append(_Faithful(mark, constraint, needed))
         self.start, self.end = Left(0, self._lefts.always), Right(0, self._rights.always)
         self.independent = not (parser.active or self._pairs)
         """Whether any option at one site goes with any at another."""
@@ -162,27 +164,27 @@ class Transducer:
         sites: list[Site] = []
         right = self.end
         for left in reversed(self.lefts(form)):
-            own, gap, right = self.sites_at(left, right)
-            sites += own, gap
+            site, gap, right = self.sites_at(left, right)
+            sites += site, gap
         return sites
 
     def sites_at(self, left: Left, right: Right) -> tuple[Site, Site, Right]:
         """The sites of a segment and of the gap before it, and what is to the right of that."""
         if (known := self._sites_at.get((left, right))) is None:
             assert left.segment
-            own, further = left.segment, Right(*self._rights.step(right.state, left.segment))
+            segment, further = left.segment, Right(*self._rights.step(right.state, left.segment))
             holds = left.before & right.holds
-            here = self._changed(own, self._outputs(own.input, holds), holds)
+            here = self._changed(segment, self._outputs(segment.input, holds), holds)
             gap = (EMPTY, *self._insertions(left, right, further))
-            if self._pairs and own.input == BOUNDARY:
+            if self._pairs and segment.input == BOUNDARY:
                 here = (here[0]._replace(needs=WHATEVER),)
                 further = further._replace(segment=right.segment, beyond=right.beyond)
-            elif self._pairs and own.input != EDGE:
+            elif self._pairs and segment.input != EDGE:
                 together, owed = self._together(left, right)
                 here, gap = (*here, *together), (*gap, *owed)
-                if any(self._notation.admits(r.sources[1], own.input) for r, _ in self._pairs):
+                if any(self._notation.admits(r.sources[1], segment.input) for r, _ in self._pairs):
                     here += (Option(None, leaves=HELD),)
-                    further = further._replace(segment=own, beyond=right.holds)
+                    further = further._replace(segment=segment, beyond=right.holds)
             known = self._sites_at[left, right] = self._site(here), self._site(gap), further
         return known
 
@@ -204,26 +206,26 @@ class Transducer:
         return tuple(reached)
 
     def _insertions(self, left: Left, right: Right, further: Right) -> tuple[Option, ...]:
-        if left.previous is None or not (own := left.segment):
+        if left.previous is None or not (following := left.segment):
             return ()
         holds = left.before & further.holds
         # The two sides of a boundary are one place: of the two, take the right.
-        beyond = left.after & right.holds if own.input == BOUNDARY else None
+        beyond = left.after & right.holds if following.input == BOUNDARY else None
         inserted = dict.fromkeys(
             segment
             for rule, needed in self._rules
             if _met(needed, holds) and (beyond is None or not _met(needed, beyond))
             for segment in rule.results(ABSENT)
         )
-        morpheme = left.previous if own.input in SIGNS else own.morpheme
+        morpheme = left.previous if following.input in SIGNS else following.morpheme
         return self._changed(Segment(ABSENT, ABSENT, morpheme), tuple(inserted), holds)
 
     def _changed(self, source: Segment, outputs: tuple[str, ...], holds: int) -> tuple[Option, ...]:
         if (known := self._options.get((source, outputs, holds))) is None:
             known = self._options[source, outputs, holds] = tuple(
-                Option(own, self.unfaithful(own, holds), output != source.input)
+                Option(parsed, self.unfaithful(parsed, holds), output != source.input)
                 for output in outputs
-                for own in self.parser.parses(source._replace(output=output))
+                for parsed in self.parser.parses(source._replace(output=output))
             )
         return known
 
@@ -242,16 +244,16 @@ class Transducer:
                 else first
             )
             for output in rule.results(first.input, second.input):
-                for own in parses(fused._replace(output=output)):
-                    other = second._replace(output=output, prosody=own.prosody)
-                    marks = self.unfaithful(own, holds, rule.kind, other)
+                for parsed in parses(fused._replace(output=output)):
+                    other = second._replace(output=output, prosody=parsed.prosody)
+                    marks = self.unfaithful(parsed, holds, rule.kind, other)
                     if rule.kind == FUSION:
-                        marks += self.unfaithful(own, left.before & right.holds)
+                        marks += self.unfaithful(parsed, left.before & right.holds)
                         marks += self.unfaithful(other, left.after & right.beyond)
                     leaves = OWED if rule.kind == SWAP else FREE
-                    options[Option(own, marks, True, HELD, leaves)] = None
+                    options[Option(parsed, marks, True, HELD, leaves)] = None
                 if rule.kind == SWAP:
-                    owed = [Option(own, needs=OWED) for own in parses(second)]
+                    owed = [Option(parsed, needs=OWED) for parsed in parses(second)]
         return list(options), owed
 
     def unfaithful(
@@ -261,20 +263,21 @@ class Transducer:
         if segment.output == segment.input and not second:
             return 0
         places, marks = (segment, second) if second else (segment,), 0
-        sounds, deleted = (*(own.input for own in places), segment.output), segment.output == ABSENT
+        sounds = (*(place.input for place in places), segment.output)
+        deleted = segment.output == ABSENT
         for mark, (rules, _, position, morphemes), needed in self._faithfulness:
             counts = (
                 rule.marks(*sounds)
-                for rule, own in zip(rules, needed, strict=True)
-                if rule.kind == kind and _met(own, holds)
+                for rule, contexts in zip(rules, needed, strict=True)
+                if rule.kind == kind and _met(contexts, holds)
             )
             if (count := max(counts, default=0)) and all(
-                own.morpheme in (morphemes or [own.morpheme])
+                place.morpheme in (morphemes or [place.morpheme])
                 and all(
-                    self._notation.matches(x._replace(underlying=x.underlying or deleted), own)
+                    self._notation.matches(x._replace(underlying=x.underlying or deleted), place)
                     for x in position
                 )
-                for own in places
+                for place in places
             ):
                 marks += mark * count
         return marks
@@ -283,8 +286,8 @@ class Transducer:
         """The contexts that hold at each place of a form, be it an input or a candidate."""
         holds, right = [], self.end
         lefts = self.lefts(tuple(x._replace(output=x.input) for x in form if x.input != ABSENT))
-        for own in reversed(form):
-            if own.input == ABSENT:
+        for place in reversed(form):
+            if place.input == ABSENT:
                 holds.append(lefts[-1].after & right.holds)
             else:
                 holds.append((left := lefts.pop()).before & right.holds)
@@ -304,17 +307,17 @@ class Transducer:
     def origins(self, form: Form) -> Iterator[tuple[int, str]]:
         """GEN backwards: each place, with each other segment that could have stood there."""
         segments = self._notation.inventory.segments
-        for n, (own, holds) in enumerate(zip(form, self.holding(form), strict=True)):
-            if own.output in SIGNS:
+        for n, (place, holds) in enumerate(zip(form, self.holding(form), strict=True)):
+            if place.output in SIGNS:
                 continue
             rules = [rule for rule, needed in self._rules if _met(needed, holds)]
-            sources = [own.output]
+            sources = [place.output]
             for result in sources:
                 for rule in rules:
                     sources += (
                         x for x in segments if result in rule.results(x) if x not in sources
                     )
-            if any(own.output in rule.results(ABSENT) for rule in rules):
+            if any(place.output in rule.results(ABSENT) for rule in rules):
                 sources.append(ABSENT)
             yield from ((n, source) for source in sources[1:])
 

@@ -48,8 +48,10 @@ PUBLISHED = {
 def bias(name: str, scores: Mapping[str, Sequence[float]]) -> tuple[float, float]:
     """One of `BIASES` and its standard error, from each language's score in two or more runs."""
     runs = [np.array(scores[language]) for language in LANGUAGES]
-    contrast = np.dot(BIASES[name], [own.mean() for own in runs]) / 2
-    return float(contrast), float(sum(own.var(ddof=1) / len(own) for own in runs) ** 0.5 / 2)
+    contrast = np.dot(BIASES[name], [scores.mean() for scores in runs]) / 2
+    return float(contrast), float(
+        sum(scores.var(ddof=1) / len(scores) for scores in runs) ** 0.5 / 2
+    )
 
 
 def _probes(language: str) -> dict[str, dict[str, str]]:
@@ -71,8 +73,8 @@ def measure(language: str, result: Result) -> Row:
     """Each class's early forced-choice accuracy, and what the final grammar says in each test."""
     early = (r for r in table(result, "class_trace") if 0 < r["iteration"] <= EARLY_EPOCHS * EPOCH)
     row: Row = {
-        name: float(np.mean([r["forced_choice"] for r in own]))
-        for name, own in grouped(early, "class").items()
+        name: float(np.mean([r["forced_choice"] for r in of_class]))
+        for name, of_class in grouped(early, "class").items()
     }
     assert result.best.test is not None
     said = {(p.input, p.overt): p.predicted for p in result.best.test.predictions}

@@ -97,7 +97,7 @@ class _Convergence(Trial):
 
 
 def _cells(name: str, rows: list[Row]) -> list[Cell]:
-    systems = [[row["success"] for row in own] for own in grouped(rows, "system").values()]
+    systems = [[row["success"] for row in group] for group in grouped(rows, "system").values()]
     costs = [row["iterations"] for row in rows if row["success"]]
     measured = (
         percent(row["success"] for row in rows),
@@ -124,7 +124,9 @@ def reproduce(runner: Runner, *, quick: bool, seed: int) -> Replication:
     rows = runner.rows([trial for name in names for trial in trials(name, runs=runs, seed=seed)])
     return Replication(
         f"Nazarov & Jarosz (2017): percent learned of 280 stress systems, {runs} run(s) each",
-        tuple(cell for name, own in grouped(rows, "name").items() for cell in _cells(name, own)),
+        tuple(
+            cell for name, group in grouped(rows, "name").items() for cell in _cells(name, group)
+        ),
         seed,
         (
             "The stress theory, the success test and the batch counters are reconstructions.",

@@ -66,7 +66,7 @@ def reproduce(runner: Runner, *, quick: bool, seed: int) -> Replication:
     return Replication(
         f"Jarosz (2015), Table 1 and slides: percent of 124 stress languages learned, {runs} "
         f"run{'s' * (runs > 1)} each",
-        (*(benchmark_cell(name, cells[name][0], own) for name, own in rows.items()), ranked),
+        (*(benchmark_cell(name, cells[name][0], group) for name, group in rows.items()), ranked),
         seed,
         NOTES,
     )

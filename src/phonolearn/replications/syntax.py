@@ -36,8 +36,8 @@ def reproduce(runner: Runner, *, quick: bool, seed: int) -> Replication:
     runs, trials = 3 if quick else 10, []
     for size, (_, updates) in SYSTEMS.items():
         common = {"rate": 0.05, "iterations": updates, "every": updates, "early_stop": False}
-        for name, own in LEARNERS.items():
-            settings = Settings.of({**own, **common, "runs": runs, "seed": seed})
+        for name, given in LEARNERS.items():
+            settings = Settings.of({**given, **common, "runs": runs, "seed": seed})
             for n in range(2**size):
                 labels = {"name": f"{size} parameters, {name}", "learner": name, "language": n}
                 trials += Trial(labels, partial(_language, size, n), settings).repeated()

@@ -49,12 +49,13 @@ def reproduce(runner: Runner, *, quick: bool, seed: int) -> Replication:
         trials += benchmark_trials(name, settings)
     rows = runner.rows(trials)
     never = [
-        n for n, own in grouped(rows, "language").items() if not any(r["success"] for r in own)
+        n for n, group in grouped(rows, "language").items() if not any(r["success"] for r in group)
     ]
     return Replication(
         f"Jarosz (2015), Table 2: percent of 124 stress languages learned, {runs} runs each",
         tuple(
-            benchmark_cell(name, cells[name][2], own) for name, own in grouped(rows, "name").items()
+            benchmark_cell(name, cells[name][2], group)
+            for name, group in grouped(rows, "name").items()
         ),
         seed,
         (f"Languages learned in no run: {', '.join(map(str, never)) or 'none'}.",),

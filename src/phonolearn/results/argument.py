@@ -69,7 +69,7 @@ def proof_tableaux(
     """One for each winner, with violations as well as W and L (McCarthy's combination format)."""
     kept, theory = _deciding(proof.pairs, solution.column_order), solution.dataset.theory
     size, columns = len(theory.constraints), _columns(solution, kept, forced)
-    for _, same in groupby(sorted(proof.pairs, key=lambda own: own[:4]), lambda own: own[:4]):
+    for _, same in groupby(sorted(proof.pairs, key=lambda pair: pair[:4]), lambda pair: pair[:4]):
         pairs, rows, last = [*same], [], 0
         for pair in pairs:
             fatal = next(n for n, k in enumerate(kept) if _verdict(pair, k))
@@ -80,7 +80,7 @@ def proof_tableaux(
                 cells.append(PrintedCell(marks.strip(), n > fatal))
             rows.append(PrintedRow(pair.loser.name, False, False, cells, None))
         marks_of = (stars(pair.winner.marks[k % size], None) for k in kept)
-        cells = [PrintedCell(own, n > last) for n, own in enumerate(marks_of)]
+        cells = [PrintedCell(violations, n > last) for n, violations in enumerate(marks_of)]
         rows.insert(0, PrintedRow(pair.winner.name, True, False, cells, None))
         yield PrintedTableau(_of_word(pair), theory.strata[pair.stratum], columns, rows, "")
 
@@ -96,7 +96,7 @@ def comparative(
     for pair in pairs:
         verdicts = [_verdict(pair, k) for k in kept]
         fatal = verdicts.index("W") if solution.consistent else len(kept)
-        cells = [PrintedCell(own, n > fatal) for n, own in enumerate(verdicts)]
+        cells = [PrintedCell(verdict, n > fatal) for n, verdict in enumerate(verdicts)]
         name = f"{pair.input} → {pair.winner.name} ~ {pair.loser.name}"
         rows.append(PrintedRow(name, False, False, cells, None))
     columns, stratum = _columns(solution, kept, forced), theory.strata[pairs[0].stratum]
@@ -111,10 +111,10 @@ def _summaries(
     def height(pair: Pair) -> tuple[int, int]:
         return pair.stratum, min((place.get(k, 0) for k in members(pair.erc[0])), default=0)
 
-    for _, same in groupby(sorted(dict.fromkeys(pairs), key=height), lambda own: own.stratum):
-        own = [*same]
-        for first in range(0, len(own), ROWS_OF_A_SUMMARY):
-            yield comparative(solution, own[first : first + ROWS_OF_A_SUMMARY], forced)
+    for _, same in groupby(sorted(dict.fromkeys(pairs), key=height), lambda pair: pair.stratum):
+        rows = [*same]
+        for first in range(0, len(rows), ROWS_OF_A_SUMMARY):
+            yield comparative(solution, rows[first : first + ROWS_OF_A_SUMMARY], forced)
 
 
 def conflict(solution: Solution) -> Iterator[Block]:
@@ -142,13 +142,13 @@ def conflict(solution: Solution) -> Iterator[Block]:
             for x in pairs
         ]
     )
-    for enough, own in groupby(solution.remedies, lambda remedy: remedy.solves_all):
+    for enough, alike in groupby(solution.remedies, lambda remedy: remedy.solves_all):
         effect = (
             "gives a grammar for all the data"
             if enough
             else "ends this conflict, but perhaps not every one"
         )
-        names = ", ".join(remedy.constraint for remedy in own)
+        names = ", ".join(remedy.constraint for remedy in alike)
         yield Paragraph(f"Adding any one of these from the catalogue {effect}: {names}.")
 
 
@@ -164,8 +164,8 @@ def _diagram(solution: Solution, forced: ForcedRankings, name: str, title: str) 
 def _proofs(solution: Solution, proofs: Sequence[Proof], forced: ForcedRankings) -> Iterator[Block]:
     names = bit_names(solution.dataset.theory)
     for proof in proofs[:MOST_PROOFS]:
-        own = ForcedRankings(tuple(RankingCondition.of(own, names) for own in proof.conditions))
-        yield Heading("; ".join(own.lines()), 3)
+        proven = ForcedRankings(tuple(RankingCondition.of(erc, names) for erc in proof.conditions))
+        yield Heading("; ".join(proven.lines()), 3)
         yield from proof_tableaux(solution, proof, forced)
         if proof.fixed:
             yield Paragraph(
@@ -213,7 +213,8 @@ def rankings(solution: Solution) -> Iterator[Block]:
         if not solution.proofs:
             yield Paragraph(_LEGEND, True)
         yield from _proofs(solution, further, solution.needed)
-    if pairs := [pair for own in (*solution.proofs, *further)[:MOST_PROOFS] for pair in own.pairs]:
+    shown = (*solution.proofs, *further)[:MOST_PROOFS]
+    if pairs := [pair for proof in shown for pair in proof.pairs]:
         yield Heading("Summary tableau")
         yield from _summaries(solution, pairs, solution.needed if further else forced)
 
@@ -228,7 +229,9 @@ def table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> I
 
 def analysis(solution: Solution) -> Iterator[Block]:
     """The one solution that was found."""
-    rows = [(x, f"/{own or ABSENT}/", other_forms(others)) for x, own, others in solution.lexicon()]
+    rows = [
+        (x, f"/{form or ABSENT}/", other_forms(others)) for x, form, others in solution.lexicon()
+    ]
     yield from table("Lexicon", ("morpheme", "underlying", "equally good"), rows)
     if not solution.alternatives.complete:
         yield Paragraph(INCOMPLETE, True)

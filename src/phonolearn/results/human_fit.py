@@ -48,7 +48,7 @@ class HumanFit:
         best = f"iteration {self.iteration:,}: KL divergence {self.divergence:.4g}"
         names = [name for name in self.cells[0] if any(cell[name] != "" for cell in self.cells)]
         cells = [[cell[name] for name in names] for cell in self.cells]
-        shown = [[f"{x:.0%}" if isinstance(x, float) else x for x in own] for own in cells]
+        shown = [[f"{x:.0%}" if isinstance(x, float) else x for x in row] for row in cells]
         return [Paragraph(f"The best fit is at {best}."), Table(names, shown)]
 
 
@@ -133,16 +133,16 @@ def _curve(
     if not trace:
         remedy = "Give the words a `class` column, and learn again."
         raise error("no-classes", "The result has no item classes.", remedy, cell.where)
-    own = [row for row in trace if row["class"] == cell.item_class]
-    if not own:
+    of_class = [row for row in trace if row["class"] == cell.item_class]
+    if not of_class:
         raise unknown(
             "class", cell.item_class, dict.fromkeys(r["class"] for r in trace), cell.where
         )
     # People are scored on their test items, so a class that is in both is taken from the test.
-    own = [row for row in own if row["data"] == "test"] or own
-    measure = "accuracy" if own[0]["forced_choice"] is None else "forced_choice"
+    of_class = [row for row in of_class if row["data"] == "test"] or of_class
+    measure = "accuracy" if of_class[0]["forced_choice"] is None else "forced_choice"
     runs: dict[int, list[tuple[int, float]]] = {}
-    for row in own:
+    for row in of_class:
         runs.setdefault(row["run"], []).append((row["iteration"], row[measure]))
     return measure, np.mean([np.interp(iterations, *np.array(r).T) for r in runs.values()], axis=0)
 

@@ -41,7 +41,9 @@ def lay_out(widths: Mapping[str, float], edges: Sequence[tuple[str, str]]) -> La
         for higher, lower in pairwise(route):
             down[higher].append(lower)
             up[lower].append(higher)
-    rows = [[n for n, own in enumerate(layer) if own == depth] for depth in range(max(layer) + 1)]
+    rows = [
+        [n for n, level in enumerate(layer) if level == depth] for depth in range(max(layer) + 1)
+    ]
     room = [width + BOX_GAP for width in widths.values()] + [EDGE_GAP] * (len(layer) - len(widths))
     x = _placed(_untangled(rows, up, down), [a + b for a, b in zip(up, down, strict=True)], room)
     half = np.array(room) / 2

@@ -43,16 +43,16 @@ def entries(dataset: Dataset, grammar: Grammar, training: Evaluation) -> tuple[E
         open = np.flatnonzero(p > (1 - 1e-9 if n in unsure else OPEN) * p.max()).tolist()
         values[n] = max(open, key=lambda v: (counts[v], p[v]))
     heard = heard.among(right, but=unsure)
-    if not grammar.weighted and any(heard.better(*own) for own in values.items()):
+    if not grammar.weighted and any(heard.better(*choice) for choice in values.items()):
         with suppress(InputError):
             solver, start = Solver(dataset, {}, WORK_FOR_LEXICON), likeliest._replace(values=values)
             values = dict(most_faithful(solver, heard, start, ()).values)
     found = []
     for name, forms in open_forms(lexicon, grammar).items():
-        own, features = lexicon.underlying(name, values), lexicon.features[name]
+        underlying, features = lexicon.underlying(name, values), lexicon.features[name]
         chance = prod(round(float(chances[n][values[n]]), 9) for n in features)
-        others = tuple(sorted({*forms.values()} - {own}))
-        found.append(Entry(name, own, others, chance, tuple(values[n] for n in features)))
+        others = tuple(sorted({*forms.values()} - {underlying}))
+        found.append(Entry(name, underlying, others, chance, tuple(values[n] for n in features)))
     return tuple(found)
 
 
@@ -82,6 +82,8 @@ def with_entries(
     parameters = ((theory.parameters[n], v) for n, v in values.items())
     pinned = grammar.with_choices(theory, {x: np.eye(len(x.values))[v] for x, v in parameters})
     said = zip(inputs, pinned.outcomes(theory, inputs, np.random.default_rng(0)), strict=True)
-    steps = {(input, own.overt): own.steps for input, outcomes in said for own in outcomes}
+    steps = {
+        (input, outcome.overt): outcome.steps for input, outcomes in said for outcome in outcomes
+    }
     predictions = (p._replace(steps=steps.get(p[:2], p.steps)) for p in evaluation.predictions)
     return replace(evaluation, predictions=tuple(predictions))

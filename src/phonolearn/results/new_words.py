@@ -40,7 +40,7 @@ def heard_words(dataset: Dataset, heard: str | Sequence[str]) -> dict[str, list[
         raise error("no-lexicon", message, remedy)
     words = []
     for text in typed(heard):
-        input, _, overt = (own.strip() for own in text.rpartition("="))
+        input, _, overt = (part.strip() for part in text.rpartition("="))
         overt = overt.strip("[]")
         (input,) = unheard_words(theory, input or overt).unheard
         words.append(word := Observation(input, theory.theory.spell("", overt)))
@@ -57,14 +57,14 @@ def predict_with(
 ) -> Evaluation:
     """A new stem's underlying form is inferred from any forms of it that were `heard`."""
     stems = heard_words(dataset, heard) if heard else _wugs_in(dataset)
-    own = replace(dataset, theory=indexed_like(run.theory, dataset.theory))
-    refuse_other_theory(result.theory_of(run), own)
+    extended = replace(dataset, theory=indexed_like(run.theory, dataset.theory))
+    refuse_other_theory(result.theory_of(run), extended)
     grammar, inferred = run.grammar, list[Inferred]()
     if stems:
         wugs = Wugs(result.dataset, grammar, run.theory)
         stems = {x: words for x, words in stems.items() if heard or not wugs.is_spelled(x, words)}
-        own, grammar, inferred = wugs.taken_into(dataset, stems)
-    dataset = own
+        extended, grammar, inferred = wugs.taken_into(dataset, stems)
+    dataset = extended
     raise_errors(screen(dataset))
     evaluation = evaluate(grammar, dataset, np.random.default_rng(run.seed))
     evaluation = with_entries(evaluation, dataset.theory, grammar, run.lexicon)

@@ -22,14 +22,14 @@ def weights(constraints: Sequence[Weighted]) -> Panel:
     if not constraints:
         raise error("no-picture", "There is no picture 'weights'. No constraint was learned.")
     shown = constraints[:MOST_WEIGHTS]
-    names = [label(own.name) for own in shown]
-    notes = ["Orange: on a tier."] if any(own.constraint.tier for own in shown) else []
+    names = [label(weighted.name) for weighted in shown]
+    notes = ["Orange: on a tier."] if any(weighted.constraint.tier for weighted in shown) else []
     if len(constraints) > len(shown):
         notes.append(f"The highest {len(shown)} of {len(constraints):,} weights.")
 
     def draw(axes: Axes) -> None:
-        colours = [ORANGE if own.constraint.tier else BLUE for own in shown]
-        axes.barh(range(len(shown)), [own.weight for own in shown], 0.6, color=colours)
+        colours = [ORANGE if weighted.constraint.tier else BLUE for weighted in shown]
+        axes.barh(range(len(shown)), [weighted.weight for weighted in shown], 0.6, color=colours)
         name_rows(axes, names)
 
     left, height = max(map(text_width, names)) + 8, ROW * max(len(shown), 3)
@@ -40,10 +40,10 @@ def ratings(scores: Scores) -> Panel:
     if not (rated := scores.rated):
         remedy = "Give --test a file with a `rating` column."
         raise error("no-picture", "There is no picture 'ratings'. No word is rated.", remedy)
-    points = np.array([(own.score, rating) for own, rating in rated])
+    points = np.array([(scored.score, rating) for scored, rating in rated])
     span = np.where(np.ptp(points, axis=0) > 0, np.ptp(points, axis=0), 1)
     low, high = points.min(axis=0) - MARGIN * span, points.max(axis=0) + MARGIN * span
-    names = [label(own.form) for own, _ in rated] if len(rated) <= MOST_NAMED else []
+    names = [label(scored.form) for scored, _ in rated] if len(rated) <= MOST_NAMED else []
     placed = list(_placed(names, (points - low) / (high - low) * SIDES))
     notes = []
     if 0 < len(placed) < len(rated):

@@ -40,18 +40,23 @@ def agreement(scores: Scores) -> Iterator[Block]:
 
 def constraint_table(constraints: Sequence[Weighted]) -> Table:
     rows = [
-        (own.name, f"{own.weight:.2f}", f"{own.observed:,.0f}", f"{own.expected:,.0f}")
-        for own in constraints
+        (
+            weighted.name,
+            f"{weighted.weight:.2f}",
+            f"{weighted.observed:,.0f}",
+            f"{weighted.expected:,.0f}",
+        )
+        for weighted in constraints
     ]
     return Table(("constraint", "weight", "observed", "expected"), rows)
 
 
 def score_table(scores: Scores, most_violations: int | None = None) -> Table:
     rows = []
-    for own in scores.scores:
-        rating = f"{scores.ratings[own.form]:.4g}" if own.form in scores.ratings else ""
+    for scored in scores.scores:
+        rating = f"{scores.ratings[scored.form]:.4g}" if scored.form in scores.ratings else ""
         shown = [rating] if scores.ratings else []
-        rows.append((own.form, f"{own.score:.2f}", *shown, violated(own, most_violations)))
+        rows.append((scored.form, f"{scored.score:.2f}", *shown, violated(scored, most_violations)))
     return Table(("form", "score", *(["rating"] if scores.ratings else []), "violations"), rows)
 
 

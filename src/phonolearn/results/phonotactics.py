@@ -83,8 +83,8 @@ class Phonotactics:
 
     def _tables(self) -> dict[str, Iterator[dict[str, Any]]]:
         constraints = (
-            {key: value for key, value in own.to_json().items() if key != "gloss"}
-            for own in self.constraints
+            {key: value for key, value in weighted.to_json().items() if key != "gloss"}
+            for weighted in self.constraints
         )
         rows = constraints, self.test.rows(), self.test.violation_rows()
         return dict(zip(TABLES, rows, strict=True))
@@ -126,7 +126,7 @@ class Phonotactics:
         """The constraints as a theory file, to which a GEN can be added."""
         from phonolearn.results.analyses import theory_text
 
-        entries = {own.name: own.constraint.entry for own in self.constraints}
+        entries = {weighted.name: weighted.constraint.entry for weighted in self.constraints}
         return theory_text({**self.grammar.description, "constraints": entries})
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> list[Path]:

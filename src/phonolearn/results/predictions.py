@@ -111,7 +111,7 @@ class Evaluation:
     @property
     def best_guess(self) -> float | None:
         """The mean over observed inputs of how often their likeliest form was heard."""
-        likeliest = (max(own, key=lambda p: p.predicted) for own in self.by_input().values())
+        likeliest = (max(forms, key=lambda p: p.predicted) for forms in self.by_input().values())
         shares = [p.observed for p in likeliest if p.observed is not None]
         return sum(shares) / len(shares) if shares else None
 
@@ -127,7 +127,7 @@ class Evaluation:
             "accuracy": self.accuracy,
             "unsaid": len(self.unsaid),
             "predictions": [p._asdict() | {"hidden": p.hidden} for p in self.predictions],
-        } | ({"inferred": [own._asdict() for own in self.inferred]} if self.inferred else {})
+        } | ({"inferred": [form._asdict() for form in self.inferred]} if self.inferred else {})
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Evaluation":
@@ -156,7 +156,7 @@ def evaluate(
     outcomes = said_for(dataset.inputs) if by_word else outcomes_by_shape(dataset, said_for)
     if grammar.exact:
         said = dict(zip(dataset.inputs, outcomes, strict=True))
-        known = {(input, outcome.overt) for input, own in said.items() for outcome in own}
+        known = {(input, outcome.overt) for input, forms in said.items() for outcome in forms}
         if rare := [o for o in dataset.observations if o[:2] not in known]:
             inputs, overt = [o.input for o in rare], [o.overt for o in rare]
             pairs = (inputs, overt) if by_word else shaped(theory, inputs, overt)

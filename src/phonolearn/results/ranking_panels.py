@@ -72,10 +72,10 @@ def _forced_hasse(forced: ForcedRankings, constraints: Sequence[str], title: str
     if either:
         notes.append("Dotted: at least one of the upper constraints outranks the lower:")
     said = [*map(label, forced.lines()[-len(either) :])] if either else []
-    notes += [f"    {line}" for own in said[:MOST_LISTED] for line in wrap(own, NOTE_WIDTH)]
+    notes += [f"    {line}" for note in said[:MOST_LISTED] for line in wrap(note, NOTE_WIDTH)]
     if len(said) > MOST_LISTED:
         notes.append(f"    and {len(said) - MOST_LISTED:,} more.")
-    named = {name for own in forced.conditions for side in own for name in side}
+    named = {name for condition in forced.conditions for side in condition for name in side}
     notes += _unranked([x for x in constraints if named and x not in named])
     notes += wrap(forced.caveat, NOTE_WIDTH)
     return _diagram(
@@ -233,8 +233,8 @@ def matrix(grammar: Grammar, forced: ForcedRankings | None = None) -> list[Panel
             notes.append(f"The highest {MOST_ROWS} of {len(order.total)} constraints.")
         if forced:
             notes.append("Framed: forced by the data. The rest is this run's choice.")
-        own = order.total[:MOST_ROWS]
-        framed = np.argwhere([[(a, b) in order.forced for b in own] for a in own]).tolist()
+        highest = order.total[:MOST_ROWS]
+        framed = np.argwhere([[(a, b) in order.forced for b in highest] for a in highest]).tolist()
         draw = partial(_draw_matrix, names, p[np.ix_(shown, shown)], framed, size)
         title = _title("Pairwise rankings", order.stratum)
         panels.append(Panel(draw, title, side, side, margin, 36, margin, notes=notes))

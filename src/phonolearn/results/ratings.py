@@ -59,12 +59,16 @@ class Scores:
 
     @property
     def rated(self) -> list[tuple[Score, float]]:
-        return [(own, self.ratings[own.form]) for own in self.scores if own.form in self.ratings]
+        return [
+            (scored, self.ratings[scored.form])
+            for scored in self.scores
+            if scored.form in self.ratings
+        ]
 
     @cached_property
     def correlation(self) -> Correlation | None:
         """None with fewer than three rated forms, or if the scores or the ratings are all equal."""
-        pairs = np.array([(own.score, rating) for own, rating in self.rated]).T
+        pairs = np.array([(scored.score, rating) for scored, rating in self.rated]).T
         if (forms := len(self.rated)) < FEWEST_FORMS or not _varies(pairs):
             return None
         rng = np.random.default_rng(self.seed)
@@ -81,19 +85,19 @@ class Scores:
         return Picture.of([ratings(self)])
 
     def rows(self) -> Iterator[dict[str, Any]]:
-        for own in self.scores:
-            rating = {"rating": self.ratings.get(own.form)} if self.ratings else {}
-            yield own._asdict() | rating | {"violations": violated(own)}
+        for scored in self.scores:
+            rating = {"rating": self.ratings.get(scored.form)} if self.ratings else {}
+            yield scored._asdict() | rating | {"violations": violated(scored)}
 
     def violation_rows(self) -> Iterator[dict[str, Any]]:
-        for own in self.scores:
-            for name, marks, weight in own.violations:
-                yield {"form": own.form, "constraint": name, "marks": marks, "weight": weight}
+        for scored in self.scores:
+            for name, marks, weight in scored.violations:
+                yield {"form": scored.form, "constraint": name, "marks": marks, "weight": weight}
 
     def to_json(self) -> dict[str, Any]:
         scores = [
-            row | {"violations": [x._asdict() for x in own.violations]}
-            for row, own in zip(self.rows(), self.scores, strict=True)
+            row | {"violations": [x._asdict() for x in scored.violations]}
+            for row, scored in zip(self.rows(), self.scores, strict=True)
         ]
         return {"scores": scores, "correlation": self.correlation and self.correlation._asdict()}
 
@@ -105,7 +109,7 @@ class Scores:
                 row["form"],
                 float(row["score"]),
                 row["log_probability"],
-                tuple(Violation(**own) for own in row["violations"]),
+                tuple(Violation(**violation) for violation in row["violations"]),
             )
             for row in rows
         )

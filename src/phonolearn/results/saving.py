@@ -72,7 +72,7 @@ def _run_to_json(result: Result, run: Run) -> dict[str, Any]:
         **run.training.to_json(),
         "test": run.test and run.test.to_json(),
         "grammar": {"kind": run.grammar.kind, **run.grammar.to_json()},
-        **({"weights": [own._asdict() for own in weights]} if weights else {}),
+        **({"weights": [estimate._asdict() for estimate in weights]} if weights else {}),
         "lexicon": [entry._asdict() for entry in result.lexicon(run)],
         "trace": run.trace.to_json(),
         "notes": run.notes,
@@ -80,13 +80,17 @@ def _run_to_json(result: Result, run: Run) -> dict[str, Any]:
     }
 
 
+def _entry(saved: dict[str, Any]) -> Entry:
+    entry = Entry(**saved)
+    return entry._replace(alternatives=tuple(entry.alternatives), values=tuple(entry.values))
+
+
 def _run(saved: dict[str, Any], dataset: Dataset) -> Run:
     kind = resolve_name(f"phonolearn.grammars.{_GRAMMARS[saved['grammar']['kind']]}")
     grammar, training = kind.from_json(saved["grammar"]), Evaluation.from_json(saved)
     theory = saved["theory"] and theory_from_json(saved["theory"])
     if "lexicon" in saved:
-        own = (x | {k: tuple(x[k]) for k in ("alternatives", "values")} for x in saved["lexicon"])
-        lexicon = tuple(Entry(**entry) for entry in own)
+        lexicon = tuple(map(_entry, saved["lexicon"]))
     else:  # format 1
         lexicon = entries(replace(dataset, theory=theory or dataset.theory), grammar, training)
     return Run(
@@ -188,7 +192,7 @@ def load(path: str | PathLike[str]) -> Result | phonotactics.Phonotactics:
         result = Result(
             dataset := _dataset(saved["dataset"]),
             Settings.of(saved["settings"], where),
-            tuple(_run(own, dataset) for own in saved["runs"]),
+            tuple(_run(run, dataset) for run in saved["runs"]),
             saved["test"] and _dataset(saved["test"]),
             tuple(map(Problem.from_json, saved["problems"])),
             saved["diagnosis"] and Diagnosis.from_json(saved["diagnosis"]),

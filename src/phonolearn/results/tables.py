@@ -73,7 +73,7 @@ def _values(result: Result, run: Run) -> Iterator[Row]:
 
 
 def _weights(result: Result, run: Run) -> Iterator[Row]:
-    return (own._asdict() for own in wording.estimates(run))
+    return (estimate._asdict() for estimate in wording.estimates(run))
 
 
 def _propensities(result: Result, run: Run) -> Iterator[Row]:

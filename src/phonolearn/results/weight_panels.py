@@ -18,11 +18,11 @@ def name_rows(axes: Axes, names: list[str]) -> None:
 
 
 def weights(grammar: MaxEntWeights) -> Panel:
-    every = sorted(grammar.estimates, key=lambda own: -own.weight)
+    every = sorted(grammar.estimates, key=lambda estimate: -estimate.weight)
     shown = every[:MOST_WEIGHTS]
-    names = [label(own.constraint) for own in shown]
-    notes = ["Bars: 95% intervals."] if any(own.standard_error for own in shown) else []
-    if not all(own.standard_error for own in shown):
+    names = [label(estimate.constraint) for estimate in shown]
+    notes = ["Bars: 95% intervals."] if any(estimate.standard_error for estimate in shown) else []
+    if not all(estimate.standard_error for estimate in shown):
         notes.append(
             "Hollow: " + ("the data do not identify it." if grammar.errors else "no interval.")
         )
@@ -31,11 +31,18 @@ def weights(grammar: MaxEntWeights) -> Panel:
 
     def draw(axes: Axes) -> None:
         axes.axvline(0, c=GREY, lw=0.7, ls="--")
-        for row, own in enumerate(shown):
-            if own.low is not None and own.high is not None:
-                axes.plot([own.low, own.high], [row, row], c=BLUE, lw=1.5, solid_capstyle="butt")
+        for row, estimate in enumerate(shown):
+            if estimate.low is not None and estimate.high is not None:
+                axes.plot(
+                    [estimate.low, estimate.high], [row, row], c=BLUE, lw=1.5, solid_capstyle="butt"
+                )
             axes.plot(
-                own.weight, row, "o", ms=5, c=BLUE, mfc=BLUE if own.standard_error else "white"
+                estimate.weight,
+                row,
+                "o",
+                ms=5,
+                c=BLUE,
+                mfc=BLUE if estimate.standard_error else "white",
             )
         name_rows(axes, names)
 

@@ -129,7 +129,7 @@ def _tableau(file: Any, tableau: PrintedTableau) -> None:
     upright = len(tableau.columns) > MANY_COLUMNS
     for n, cells in enumerate(_table(file, [header, *rows], upright=upright)):
         for k, cell in enumerate(cells):
-            top, bottom = ("double" if n == own else "single" for own in (1, 0))
+            top, bottom = ("double" if n == ruled else "single" for ruled in (1, 0))
             _set(cell, "tcBorders", top=top, left=lines[k], bottom=bottom, right=lines[k + 1])
             if n and k and tableau.rows[n - 1].cells[k - 1].shaded:
                 _set(cell, "shd", val="clear", fill="E4E4E4")

@@ -84,16 +84,16 @@ def forced(result: Result, run: Run) -> tuple[list[str], str] | None:
     """What the data force and a remark on it; None unless categorical data have been ranked."""
     if not result.ranks(run):
         return None
-    consistent, own, _ = result.settled(run)
+    consistent, rankings, _ = result.settled(run)
     if consistent is None:
         return [], "A short search did not settle this. `phonolearn solve` searches for longer."
-    return own.lines(), own.remark if consistent else "No ranking generates all the data."
+    return rankings.lines(), rankings.remark if consistent else "No ranking generates all the data."
 
 
 def choice_title(result: Result, run: Run) -> str:
     """For the rankings that are not forced."""
-    consistent, own, _ = result.settled(run)
-    if consistent and own.complete_up_to != 0:
+    consistent, rankings, _ = result.settled(run)
+    if consistent and rankings.complete_up_to != 0:
         return "This run's choice, which the data do not force"
     return "This run's choice"
 
@@ -126,7 +126,7 @@ def named_numbers(run: Run) -> dict[str, float]:
 def estimates(run: Run) -> list[Estimate]:
     """MaxEnt's weights with their errors, highest first; nothing for another grammar."""
     found = run.grammar.estimates if isinstance(run.grammar, MaxEntWeights) else []
-    return sorted(found, key=lambda own: -own.weight)
+    return sorted(found, key=lambda estimate: -estimate.weight)
 
 
 def uncertainty(run: Run) -> dict[str, tuple[str, str]]:
@@ -140,7 +140,12 @@ def uncertainty(run: Run) -> dict[str, tuple[str, str]]:
 
 def propensities(run: Run) -> list[tuple[str, str, float]]:
     """Each morpheme's addition to each constraint's weight, the largest first."""
-    own = run.grammar.propensities if isinstance(run.grammar, MaxEntWeights) else {}
+    by_morpheme = run.grammar.propensities if isinstance(run.grammar, MaxEntWeights) else {}
     names = run.grammar.constraints
-    found = [(m, *pair) for m, row in own.items() for pair in zip(names, row.tolist(), strict=True)]
-    return sorted((row for row in found if row[2]), key=lambda row: -abs(row[2]))
+    found = [
+        (morpheme, name, amount)
+        for morpheme, amounts in by_morpheme.items()
+        for name, amount in zip(names, amounts.tolist(), strict=True)
+        if amount
+    ]
+    return sorted(found, key=lambda row: -abs(row[2]))

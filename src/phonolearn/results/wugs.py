@@ -32,6 +32,11 @@ def _renamed(input: str, old: str, new: str) -> str:
     return BOUNDARY.join(new if name == old else name for name in morpheme_names(input))
 
 
+def _word(frame: Frame, stem: str) -> str:
+    prefixes, suffixes = frame
+    return BOUNDARY.join([*prefixes, stem, *suffixes])
+
+
 class Wugs:
     """`training` has the dataset's own theory, and `grown` is the run's, if it has its own."""
 
@@ -44,27 +49,31 @@ class Wugs:
         self._grammar, self._grown = grammar, grown
 
     def theory(self, morphemes: Sequence[Morpheme]) -> Theory:
-        known = self._lexicon.morphemes | {own.name: own for own in morphemes}
+        known = self._lexicon.morphemes | {morpheme.name: morpheme for morpheme in morphemes}
         return indexed_like(self._grown, WithLexicon(self._lexicon.theory, [*known.values()]))
 
     def words(self, stem: str, heard: Sequence[Observation]) -> list[str]:
         """The stem with each set of affixes that known stems have along with the heard ones."""
-        every, inputs = self._tendencies.frames.values(), {word.input for word in heard}
-        frames = {x for own in every for x in own if BOUNDARY.join([*x[0], stem, *x[1]]) in inputs}
+        paradigms, inputs = self._tendencies.frames.values(), {word.input for word in heard}
+        linked = {frame for known in paradigms for frame in known if _word(frame, stem) in inputs}
         # Affixes that no chain of stems links are of other inflection classes.
-        while more := {x for own in every if own & frames - BARE for x in own} - frames:
-            frames |= more
-        frames = set() if frames == BARE else frames
-        affixes = self._tendencies.affixes
-        counts = Counter({x: own.total() for x, own in affixes.items() if x in (frames or affixes)})
+        while (
+            more := set().union(*(known for known in paradigms if known & linked - BARE)) - linked
+        ):
+            linked |= more
+        heard_as = self._tendencies.affixes
+        frames = [frame for frame in heard_as if frame in linked or linked <= BARE]
+        counts = Counter({frame: heard_as[frame].total() for frame in frames})
         common = dict(counts.most_common(MOST_FRAMES))
-        return [BOUNDARY.join([*x[0], stem, *x[1]]) for x in counts if x in common]
+        return [_word(frame, stem) for frame in frames if frame in common]
 
     def _likelihoods(
         self, stem: str, forms: Sequence[str], heard: Sequence[Observation]
     ) -> list[float]:
         names = [f"{stem} {n}" for n in range(len(forms))]
-        theory = self.theory([Morpheme(x, ((own,),)) for x, own in zip(names, forms, strict=True)])
+        theory = self.theory(
+            [Morpheme(x, ((form,),)) for x, form in zip(names, forms, strict=True)]
+        )
         inputs = [_renamed(word.input, stem, name) for name in names for word in heard]
         targets = Targets(theory, inputs, [word.overt for word in heard] * len(names))
         said = self._grammar.probabilities(targets, np.random.default_rng(0))
@@ -73,7 +82,7 @@ class Wugs:
     def infer(self, stem: str, heard: Sequence[Observation]) -> list[Inferred]:
         """Each form's weight in the lexicon, times the chance that it is said as it was heard."""
         found = Counter[str]()
-        for word in sorted(heard, key=lambda own: -len(own.overt)):
+        for word in sorted(heard, key=lambda word: -len(word.overt)):
             guesses = islice(self._tendencies.likeliest(word, stem), MOST_TRIED)
             while some := [*islice(guesses, AT_A_TIME)]:
                 chances = self._likelihoods(stem, [form for form, _ in some], heard)
@@ -82,8 +91,8 @@ class Wugs:
                 if some[-1][1] < NEGLIGIBLE * found.total():
                     break
             if total := found.total():
-                kept = [own for own in found.most_common() if own[1] > NEGLIGIBLE * total]
-                return [Inferred(stem, x, own / sum(p for _, p in kept)) for x, own in kept]
+                kept = {form: p for form, p in found.most_common() if p > NEGLIGIBLE * total}
+                return [Inferred(stem, form, p / sum(kept.values())) for form, p in kept.items()]
         forms = " and ".join(f"{bracketed(word.overt)} for {word.input}" for word in heard)
         message = f"No underlying form was found from which this grammar gives {forms}."
         remedy = "Check the form and its affixes. The grammar may not allow such a word."
@@ -111,7 +120,7 @@ class Wugs:
         return (
             replace(dataset, theory=theory, observations=others, unheard=unheard),
             self._grammar.with_choices(theory, chances),
-            [form for own in forms.values() for form in own],
+            [form for of_stem in forms.values() for form in of_stem],
         )
 
     def is_spelled(self, stem: str, heard: Sequence[Observation]) -> bool:

@@ -26,7 +26,7 @@ _USUAL = Settings().learner
 
 @cache
 def _fields_of(learner: str) -> tuple[Field, ...]:
-    own = []
+    of_learner = []
     for setting in fields(LEARNERS[learner]):
         usual, made = setting.default, field_of(Settings, setting.name)
         # The data may change a default, so a blank field promises nothing.
@@ -36,13 +36,13 @@ def _fields_of(learner: str) -> tuple[Field, ...]:
             blank = ""
         else:
             blank = f"usually {usual:,}" if type(usual) is int else f"usually {usual}"
-        own.append(field_of(Settings, setting.name, blank=blank, advanced=True))
+        of_learner.append(field_of(Settings, setting.name, blank=blank, advanced=True))
     others = tuple(name for name in LEARNERS if name != _USUAL)
     return (
         field_of(Settings, "learner", blank=_USUAL, choices=others),
         field_of(Settings, "runs", blank="1"),
         field_of(Settings, "seed", blank="random"),
-        *own,
+        *of_learner,
         field_of(Settings, "fix", advanced=True, title="Fixed rankings"),
     )
 
@@ -86,7 +86,7 @@ def _words(result: Result, options: Options) -> Shown:
     run = (view := _view(result, options)).run
     # Held-out words come first, or they would be pages away.
     evaluations = {"Test words": run.test, "Training words": run.training}
-    words = [(x, own) for x, found in evaluations.items() if found for own in worst_first(found)]
+    words = [(x, word) for x, found in evaluations.items() if found for word in worst_first(found)]
     page = paged(
         words, options, lambda word: (x for p in word[1][1] for x in (p.input, p.overt, p.hidden))
     )
@@ -95,7 +95,7 @@ def _words(result: Result, options: Options) -> Shown:
 
 def _tableaux(result: Result, options: Options) -> Shown:
     view, asked = _view(result, options), options.get("input", "")
-    only = [own for own in typed(asked) if own]
+    only = [word for word in typed(asked) if word]
     try:
         found, problems = derivations(result, view.run, only), ()
     except InputError as fault:
