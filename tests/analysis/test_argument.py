@@ -154,3 +154,11 @@ def test_remedies_are_found_where_the_roots_are_not_clear():
     words = [("ta+ima", "tima"), ("ta+ma", "tama")]
     solution = phonolearn.solve(Dataset(theory, tuple(Observation(*word) for word in words)))
     assert ("Max(high)", True) in solution.remedies
+
+
+def test_a_conflict_is_shown_for_the_parse_with_the_fewest_marks():
+    standard = ["SyllableContact", "Linearity", "Max", "Dep", "Ident", "*Complex"]
+    theory = Phonology({"gen": "free", "standard": standard, "inventory": "h b n d a i"})
+    solution = phonolearn.solve(Dataset(theory, (Observation("habni", "hanbi"),)))
+    # Metathesis, and not a change of b to n and of n to b.
+    assert {pair.winner.marks for pair in solution.conflicting_pairs} == {(0, 1, 0, 0, 0, 0)}

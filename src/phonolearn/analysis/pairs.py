@@ -100,8 +100,9 @@ def _pairs(
 
 def _best_parses(tableau: Tableau, ranking: Collection[int], heard: Collection[str]) -> list[int]:
     parses = [tableau.parses.get(overt, []) for overt in sorted(heard)] if tableau.final else []
-    order = [*ranking][::-1]
-    return [own[np.lexsort(tableau.violations[own].T[order])[0]] for own in parses if own]
+    # The parse with the fewest marks is the likeliest to be the one that the user has in mind.
+    keys = np.vstack([tableau.violations.T[[*ranking][::-1]], tableau.violations.sum(axis=1)])
+    return [own[np.lexsort(keys[:, own])[0]] for own in parses if own]
 
 
 def _candidate(tableau: Tableau, row: int) -> Candidate:
