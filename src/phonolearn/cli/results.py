@@ -43,8 +43,9 @@ def _show_ranking(result: Result, run: Run) -> None:
         heading("What the data force")
         say("\n".join(f"  {line}" for line in (*forced[0], forced[1]) if line))
         title = wording.choice_title(result, run)
-    orders = partial_orders(run.grammar, result.settled(run).forced)
-    for order in () if run.grammar.weighted else orders:
+    if run.grammar.weighted:
+        return
+    for order in partial_orders(run.grammar, result.settled(run).forced):
         heading(f"{title} ({order.stratum})" if order.stratum else title)
         nothing = "No other pair is settled." if order.sure else "No pair is settled."
         for line in order.lines() or [nothing]:

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations, permutations, product
@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from phonolearn.data.files import write_files
 from phonolearn.data.problems import InputError, Problem, error
 from phonolearn.data.rankings import split_names
+from phonolearn.data.text import typed
 from phonolearn.experiments.folds import split
 from phonolearn.experiments.learning import Task
 from phonolearn.experiments.plan import refuse_many
@@ -126,7 +127,7 @@ def narrowed(dataset: Dataset, sets: Any) -> dict[str, Dataset]:
     known, datasets = dataset.theory.constraints, {}
     sets = [sets] if isinstance(sets, str) else sets or ["all"]
     for name, asked in sets.items() if isinstance(sets, Mapping) else (("", x) for x in sets):
-        texts = known if asked == "all" else [asked] if isinstance(asked, str) else asked
+        texts = known if asked == "all" else typed(asked)
         chosen = {name for text in texts for name in split_names(text, known)}
         names = [name for name in known if name in chosen]
         name = str(name) or ("all" if len(names) == len(known) else ", ".join(names))
@@ -186,16 +187,22 @@ def compare(
         problem if len(sets) == len(datasets) else _only_with(problem, [*sets])
         for problem, sets in problems.items()
     )
-    ratios = [
-        {"learner": a["learner"], "smaller": a["constraints"], "larger": b["constraints"]}
-        | likelihood_ratio(*(Model(x["best_log_likelihood"], x["parameters"]) for x in (a, b)))
-        for a, b in permutations(summary, 2)
-        if a["learner"] == b["learner"] and named[a["learner"]].learner == "maxent"
-        if _names(datasets[a["constraints"]]) < _names(datasets[b["constraints"]])
-    ]
+    of_maxent = [row for row in summary if named[row["learner"]].learner == "maxent"]
+    ratios = list(_nested_tests(of_maxent, datasets))
     return Comparison(
         summary, on_all, held_out, tests, ratios, fewest, seed, len(parts), unit, found
     )
+
+
+def _nested_tests(summary: Sequence[Row], datasets: Mapping[str, Dataset]) -> Iterator[Row]:
+    """A test for each two sets of constraints of which one holds the other."""
+    for pair in permutations(summary, 2):
+        smaller, larger = (row["constraints"] for row in pair)
+        learner, other = (row["learner"] for row in pair)
+        if learner == other and _names(datasets[smaller]) < _names(datasets[larger]):
+            models = (Model(row["best_log_likelihood"], row["parameters"]) for row in pair)
+            labels = {"learner": learner, "smaller": smaller, "larger": larger}
+            yield labels | likelihood_ratio(*models)
 
 
 def _only_with(problem: Problem, sets: Sequence[str]) -> Problem:

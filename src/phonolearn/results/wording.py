@@ -34,7 +34,9 @@ def verdict(result: Result, run: Run) -> str:
 
 def formatted(value: float, style: str) -> str:
     """Like `format`, but with the sign for infinity."""
-    return format(value, style) if isfinite(value) else "∞" if value > 0 else "−∞"
+    if isfinite(value):
+        return format(value, style)
+    return "∞" if value > 0 else "−∞"
 
 
 def scores(evaluation: Evaluation) -> str:

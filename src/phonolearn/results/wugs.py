@@ -133,9 +133,10 @@ class Wugs:
 
 def new_stems(dataset: Dataset, words: Sequence[Observation]) -> dict[str, list[Observation]]:
     """The words that have a morpheme which is not in the lexicon, by that morpheme."""
-    known = dataset.theory.morphemes if isinstance(dataset.theory, WithLexicon) else None
+    if not isinstance(lexicon := dataset.theory, WithLexicon):
+        return {}
     found: dict[str, list[Observation]] = {}
-    for word in words if known is not None else ():
-        if len(new := {*morpheme_names(word.input)} - {*(known or ())}) == 1:
+    for word in words:
+        if len(new := {*morpheme_names(word.input)} - lexicon.morphemes.keys()) == 1:
             found.setdefault(new.pop(), []).append(word)
     return found
