@@ -147,3 +147,18 @@ def test_a_table_gets_remedies_only_if_its_candidates_are_forms():
     assert remedies("pan", "pa", "tak", "ta")["*Coda(obstruent)"]
     assert not remedies("kept", "lost", "kept", "lost")
     assert not remedies("c1", "c2", "c1", "c2")
+
+
+def test_remedies_are_found_where_the_roots_are_not_clear():
+    theory = Phonology({"gen": "deletion", "standard": ["*Hiatus", "Max"]})
+    words = [("ta+ima", "tima"), ("ta+ma", "tama")]
+    solution = phonolearn.solve(Dataset(theory, tuple(Observation(*word) for word in words)))
+    assert ("Max(high)", True) in solution.remedies
+
+
+def test_a_conflict_is_shown_for_the_parse_with_the_fewest_marks():
+    standard = ["SyllableContact", "Linearity", "Max", "Dep", "Ident", "*Complex"]
+    theory = Phonology({"gen": "free", "standard": standard, "inventory": "h b n d a i"})
+    solution = phonolearn.solve(Dataset(theory, (Observation("habni", "hanbi"),)))
+    # Metathesis, and not a change of b to n and of n to b.
+    assert {pair.winner.marks for pair in solution.conflicting_pairs} == {(0, 1, 0, 0, 0, 0)}

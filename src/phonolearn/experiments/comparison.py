@@ -3,8 +3,8 @@
 import json
 import math
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations, permutations, product
 from os import PathLike
@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from phonolearn.data.files import write_files
 from phonolearn.data.problems import InputError, Problem, error
 from phonolearn.data.rankings import split_names
+from phonolearn.data.text import typed
 from phonolearn.experiments.folds import split
 from phonolearn.experiments.learning import Task
 from phonolearn.experiments.plan import refuse_many
@@ -99,8 +100,8 @@ def _named(learners: Sequence[str | Mapping[str, Any]]) -> dict[str, Settings]:
     for learner in learners:
         given = parse_learner(learner) if isinstance(learner, str) else dict(learner)
         settings = Settings.of(given)
-        own = ",".join(f"{key}={value}" for key, value in given.items() if key != "learner")
-        name = f"{settings.learner}:{own}".rstrip(":")
+        variant = ",".join(f"{key}={value}" for key, value in given.items() if key != "learner")
+        name = f"{settings.learner}:{variant}".rstrip(":")
         if {"runs", "seed"} & set(given):
             raise error("bad-setting", f"{name} has its own runs or seed.", "Use --runs or --seed.")
         if name in named:
@@ -126,7 +127,7 @@ def narrowed(dataset: Dataset, sets: Any) -> dict[str, Dataset]:
     known, datasets = dataset.theory.constraints, {}
     sets = [sets] if isinstance(sets, str) else sets or ["all"]
     for name, asked in sets.items() if isinstance(sets, Mapping) else (("", x) for x in sets):
-        texts = known if asked == "all" else [asked] if isinstance(asked, str) else asked
+        texts = known if asked == "all" else typed(asked)
         chosen = {name for text in texts for name in split_names(text, known)}
         names = [name for name in known if name in chosen]
         name = str(name) or ("all" if len(names) == len(known) else ", ".join(names))
@@ -154,12 +155,14 @@ def compare(
     named = _named(learners or (["maxent"] if smallest else _suitable(first)))
     refuse_many(runs * len(named) * len(datasets))
     seed = int(resolve(common, first).seed)
-    trials, problems, fewest = [], [], None
+    trials, fewest = [], None
+    problems: dict[Problem, dict[str, None]] = {}  # with the sets that have each
     if smallest:
         datasets, fewest = _with_smallest(datasets, named, seed, runner)
     for constraints, dataset in datasets.items():
         tasks = {name: Task.of(dataset, settings) for name, settings in named.items()}
-        problems += [problem for task in tasks.values() for problem in task.problems]
+        for problem in (problem for task in tasks.values() for problem in task.problems):
+            problems.setdefault(problem, {})[constraints] = None
         unit, parts = split(dataset, folds, seed)
         shipped = [(Shipped(rest), Shipped(part)) for rest, part in parts]
         whole, digest = Shipped(dataset), fingerprint_of(dataset)
@@ -169,28 +172,42 @@ def compare(
             trials += Trial(labels, whole, settings, None, _costs, digest).repeated()
             for n, (rest, part) in enumerate(shipped, 1):
                 # Complete settings, so that a fold with no variation is learned like the rest.
-                own = tasks[name].settings.but(runs=math.ceil(runs / len(parts)), seed=seed)
+                complete = tasks[name].settings.but(runs=math.ceil(runs / len(parts)), seed=seed)
                 mark = f"{digest} {len(parts)} {seed}"
-                trials += Trial(labels | {"fold": n}, rest, own, part, None, mark).repeated()
+                trials += Trial(labels | {"fold": n}, rest, complete, part, None, mark).repeated()
     rows = runner.rows(trials)
     on_all, held_out = [r for r in rows if "fold" not in r], [r for r in rows if "fold" in r]
     entrants = groups(rows, ["learner", "constraints"])
-    summary = [entrant_summary(own, runs, len(parts), first.tokens) for own in entrants]
+    summary = [entrant_summary(entrant, runs, len(parts), first.tokens) for entrant in entrants]
     tests = [
         welch(a[:runs], b[:runs], measure)
         for (a, b), measure in product(combinations(entrants, 2), _TESTED)
     ]
-    found = tuple(dict.fromkeys(problems))
-    ratios = [
-        {"learner": a["learner"], "smaller": a["constraints"], "larger": b["constraints"]}
-        | likelihood_ratio(*(Model(x["best_log_likelihood"], x["parameters"]) for x in (a, b)))
-        for a, b in permutations(summary, 2)
-        if a["learner"] == b["learner"] and named[a["learner"]].learner == "maxent"
-        if _names(datasets[a["constraints"]]) < _names(datasets[b["constraints"]])
-    ]
+    found = tuple(
+        problem if len(sets) == len(datasets) else _only_with(problem, [*sets])
+        for problem, sets in problems.items()
+    )
+    of_maxent = [row for row in summary if named[row["learner"]].learner == "maxent"]
+    ratios = list(_nested_tests(of_maxent, datasets))
     return Comparison(
         summary, on_all, held_out, tests, ratios, fewest, seed, len(parts), unit, found
     )
+
+
+def _nested_tests(summary: Sequence[Row], datasets: Mapping[str, Dataset]) -> Iterator[Row]:
+    """A test for each two sets of constraints of which one holds the other."""
+    for pair in permutations(summary, 2):
+        smaller, larger = (row["constraints"] for row in pair)
+        learner, other = (row["learner"] for row in pair)
+        if learner == other and _names(datasets[smaller]) < _names(datasets[larger]):
+            models = (Model(row["best_log_likelihood"], row["parameters"]) for row in pair)
+            labels = {"learner": learner, "smaller": smaller, "larger": larger}
+            yield labels | likelihood_ratio(*models)
+
+
+def _only_with(problem: Problem, sets: Sequence[str]) -> Problem:
+    names = " or ".join(f"'{name}'" for name in sets)
+    return replace(problem, message=f"With the set {names}: {problem.message}")
 
 
 def _names(dataset: Dataset) -> set[str]:
@@ -201,10 +218,10 @@ def _with_smallest(
     datasets: Mapping[str, Dataset], named: Mapping[str, Settings], seed: int, runner: Runner
 ) -> tuple[dict[str, Dataset], Row]:
     """With one more set, found within the largest."""
-    if not (own := [settings for settings in named.values() if settings.learner == "maxent"]):
+    if not (of_maxent := [settings for settings in named.values() if settings.learner == "maxent"]):
         raise error("bad-setting", "--smallest needs the learner maxent.", "Add --learner maxent.")
     whole = max(datasets.values(), key=lambda dataset: len(_names(dataset)))
-    task = Task.of(whole, own[0].but(seed=seed))
+    task = Task.of(whole, of_maxent[0].but(seed=seed))
     progress = partial(runner.progress, 0.0) if runner.progress else lambda: None
     names, proven = smallest_set(task.learnable, task.settings, progress)
     found = dict(datasets)

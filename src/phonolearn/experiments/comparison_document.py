@@ -1,25 +1,22 @@
 """A comparison as a document, for the terminal and the web page alike."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from math import inf
 
+from phonolearn.data.text import counted
 from phonolearn.experiments.comparison import Comparison
 from phonolearn.experiments.selection import SIGNIFICANT
-from phonolearn.results.document import Block, Heading, Items, Paragraph, Table
+from phonolearn.results.document import Block, Heading, Items, Paragraph, Table, filled_table
 from phonolearn.results.tables import Row
-from phonolearn.results.wording import figure
+from phonolearn.results.wording import formatted
 
 MOST_SHOWN = 20
 
 
-def _filled(columns: Mapping[str, Sequence[str]]) -> Table:
-    kept = {name: cells for name, cells in columns.items() if any(cells)}
-    return Table([*kept], [*zip(*kept.values(), strict=True)])
-
-
 def _name(found: Comparison, row: Row, side: str = "") -> str:
-    several = len({own["constraints"] for own in found.summary}) > 1
-    return row[f"{side}learner"] + several * f" with {row[f'{side}constraints']}"
+    several = len({other["constraints"] for other in found.summary}) > 1
+    learner, constraints = row[f"{side}learner"], row[f"{side}constraints"]
+    return f"{learner} with {constraints}" if several else learner
 
 
 def blocks(found: Comparison) -> list[Block]:
@@ -28,9 +25,9 @@ def blocks(found: Comparison) -> list[Block]:
 
 def _summary(found: Comparison) -> Iterator[Block]:
     def column(key: str, style: str) -> list[str]:
-        return ["" if row[key] is None else figure(row[key], style) for row in found.summary]
+        return ["" if row[key] is None else formatted(row[key], style) for row in found.summary]
 
-    yield Paragraph(f"{found.summary[0]['runs']:,} runs each, seed {found.seed}.", True)
+    yield Paragraph(f"{counted(found.summary[0]['runs'], 'run')} each, seed {found.seed}.", True)
     columns = {
         "learner": [_name(found, row) for row in found.summary],
         "success": column("success", ".0%"),
@@ -42,7 +39,7 @@ def _summary(found: Comparison) -> Iterator[Block]:
         "BIC": column("bic", ",.1f"),
         "held out": column("held_out_log_likelihood", "z,.2f"),
     }
-    yield _filled(columns)
+    yield filled_table(columns)
     yield Paragraph(
         "Data and seconds are medians of the successful runs; AIC and BIC are of the best run."
     )
@@ -90,13 +87,13 @@ def _sets(found: Comparison) -> Iterator[Block]:
         yield Heading("Likelihood-ratio tests of nested sets")
         styles = {"smaller": "", "larger": "", "statistic": ".2f", "df": "", "p": ".2g"}
         styles = {"learner": ""} | styles if len({t["learner"] for t in tests}) > 1 else styles
-        yield _filled(
+        yield filled_table(
             {k: ["" if t[k] is None else format(t[k], x) for t in tests] for k, x in styles.items()}
         )
         yield Paragraph("A small p means that the larger set fits better than chance would allow.")
-    if own := found.smallest:
-        yield Heading("Smallest adequate set" + " that was found" * (not own["proven"]))
-        yield Items([", ".join(own["constraints"])])
+    if smallest := found.smallest:
+        yield Heading("Smallest adequate set" + ("" if smallest["proven"] else " that was found"))
+        yield Items([", ".join(smallest["constraints"])])
         yield Paragraph(
             f"It fits no worse than the whole at p = {SIGNIFICANT}. Others as small may do too."
         )

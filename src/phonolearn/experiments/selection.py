@@ -22,14 +22,15 @@ from phonolearn.theories.dataset import Dataset
 
 SIGMAS = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 1000.0)
 SIGNIFICANT = 0.05
+NO_GAIN = 1e-3  # a statistic up to this is the optimiser's rounding
 MOST_SETS = 300  # that are fitted to prove that no smaller set will do
 
 
 def _fitted(dataset: Dataset, settings: Settings) -> MaxEnt:
-    own = settings.own()
-    assert isinstance(own, MaxEntSettings)
-    learner = MaxEnt(dataset, own, np.random.default_rng(settings.seed))
-    learner.advance(0, own.iterations)
+    of_maxent = settings.own()
+    assert isinstance(of_maxent, MaxEntSettings)
+    learner = MaxEnt(dataset, of_maxent, np.random.default_rng(settings.seed))
+    learner.advance(0, of_maxent.iterations)
     return learner
 
 
@@ -70,11 +71,12 @@ def likelihood_ratio(smaller: Model, larger: Model) -> dict[str, Any]:
 
     gain = larger.log_likelihood - smaller.log_likelihood
     statistic = max(0.0, 2 * gain) if isfinite(gain) else None
-    known = larger.parameters is not None and smaller.parameters is not None
-    df = (larger.parameters or 0) - (smaller.parameters or 0) if known else None
+    if larger.parameters is None or smaller.parameters is None:
+        return {"statistic": statistic, "df": None, "p": None}
+    df, p = larger.parameters - smaller.parameters, None
     # A further weight that can only be positive may help even where it adds no new direction.
-    freedom = df or (df == 0 and (statistic or 0) > 1e-3)
-    p = float(chi2.sf(statistic, int(freedom))) if freedom and statistic is not None else None
+    if statistic is not None and (df or statistic > NO_GAIN):
+        p = float(chi2.sf(statistic, df or 1))
     return {"statistic": statistic, "df": df, "p": p}
 
 
@@ -89,15 +91,17 @@ def smallest_set(dataset: Dataset, settings: Settings, tried: Callable[[], None]
     @cache
     def model(names: tuple[str, ...]) -> Model:
         tried()
-        learner = _fitted(own := with_constraints(dataset, names), settings)
-        return Model(_log_likelihood(learner.grammar, own), identified(learner.objective))
+        learner = _fitted(narrowed := with_constraints(dataset, names), settings)
+        return Model(_log_likelihood(learner.grammar, narrowed), identified(learner.objective))
 
     def adequate(names: tuple[str, ...]) -> bool:
         p = likelihood_ratio(model(names), model(every))["p"]
         return p is None or p >= SIGNIFICANT
 
     def best(sets: Sequence[tuple[str, ...]]) -> tuple[str, ...] | None:
-        return max(filter(adequate, sets), key=lambda own: model(own).log_likelihood, default=None)
+        return max(
+            filter(adequate, sets), key=lambda names: model(names).log_likelihood, default=None
+        )
 
     kept = every = dataset.theory.constraints
     if model(every).parameters is None:
@@ -112,11 +116,12 @@ def smallest_set(dataset: Dataset, settings: Settings, tried: Callable[[], None]
         if (likelihood_ratio(without._replace(parameters=0), model(every))["p"] or 0) < SIGNIFICANT:
             needed.add(name)
     others, budget = [name for name in every if name not in needed], MOST_SETS
-    for size in range(not needed, len(kept) - len(needed)):
+    for size in range(0 if needed else 1, len(kept) - len(needed)):
         if (budget := budget - comb(len(others), size)) < 0:
             return Smallest(kept, False)
         sets = [
-            tuple(x for x in every if x in {*needed, *own}) for own in combinations(others, size)
+            tuple(x for x in every if x in {*needed, *added})
+            for added in combinations(others, size)
         ]
         if found := best(sets):
             return Smallest(found, True)

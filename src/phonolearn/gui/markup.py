@@ -12,7 +12,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader
 from phonolearn.data.json_text import to_json_text
 from phonolearn.data.text import tidy
 from phonolearn.gui.command import Files, Options, Shown
-from phonolearn.results import argument, html, latex, word
+from phonolearn.results import argument
 from phonolearn.results.document import Block, Figure, Table
 from phonolearn.results.html import MOST_ROWS, templates
 from phonolearn.results.tables import to_csv
@@ -48,13 +48,13 @@ class Paged(NamedTuple, Generic[T]):
 def paged(items: Sequence[T], options: Options, text: Callable[[T], Iterable[str]]) -> Paged[T]:
     search = options.get("search", "")
     wanted = tidy(search).strip().casefold()
-    found = (
-        [x for x in items if any(wanted in own.casefold() for own in text(x))] if wanted else items
-    )
+    found = items
+    if wanted:
+        found = [item for item in items if any(wanted in cell.casefold() for cell in text(item))]
     pages = max(1, ceil(len(found) / MOST_ROWS))
     number = min(max(1, int(options.get("page") or 1)), pages)
-    own = found[(number - 1) * MOST_ROWS : number * MOST_ROWS]
-    return Paged(own, search, number, pages, len(found), len(items))
+    on_page = found[(number - 1) * MOST_ROWS : number * MOST_ROWS]
+    return Paged(on_page, search, number, pages, len(found), len(items))
 
 
 def picture_files(name: str, draw: Callable[[], "Picture"]) -> Files:
@@ -70,12 +70,7 @@ def json_file(name: str, record: Any) -> Files:
 
 
 def argument_files(blocks: Sequence[Block]) -> Files:
-    page, tex, docx = argument.FILES
-    return {
-        page: partial(html.document, blocks),
-        tex: partial(latex.document, blocks),
-        docx: partial(word.document, blocks),
-    }
+    return {name: partial(write, blocks) for name, write in argument.writers().items()}
 
 
 def made(files: Files) -> dict[str, str | bytes]:

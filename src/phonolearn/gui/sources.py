@@ -80,7 +80,7 @@ class Sources:
 
     def add_blank(self) -> Sheet:
         taken = {sheet.name for sheet in self.sheets}
-        names = (f"pasted{f'-{n}' * (n > 1)}.txt" for n in count(1))
+        names = (f"pasted-{n}.txt" if n > 1 else "pasted.txt" for n in count(1))
         blank = self._new(next(name for name in names if name not in taken), DATA, b"")
         self.sheets, self.before = (*self.sheets, blank), None
         return blank
@@ -121,14 +121,14 @@ class Sources:
         """Work on these files from now on, and set aside what was worked on."""
         sheets = [*self._made(files)]
         for old in self.sheets:
-            while any(old.name == own.name for own in sheets):
+            while any(old.name == sheet.name for sheet in sheets):
                 old = replace(old, name=f"earlier-{old.name}")
             sheets.append(replace(old, role=ASIDE) if old.role in TRAINING else old)
         self._become(sheets)
         return f"The sources are now {', '.join(name for name, _ in files)}."
 
     def open_example(self, files: Sequence[Path]) -> str:
-        said = "The example has replaced the earlier sources." * bool(self.sheets)
+        said = "The example has replaced the earlier sources." if self.sheets else ""
         self._become(self._made((file.name, file.read_bytes()) for file in files))
         return said
 
@@ -137,7 +137,7 @@ class Sources:
 
     def restore(self, sheets: Sequence[Sheet], roles: Collection[str]) -> None:
         """Let these be the only sources with those roles. Others are set aside."""
-        kept = [x for x in self.sheets if all(x.name != own.name for own in sheets)]
+        kept = [x for x in self.sheets if all(x.name != sheet.name for sheet in sheets)]
         aside = (replace(x, role=ASIDE) if x.role in roles else x for x in kept)
         # A source that has since been renamed stays beside its former self.
         taken = {sheet.number for sheet in kept}

@@ -11,7 +11,7 @@ from phonolearn.io.contents import Contents
 from phonolearn.io.near_names import look_alikes
 from phonolearn.io.options import FRAMEWORKS, ReadOptions
 from phonolearn.io.suite_rules import join_parts
-from phonolearn.io.words import WordList
+from phonolearn.io.words import WordGatherer
 from phonolearn.phonology.description import constraint_names
 from phonolearn.theories.built_in import BUILT_IN
 from phonolearn.theories.dataset import Dataset, Prior
@@ -35,15 +35,17 @@ def assemble(files: Sequence[Contents], options: ReadOptions, fallback: Theory |
     join_parts(files, options)
     problems = [p for file in files for p in sorted(file.problems, key=lambda p: p.where)]
     whole = _theory(files, options, fallback)
-    own = {name: name for name in whole.constraints}
-    full = own | {short: name for file in files for short, name in file.short_names.items()} | own
+    # Each constraint by its full and its short name. A full name is never taken for a short one.
+    names = {name: name for name in whole.constraints}
+    short = {key: name for file in files for key, name in file.short_names.items()}
+    full = names | short | names
     borrowed = whole is fallback  # and so narrowed when its own files were read
     weighed = isinstance(whole, Metrical) and not borrowed
     if isinstance(whole, Metrical) and weighed and options.weight is not None:
         whole = whole.with_weight(options.weight)
     narrowed = whole if borrowed else _narrowed(whole, options.constraints, full)
 
-    gathering = WordList(files, options.hidden or "", problems)
+    gathering = WordGatherer(files, options.hidden or "", problems)
     theory, words = gathering.gathered(narrowed, borrowed=borrowed)
     observations = gathering.pooled(theory, words)
     listed = theory.inputs if any(file.theory for file in files) else ()

@@ -19,7 +19,7 @@ from phonolearn.theories.phonology import Phonology
 from phonolearn.theories.tableaux import Tableaux
 
 
-class WordList:
+class WordGatherer:
     """Each method adds what it finds wrong to `problems`."""
 
     def __init__(self, files: Sequence[Contents], hidden: str, problems: list[Problem]) -> None:
@@ -29,10 +29,10 @@ class WordList:
     def gathered(self, theory: Theory, *, borrowed: bool) -> tuple[Theory, list[Observation]]:
         """The words of all files, and the theory with a lexicon if they call for one."""
         files = [file for file in self.files if file.observations or file.by_morpheme]
-        if len(files) > 1 and (own := [file for file in files if file.theory]):
+        if len(files) > 1 and (with_theory := [file for file in files if file.theory]):
             message = "This has frequencies of its own, and another file has words too."
             remedy = "Clear these frequencies, or give the other file with --test."
-            raise error("two-datasets", message, remedy, Location(own[0].file))
+            raise error("two-datasets", message, remedy, Location(with_theory[0].file))
         if len(files) > 1:
             message = f"The words of {' and '.join(file.file for file in files)} were pooled."
             remedy = "To hold a file out, give it with --test."
@@ -58,7 +58,7 @@ class WordList:
         words = [word._replace(input=BOUNDARY.join(morpheme_names(word.input))) for word in words]
         # Listed candidates may have boundaries of their own.
         listed = "".join(bare.overt) if isinstance(bare, Tableaux) else ""
-        joint = BOUNDARY if BOUNDARY in listed else "-" * ("-" in listed)
+        joint = BOUNDARY if BOUNDARY in listed else ("-" if "-" in listed else "")
         return theory, [_respelled(word, lambda x: x.replace(BOUNDARY, joint)) for word in words]
 
     def _completed(

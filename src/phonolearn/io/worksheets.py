@@ -54,7 +54,8 @@ def worked_columns(names: Mapping[int, str], cells: Mapping[int, Sequence[str]])
             is_so = beyond or not _are_marks(cells[n]) or _is_harmony(cells[n], others)
         else:
             is_so = is_worked(name) or (beyond and (is_number(name) or not _are_marks(cells[n])))
-        worked += [n] * is_so
+        if is_so:
+            worked.append(n)
     return worked
 
 
@@ -98,19 +99,20 @@ def candidate_rows(
     labels = [prior_labels(cells) for _, cells in rows]
     has_priors, lines, begun = len(set().union(*labels)) == 2, [], False
     for n, (line, cells) in enumerate(rows):
-        own, in_priors = [cell.strip() for cell in cells[:width]], has_priors and labels[n]
+        stripped, in_priors = [cell.strip() for cell in cells[:width]], has_priors and labels[n]
         if in_priors and begun:
             lines += [line for line, cells in rows[n:] if any(cells)]
             break
-        input, overt = own[roles["input"]], own[roles["overt"]]
-        formless = not any(own[column] for column in roles.values())
-        if in_priors or formless or (is_labelled(own) and not (overt and (input or begun))):
-            lines += [line] * any(own)
+        input, overt = stripped[roles["input"]], stripped[roles["overt"]]
+        formless = not any(stripped[column] for column in roles.values())
+        if in_priors or formless or (is_labelled(stripped) and not (overt and (input or begun))):
+            if any(stripped):
+                lines.append(line)
             continue
         begun = True
         yield line, cells[:width]
     if lines:
-        listed = ", ".join(map(str, lines[:10])) + ", ..." * (len(lines) > 10)
+        listed = ", ".join(map(str, lines[:10])) + (", ..." if len(lines) > 10 else "")
         message = f"These lines hold weights, priors or totals, and are not used: {listed}."
         remedy = "For priors, use --mu and --sigma, or a file of their own."
         contents.report("worked", message, remedy, lines[0], "warning")

@@ -1,6 +1,6 @@
 """The whole argument for a solution, or against there being one, as a document."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from phonolearn.analysis.solve import Solution
 from phonolearn.analysis.wording import INCOMPLETE, RankingCondition, bit_names, listed, other_forms
 from phonolearn.data.bits import members
 from phonolearn.data.files import refuse_unwritable, write_files
-from phonolearn.data.text import bracketed
+from phonolearn.data.text import bracketed, counted
 from phonolearn.phonology.forms import ABSENT
 from phonolearn.results.document import (
     Block,
@@ -59,7 +59,8 @@ def _columns(solution: Solution, kept: Sequence[int], forced: ForcedRankings) ->
 
 def _of_word(pair: Pair) -> str:
     """Its input, and its gloss if it has one."""
-    return pair.input + f" ‘{pair.word}’" * (pair.word.strip("/") != pair.input.strip("/"))
+    glossed = pair.word.strip("/") != pair.input.strip("/")
+    return f"{pair.input} ‘{pair.word}’" if glossed else pair.input
 
 
 def proof_tableaux(
@@ -68,7 +69,7 @@ def proof_tableaux(
     """One for each winner, with violations as well as W and L (McCarthy's combination format)."""
     kept, theory = _deciding(proof.pairs, solution.column_order), solution.dataset.theory
     size, columns = len(theory.constraints), _columns(solution, kept, forced)
-    for _, same in groupby(sorted(proof.pairs, key=lambda own: own[:4]), lambda own: own[:4]):
+    for _, same in groupby(sorted(proof.pairs, key=lambda pair: pair[:4]), lambda pair: pair[:4]):
         pairs, rows, last = [*same], [], 0
         for pair in pairs:
             fatal = next(n for n, k in enumerate(kept) if _verdict(pair, k))
@@ -79,7 +80,7 @@ def proof_tableaux(
                 cells.append(PrintedCell(marks.strip(), n > fatal))
             rows.append(PrintedRow(pair.loser.name, False, False, cells, None))
         marks_of = (stars(pair.winner.marks[k % size], None) for k in kept)
-        cells = [PrintedCell(own, n > last) for n, own in enumerate(marks_of)]
+        cells = [PrintedCell(violations, n > last) for n, violations in enumerate(marks_of)]
         rows.insert(0, PrintedRow(pair.winner.name, True, False, cells, None))
         yield PrintedTableau(_of_word(pair), theory.strata[pair.stratum], columns, rows, "")
 
@@ -95,7 +96,7 @@ def comparative(
     for pair in pairs:
         verdicts = [_verdict(pair, k) for k in kept]
         fatal = verdicts.index("W") if solution.consistent else len(kept)
-        cells = [PrintedCell(own, n > fatal) for n, own in enumerate(verdicts)]
+        cells = [PrintedCell(verdict, n > fatal) for n, verdict in enumerate(verdicts)]
         name = f"{pair.input} → {pair.winner.name} ~ {pair.loser.name}"
         rows.append(PrintedRow(name, False, False, cells, None))
     columns, stratum = _columns(solution, kept, forced), theory.strata[pairs[0].stratum]
@@ -110,10 +111,10 @@ def _summaries(
     def height(pair: Pair) -> tuple[int, int]:
         return pair.stratum, min((place.get(k, 0) for k in members(pair.erc[0])), default=0)
 
-    for _, same in groupby(sorted(dict.fromkeys(pairs), key=height), lambda own: own.stratum):
-        own = [*same]
-        for first in range(0, len(own), ROWS_OF_A_SUMMARY):
-            yield comparative(solution, own[first : first + ROWS_OF_A_SUMMARY], forced)
+    for _, same in groupby(sorted(dict.fromkeys(pairs), key=height), lambda pair: pair.stratum):
+        rows = [*same]
+        for first in range(0, len(rows), ROWS_OF_A_SUMMARY):
+            yield comparative(solution, rows[first : first + ROWS_OF_A_SUMMARY], forced)
 
 
 def conflict(solution: Solution) -> Iterator[Block]:
@@ -126,7 +127,7 @@ def conflict(solution: Solution) -> Iterator[Block]:
     if any(pair.erc == (0, 0) for pair in pairs):
         yield Paragraph("No constraint tells the winner from its rival, so they always tie.")
     else:
-        fixed = " that respects the fixed rankings" * bool(solution.dataset.fixed)
+        fixed = " that respects the fixed rankings" if solution.dataset.fixed else ""
         yield Paragraph(f"Each row needs some W above every L, and no ranking{fixed} does that.")
         yield from _summaries(solution, pairs, ForcedRankings())
     if len(solution.conflict) > len({form.input for form in solution.conflict}):
@@ -141,13 +142,13 @@ def conflict(solution: Solution) -> Iterator[Block]:
             for x in pairs
         ]
     )
-    for enough, own in groupby(solution.remedies, lambda remedy: remedy.solves_all):
+    for enough, alike in groupby(solution.remedies, lambda remedy: remedy.solves_all):
         effect = (
             "gives a grammar for all the data"
             if enough
             else "ends this conflict, but perhaps not every one"
         )
-        names = ", ".join(remedy.constraint for remedy in own)
+        names = ", ".join(remedy.constraint for remedy in alike)
         yield Paragraph(f"Adding any one of these from the catalogue {effect}: {names}.")
 
 
@@ -163,8 +164,8 @@ def _diagram(solution: Solution, forced: ForcedRankings, name: str, title: str) 
 def _proofs(solution: Solution, proofs: Sequence[Proof], forced: ForcedRankings) -> Iterator[Block]:
     names = bit_names(solution.dataset.theory)
     for proof in proofs[:MOST_PROOFS]:
-        own = ForcedRankings(tuple(RankingCondition.of(own, names) for own in proof.conditions))
-        yield Heading("; ".join(own.lines()), 3)
+        proven = ForcedRankings(tuple(RankingCondition.of(erc, names) for erc in proof.conditions))
+        yield Heading("; ".join(proven.lines()), 3)
         yield from proof_tableaux(solution, proof, forced)
         if proof.fixed:
             yield Paragraph(
@@ -187,7 +188,7 @@ def rankings(solution: Solution) -> Iterator[Block]:
     forced, hidden = solution.forced, any(parse.hidden for parse in solution.parses)
     yield Heading("What the data force")
     if forced.conditions:
-        whatever = ", whatever its hidden structure" * hidden
+        whatever = ", whatever its hidden structure" if hidden else ""
         yield Paragraph(f"These hold in every grammar that generates the data{whatever}.")
         yield Items(forced.lines())
         yield _diagram(solution, forced, FIGURES[0], "What the data force")
@@ -209,9 +210,11 @@ def rankings(solution: Solution) -> Iterator[Block]:
             "get a solid line. They are not shown to hold in every other analysis of the data."
         )
         yield _diagram(solution, solution.needed, FIGURES[1], "What this analysis needs")
-        yield from [Paragraph(_LEGEND, True)] * (not solution.proofs)
+        if not solution.proofs:
+            yield Paragraph(_LEGEND, True)
         yield from _proofs(solution, further, solution.needed)
-    if pairs := [pair for own in (*solution.proofs, *further)[:MOST_PROOFS] for pair in own.pairs]:
+    shown = (*solution.proofs, *further)[:MOST_PROOFS]
+    if pairs := [pair for proof in shown for pair in proof.pairs]:
         yield Heading("Summary tableau")
         yield from _summaries(solution, pairs, solution.needed if further else forced)
 
@@ -226,7 +229,9 @@ def table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> I
 
 def analysis(solution: Solution) -> Iterator[Block]:
     """The one solution that was found."""
-    rows = [(x, f"/{own or ABSENT}/", other_forms(others)) for x, own, others in solution.lexicon()]
+    rows = [
+        (x, f"/{form or ABSENT}/", other_forms(others)) for x, form, others in solution.lexicon()
+    ]
     yield from table("Lexicon", ("morpheme", "underlying", "equally good"), rows)
     if not solution.alternatives.complete:
         yield Paragraph(INCOMPLETE, True)
@@ -247,7 +252,7 @@ def sources(dataset: Dataset) -> str:
 def blocks(solution: Solution) -> list[Block]:
     dataset = solution.dataset
     first, *reasons = solution.explanation.splitlines()
-    size = f"{len(dataset.totals):,} input{'s' * (len(dataset.totals) != 1)}"
+    size = counted(len(dataset.totals), "input")
     found: list[Block] = [
         Heading("A ranking argument" if solution.consistent else "Why there is no solution", 1),
         Paragraph(f"{sources(dataset)}{size}, {dataset.theory.title}.", True),
@@ -265,12 +270,17 @@ def refuse_unsavable(folder: Path, overwrite: bool) -> None:
     refuse_unwritable([folder / name for name in names], overwrite=overwrite)
 
 
-def argument_files(found: Sequence[Block]) -> dict[str, str | bytes]:
-    """The three documents, and the pictures that LaTeX needs."""
+def writers() -> dict[str, Callable[[Sequence[Block]], str | bytes]]:
+    """What writes each of the three documents, by the name of its file."""
     from phonolearn.results import html, latex, word
 
-    own: list[str | bytes] = [html.document(found), latex.document(found), word.document(found)]
-    files = dict(zip(FILES, own, strict=True))
+    page, tex, docx = FILES
+    return {page: html.document, tex: latex.document, docx: word.document}
+
+
+def argument_files(found: Sequence[Block]) -> dict[str, str | bytes]:
+    """The three documents, and the pictures that LaTeX needs."""
+    files = {name: write(found) for name, write in writers().items()}
     return files | {
         f"{x.name}.pdf": x.picture.render("pdf") for x in found if isinstance(x, Figure)
     }

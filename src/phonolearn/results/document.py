@@ -1,6 +1,6 @@
 """A document as a row of blocks, which HTML, LaTeX and Word each write in their own way."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
@@ -27,6 +27,12 @@ class Items(NamedTuple):
 class Table(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+
+
+def filled_table(columns: Mapping[str, Sequence[str]]) -> Table:
+    """A table of those columns that have something in them."""
+    filled = {name: cells for name, cells in columns.items() if any(cells)}
+    return Table(list(filled), list(zip(*filled.values(), strict=True)))
 
 
 class Figure(NamedTuple):
@@ -72,7 +78,7 @@ Block: TypeAlias = Heading | Paragraph | Items | Table | Figure | PrintedTableau
 def stars(count: float, allowed: float | None) -> str:
     """Violation marks, with ! after the first that is more than the winner's `allowed`."""
     if count not in range(MOST_STARS + 1) or allowed not in (None, *range(MOST_STARS)):
-        return f"{count:g}" + "!" * (allowed is not None)
+        return f"{count:g}" + ("!" if allowed is not None else "")
     if allowed is None:
         return "*" * int(count)
     return "*" * int(allowed + 1) + "!" + "*" * int(count - allowed - 1)

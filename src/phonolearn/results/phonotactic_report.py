@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
+from phonolearn.data.text import counted
 from phonolearn.induction.phonotactics.grammar import Weighted
 from phonolearn.results.document import Block, Figure, Heading, Items, Paragraph, Table
 from phonolearn.results.phonotactics import Phonotactics
@@ -17,8 +18,8 @@ def summary(result: Phonotactics) -> str:
     tiers = f"The one tier is {result.tiers[0]}." if len(result.tiers) == 1 else tiers
     count = len(result.constraints)
     return (
-        f"{count} constraint{' was' if count == 1 else 's were'} learned from {result.words:,} "
-        f"different word{'s' * (result.words != 1)}. {tiers} "
+        f"{count} constraint{' was' if count == 1 else 's were'} learned from "
+        f"{counted(result.words, 'different word')}. {tiers} "
         f"The mean log probability of a word is {result.log_likelihood:.3f}."
     )
 
@@ -39,19 +40,24 @@ def agreement(scores: Scores) -> Iterator[Block]:
 
 def constraint_table(constraints: Sequence[Weighted]) -> Table:
     rows = [
-        (own.name, f"{own.weight:.2f}", f"{own.observed:,.0f}", f"{own.expected:,.0f}")
-        for own in constraints
+        (
+            weighted.name,
+            f"{weighted.weight:.2f}",
+            f"{weighted.observed:,.0f}",
+            f"{weighted.expected:,.0f}",
+        )
+        for weighted in constraints
     ]
     return Table(("constraint", "weight", "observed", "expected"), rows)
 
 
 def score_table(scores: Scores, most_violations: int | None = None) -> Table:
     rows = []
-    for own in scores.scores:
-        rating = f"{scores.ratings[own.form]:.4g}" if own.form in scores.ratings else ""
-        shown = [rating] * bool(scores.ratings)
-        rows.append((own.form, f"{own.score:.2f}", *shown, violated(own, most_violations)))
-    return Table(("form", "score", *["rating"] * bool(scores.ratings), "violations"), rows)
+    for scored in scores.scores:
+        rating = f"{scores.ratings[scored.form]:.4g}" if scored.form in scores.ratings else ""
+        shown = [rating] if scores.ratings else []
+        rows.append((scored.form, f"{scored.score:.2f}", *shown, violated(scored, most_violations)))
+    return Table(("form", "score", *(["rating"] if scores.ratings else []), "violations"), rows)
 
 
 def brief_scores(scores: Scores) -> Iterator[Block]:
@@ -71,7 +77,8 @@ def brief(result: Phonotactics) -> Iterator[Block]:
 def report(result: Phonotactics) -> list[Block]:
     blocks: list[Block] = [Heading(f"The phonotactics of {PurePath(result.file).name}", 1)]
     blocks.append(Paragraph(summary(result)))
-    blocks += [Items([str(problem) for problem in result.problems])] * bool(result.problems)
+    if result.problems:
+        blocks.append(Items([str(problem) for problem in result.problems]))
     if result.test.ratings:
         blocks += [Heading("Scores and ratings"), *agreement(result.test)]
         blocks.append(Figure(result.plot("ratings"), "ratings", "Ratings against scores"))

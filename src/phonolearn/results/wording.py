@@ -3,7 +3,7 @@
 from math import inf, isfinite
 
 from phonolearn.analysis.wording import INCOMPLETE, other_forms
-from phonolearn.data.text import mapping
+from phonolearn.data.text import counted, mapping
 from phonolearn.grammars.maxent import Estimate, MaxEntWeights
 from phonolearn.grammars.values import ValueGrammar
 from phonolearn.learners.base import learner_class
@@ -32,25 +32,29 @@ def verdict(result: Result, run: Run) -> str:
     return f"{words[not run.success]} after {taken}: {scores(run.training)}."
 
 
-def figure(value: float, style: str) -> str:
-    return format(value, style) if isfinite(value) else "∞" if value > 0 else "−∞"
+def formatted(value: float, style: str) -> str:
+    """Like `format`, but with the sign for infinity."""
+    if isfinite(value):
+        return format(value, style)
+    return "∞" if value > 0 else "−∞"
 
 
 def scores(evaluation: Evaluation) -> str:
-    likelihood = figure(evaluation.log_likelihood or 0, "z,.3f")
+    likelihood = formatted(evaluation.log_likelihood or 0, "z,.3f")
     text = f"accuracy {evaluation.accuracy:.1%}, log-likelihood {likelihood}"
     if evaluation.log_likelihood != -inf:
         return text
     first, *others = evaluation.unsaid
-    more = f", nor {len(others):,} more heard form{'s' * (len(others) > 1)}" if others else ""
+    more = f", nor {counted(len(others), 'more heard form')}" if others else ""
     return f"{text}, since it never says {mapping(first.input, first.overt)}{more}"
 
 
 def held_out_scores(evaluation: Evaluation) -> str:
     """A grammar that spreads its bets does better if it must name one form."""
     guess, accuracy = evaluation.best_guess or 0, evaluation.accuracy or 0
-    better = f". Its likeliest form is right {guess:.1%} of the time"
-    return scores(evaluation) + better * (guess > accuracy + 0.005)
+    if guess <= accuracy + WORTH_MENTION:
+        return scores(evaluation)
+    return f"{scores(evaluation)}. Its likeliest form is right {guess:.1%} of the time"
 
 
 def provenance(result: Result) -> str:
@@ -58,7 +62,7 @@ def provenance(result: Result) -> str:
     settings, dataset = result.settings, result.dataset
     variant = ", ".join(filter(None, (settings.model, settings.parsing, settings.ties)))
     learner = f"{settings.learner} ({variant})" if variant else settings.learner
-    inputs = f"{len(dataset.totals):,} input{'s' * (len(dataset.totals) != 1)}"
+    inputs = counted(len(dataset.totals), "input")
     text = f"{learner} on {dataset.theory.title}: {inputs}, seed {settings.seed}."
     if settings.learner == "edl-plus":
         text += " edl-plus is phonolearn's own addition; to model acquisition use the published"
@@ -82,32 +86,32 @@ def forced(result: Result, run: Run) -> tuple[list[str], str] | None:
     """What the data force and a remark on it; None unless categorical data have been ranked."""
     if not result.ranks(run):
         return None
-    consistent, own, _ = result.settled(run)
+    consistent, rankings, _ = result.settled(run)
     if consistent is None:
         return [], "A short search did not settle this. `phonolearn solve` searches for longer."
-    return own.lines(), own.remark if consistent else "No ranking generates all the data."
+    return rankings.lines(), rankings.remark if consistent else "No ranking generates all the data."
 
 
 def choice_title(result: Result, run: Run) -> str:
     """For the rankings that are not forced."""
-    consistent, own, _ = result.settled(run)
-    proven = consistent and own.complete_up_to != 0
-    return "This run's choice" + ", which the data do not force" * bool(proven)
+    consistent, rankings, _ = result.settled(run)
+    if consistent and rankings.complete_up_to != 0:
+        return "This run's choice, which the data do not force"
+    return "This run's choice"
 
 
 def lexicon(result: Result, run: Run) -> tuple[list[str], list[list[str]], str]:
     """The columns, the rows and any remark. Where every word is right, chances mean nothing."""
     right = run.success and result.dataset.categorical
-    columns = [
-        "morpheme",
-        "underlying",
-        *(["equally good"] if right else ["probability", "left open"]),
-    ]
     rows = [
-        [name, f"/{form or ABSENT}/", *[f"{chance:.2f}"] * (not right), other_forms(others)]
+        [name, f"/{form or ABSENT}/", f"{chance:.2f}", other_forms(others)]
         for name, form, others, chance, _ in result.lexicon(run)
     ]
-    return columns, rows, INCOMPLETE * (right and not result.settled(run).alternatives.complete)
+    if not right:
+        return ["morpheme", "underlying", "probability", "left open"], rows, ""
+    remark = "" if result.settled(run).alternatives.complete else INCOMPLETE
+    rows = [[name, form, others] for name, form, _, others in rows]
+    return ["morpheme", "underlying", "equally good"], rows, remark
 
 
 def named_numbers(run: Run) -> dict[str, float]:
@@ -124,7 +128,7 @@ def named_numbers(run: Run) -> dict[str, float]:
 def estimates(run: Run) -> list[Estimate]:
     """MaxEnt's weights with their errors, highest first; nothing for another grammar."""
     found = run.grammar.estimates if isinstance(run.grammar, MaxEntWeights) else []
-    return sorted(found, key=lambda own: -own.weight)
+    return sorted(found, key=lambda estimate: -estimate.weight)
 
 
 def uncertainty(run: Run) -> dict[str, tuple[str, str]]:
@@ -138,7 +142,12 @@ def uncertainty(run: Run) -> dict[str, tuple[str, str]]:
 
 def propensities(run: Run) -> list[tuple[str, str, float]]:
     """Each morpheme's addition to each constraint's weight, the largest first."""
-    own = run.grammar.propensities if isinstance(run.grammar, MaxEntWeights) else {}
+    by_morpheme = run.grammar.propensities if isinstance(run.grammar, MaxEntWeights) else {}
     names = run.grammar.constraints
-    found = [(m, *pair) for m, row in own.items() for pair in zip(names, row.tolist(), strict=True)]
-    return sorted((row for row in found if row[2]), key=lambda row: -abs(row[2]))
+    found = [
+        (morpheme, name, amount)
+        for morpheme, amounts in by_morpheme.items()
+        for name, amount in zip(names, amounts.tolist(), strict=True)
+        if amount
+    ]
+    return sorted(found, key=lambda row: -abs(row[2]))

@@ -14,7 +14,7 @@ from phonolearn.gui.sources import TEST, TRAINING
 from phonolearn.learners.catalogue import LEARNERS
 from phonolearn.learners.settings import Settings
 from phonolearn.results.command import command_line
-from phonolearn.results.html import View, part, worst_first
+from phonolearn.results.html import RunView, part, worst_first
 from phonolearn.results.pictures import lacking
 from phonolearn.results.result import Result
 from phonolearn.results.saving import REPORT_FILE, result_files
@@ -26,19 +26,23 @@ _USUAL = Settings().learner
 
 @cache
 def _fields_of(learner: str) -> tuple[Field, ...]:
-    own = []
+    of_learner = []
     for setting in fields(LEARNERS[learner]):
         usual, made = setting.default, field_of(Settings, setting.name)
         # The data may change a default, so a blank field promises nothing.
-        blank = "" if usual is None else f"usually {usual:{',' * (type(usual) is int)}}"
-        blank = (YES if usual else NO) if made.kind is bool else blank
-        own.append(field_of(Settings, setting.name, blank=blank, advanced=True))
+        if made.kind is bool:
+            blank = YES if usual else NO
+        elif usual is None:
+            blank = ""
+        else:
+            blank = f"usually {usual:,}" if type(usual) is int else f"usually {usual}"
+        of_learner.append(field_of(Settings, setting.name, blank=blank, advanced=True))
     others = tuple(name for name in LEARNERS if name != _USUAL)
     return (
         field_of(Settings, "learner", blank=_USUAL, choices=others),
         field_of(Settings, "runs", blank="1"),
         field_of(Settings, "seed", blank="random"),
-        *own,
+        *of_learner,
         field_of(Settings, "fix", advanced=True, title="Fixed rankings"),
     )
 
@@ -48,11 +52,11 @@ def _learn(call: Call) -> Result:
     return api.learn(call.sources(), test=test, progress=call.progress, **call.options)
 
 
-def _view(result: Result, options: Options) -> View:
-    return View(result, result.run(int(options["run"]) if options.get("run") else None))
+def _view(result: Result, options: Options) -> RunView:
+    return RunView(result, result.run(int(options["run"]) if options.get("run") else None))
 
 
-def _downloads(view: View, kinds: Sequence[str], tables: Sequence[str]) -> Files:
+def _downloads(view: RunView, kinds: Sequence[str], tables: Sequence[str]) -> Files:
     result, files = view.result, dict[str, Callable[[], str | bytes]]()
     for kind in (kind for kind in kinds if not lacking(result, kind)):
         files.update(picture_files(kind, partial(view.plot, kind)))
@@ -82,7 +86,7 @@ def _words(result: Result, options: Options) -> Shown:
     run = (view := _view(result, options)).run
     # Held-out words come first, or they would be pages away.
     evaluations = {"Test words": run.test, "Training words": run.training}
-    words = [(x, own) for x, found in evaluations.items() if found for own in worst_first(found)]
+    words = [(x, word) for x, found in evaluations.items() if found for word in worst_first(found)]
     page = paged(
         words, options, lambda word: (x for p in word[1][1] for x in (p.input, p.overt, p.hidden))
     )
@@ -91,7 +95,7 @@ def _words(result: Result, options: Options) -> Shown:
 
 def _tableaux(result: Result, options: Options) -> Shown:
     view, asked = _view(result, options), options.get("input", "")
-    only = [own for own in typed(asked) if own]
+    only = [word for word in typed(asked) if word]
     try:
         found, problems = derivations(result, view.run, only), ()
     except InputError as fault:
