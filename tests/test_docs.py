@@ -51,8 +51,6 @@ def test_the_links_lead_somewhere(page):
     ):
         target = page.parent / (path or page.name)
         assert target.exists()
-        if anchor in ("induce", "inflection-classes") and anchor not in anchors(target):
-            pytest.xfail("the benchmarks have no such section yet")
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 

@@ -149,3 +149,9 @@ def test_maxent_learns_lexical_stress_and_length(number):
 def test_a_sum_that_is_out_of_reach_is_refused_with_the_reason():
     with pytest.raises(InputError, match=r"/xathn/ \(stem\) has more than 20,000 candidates"):
         phonolearn.learn(phonolearn.example("yawelmani"), learner="maxent")
+
+
+def test_a_word_with_too_many_candidates_in_all_its_steps_is_refused(monkeypatch):
+    monkeypatch.setattr("phonolearn.inference.paths.MOST_EDGES_OF_A_WORD", 5)
+    with pytest.raises(InputError, match="more than 5 candidates in its steps"):
+        phonolearn.learn(paka_language(3), learner="maxent", jobs=1)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 MOST_STEPS_OF_A_WORD, MOST_NODES, MOST_EDGES, MOST_LATTICES = 20_000, 300_000, 6_000_000, 20_000
+MOST_EDGES_OF_A_WORD = 100_000
 WORTH_LISTING = 500  # candidates, which a lattice would sum no faster
 CHOICE = -1  # as a node's stratum
 
@@ -65,7 +66,7 @@ class Paths:
         del self._strata, self._ends, self._successors, self._options, self._marks
 
     def _add_word(self, input: str, heard: Sequence[str]) -> None:
-        theory, first = self.theory, len(self._strata)
+        theory, first, edges = self.theory, len(self._strata), len(self.labels)
         options, step_at = theory.cached(Options.of), theory.cached(Derivations).step
         sizes = (len(theory.parameters[n].values) for n in theory.parameters_of(input))
         if prod(sizes) > MOST_STEPS_OF_A_WORD:
@@ -100,6 +101,9 @@ class Paths:
             self._ends.append(len(self._successors))
             if len(states.items) > MOST_STEPS_OF_A_WORD:
                 raise _too_many(f"{slashed(input)} has more than {MOST_STEPS_OF_A_WORD:,} steps")
+            if len(states.items) > 1 and len(self.labels) - edges > MOST_EDGES_OF_A_WORD:
+                most = f"{MOST_EDGES_OF_A_WORD:,}"
+                raise _too_many(f"{slashed(input)} has more than {most} candidates in its steps")
             if (
                 len(self._strata) > MOST_NODES
                 or len(self.labels) > MOST_EDGES
