@@ -46,6 +46,7 @@ def choice_bits(counts: Ints | Floats) -> Floats:
 def _worded(answers: Sequence[tuple[str, str]]) -> tuple[str, ...]:
     """One clause for each place."""
     places = dict.fromkeys(place for place, _ in answers)
+    answers = sorted(answers, key=lambda answer: answer[1].startswith("not "))
     return tuple(f"{x} {' and '.join(own for place, own in answers if place == x)}" for x in places)
 
 

@@ -30,6 +30,7 @@ from phonolearn.results.trace import Curves, Trace
 
 REPORT, CELLS = "report", "cells.csv"
 TELLING = 0.7  # the share of stems of one shape that must be in one class
+MANY_STEMS = 60
 FILES = ("theory.toml", "lexicon.csv", "words.csv", RESULT_FILE)
 _SECTIONS = ("more_segments", "classes", "features", "operations", "constraints")
 
@@ -102,41 +103,45 @@ def _classes(analysis: Analysis) -> Iterator[Block]:
 
 
 def _shares(classes: Mapping[int, int]) -> str:
-    total, (first, *others) = sum(classes.values()), classes.items()
+    total, ((first, count), *others) = sum(classes.values()), classes.items()
     if not others:
-        return f"{first[0]} in all {total:,}"
-    named = (f"{number} in {count:,}" for number, count in others[:2])
-    rest = sum(count for _, count in others[2:])
-    return ", ".join(
-        [f"{first[0]} in {first[1]:,} of {total:,}", *named, *[f"others in {rest:,}"] * bool(rest)]
+        return f"{first} (all {total:,})"
+    parts = [f"{first} ({count:,} of {total:,})", *(f"{x} ({n:,})" for x, n in others[:2])]
+    if rest := sum(n for _, n in others[2:]):
+        parts.append(f"others ({rest:,})")
+    return ", ".join(parts)
+
+
+def _stems(analysis: Analysis) -> Iterator[Block]:
+    header = ("lexeme", "underlying", "class")[: 3 if analysis.classes > 1 else 2]
+    rows = [(name, f"/{form}/", str(number)) for name, form, number in analysis.stems]
+    return argument.table("Stems", header, [row[: len(header)] for row in rows])
+
+
+def _grammar(analysis: Analysis) -> Iterator[Block]:
+    if not (operations := analysis.description.get("operations")):
+        yield Paragraph("No underlying form changes, so no ranking is needed.")
+        return
+    yield Heading("What may change")
+    rules = (own if isinstance(own, str) else "; ".join(own) for own in operations.values())
+    yield Items([rule.replace("->", "→") for rule in rules])
+    yield Heading("Ranking")
+    orders = {stratum: " ≫ ".join(names) for stratum, names in analysis.rankings.items()}
+    yield Items([f"{stratum}: {order}" if stratum else order for stratum, order in orders.items()])
+    yield Paragraph("This is one order that works. The words need not force all of it.", True)
+    names = dict.fromkeys(name for own in analysis.rankings.values() for name in own)
+    yield from argument.table(
+        "Constraints", ("name", "one mark for"), [(x, _meaning(analysis, x)) for x in names]
     )
 
 
 def summary(analysis: Analysis) -> Iterator[Block]:
     """All but the argument."""
     yield Paragraph(verdict(analysis))
-    several = analysis.classes > 1
-    yield from _classes(analysis) if several else _affixes(analysis)
-    stems = [(name, f"/{form}/", *[str(number)] * several) for name, form, number in analysis.stems]
-    yield from argument.table("Stems", ("lexeme", "underlying", *["class"] * several), stems)
-    if operations := analysis.description.get("operations"):
-        yield Heading("What may change")
-        rules = (own if isinstance(own, str) else "; ".join(own) for own in operations.values())
-        yield Items([rule.replace("->", "→") for rule in rules])
-        yield Heading("Ranking")
-        yield Items(
-            [
-                f"{stratum}: " * bool(stratum) + " ≫ ".join(own)
-                for stratum, own in analysis.rankings.items()
-            ]
-        )
-        yield Paragraph("This is one order that works. The words need not force all of it.", True)
-        names = dict.fromkeys(name for own in analysis.rankings.values() for name in own)
-        yield from argument.table(
-            "Constraints", ("name", "one mark for"), [(x, _meaning(analysis, x)) for x in names]
-        )
-    else:
-        yield Paragraph("No underlying form changes, so no ranking is needed.")
+    yield from _classes(analysis) if analysis.classes > 1 else _affixes(analysis)
+    # Pages of stems would bury the grammar.
+    for part in (_grammar, _stems) if len(analysis.stems) > MANY_STEMS else (_stems, _grammar):
+        yield from part(analysis)
     rows = [(x.lexeme, x.column, x.observed or "", x.predicted or "") for x in analysis.listed]
     yield from argument.table("Listed forms", ("lexeme", "column", "heard", "derived"), rows)
     blanks = [

@@ -102,6 +102,7 @@ def _lines(block: Block) -> Iterator[str]:
         case Table(header, rows):
             # With widths given, one run of LaTeX is enough to line the columns up.
             sizes = [max(map(len, column)) + 2 for column in zip(header, *rows, strict=True)]
+            sizes = [min(size, CHARACTERS_IN_A_LINE // 2) for size in sizes]  # long text can wrap
             shares = (0.9 * size / max(sum(sizes), CHARACTERS_IN_A_LINE) for size in sizes)
             columns = (rf">{{\raggedright\arraybackslash}}p{{{x:.2f}\linewidth}}" for x in shares)
             yield rf"\begin{{longtable}}[l]{{{''.join(columns)}}}"
