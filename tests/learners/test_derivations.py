@@ -12,6 +12,7 @@ from phonolearn import Dataset, InputError, Observation, Phonology
 from phonolearn.grammars.harmony import NoisyHg, ScoringGrammar
 from phonolearn.grammars.values import StochasticOt
 from phonolearn.inference.evaluator import Targets
+from phonolearn.inference.paths import Paths
 from phonolearn.inference.theory import Choice
 from phonolearn.learners.catalogue import MaxEntSettings
 from phonolearn.learners.likelihood import OverPaths
@@ -153,5 +154,6 @@ def test_a_sum_that_is_out_of_reach_is_refused_with_the_reason():
 
 def test_a_word_with_too_many_candidates_in_all_its_steps_is_refused(monkeypatch):
     monkeypatch.setattr("phonolearn.inference.paths.MOST_EDGES_OF_A_WORD", 5)
+    dataset = paka_language(3)
     with pytest.raises(InputError, match="more than 5 candidates in its steps"):
-        phonolearn.learn(paka_language(3), learner="maxent", jobs=1)
+        Paths(dataset.theory, dict.fromkeys(dataset.inputs, ()), ranked=False)

@@ -1,6 +1,7 @@
 """A CLDF wordlist, as a table with a row for each form (Forkel et al. 2018)."""
 
 import json
+import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -48,7 +49,9 @@ def read_wordlist(path: Path) -> Source:
         dataset = Dataset.from_metadata(path) if described else Dataset.from_data(path)
         terms = ("form", "segments", "parameterReference", "languageReference")
         known = [term for term in terms if ("FormTable", term) in dataset]
-        rows = [*dataset.iter_rows("FormTable", *known)]
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Unspecified column")  # such as Lexeme
+            rows = [*dataset.iter_rows("FormTable", *known)]
         file = path.parent / str(dataset["FormTable"].url)
         names = _parameters(dataset)
     except (ValueError, KeyError, OSError, TypeError, AttributeError, AssertionError) as fault:
