@@ -5,8 +5,8 @@ from cyclopts import Parameter
 
 from phonolearn import api
 from phonolearn.cli.arguments import Files, Json, Keep, Overwrite, Reading, Working, keywords
+from phonolearn.cli.blocks import show_blocks
 from phonolearn.cli.screen import say, show_json, show_problems, working
-from phonolearn.cli.solve import show_blocks
 
 
 def compare(

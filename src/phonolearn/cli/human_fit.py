@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from phonolearn.cli.arguments import Json
+from phonolearn.cli.blocks import show_blocks
 from phonolearn.cli.screen import show_json
-from phonolearn.cli.solve import show_blocks
 from phonolearn.data.problems import error
 
 

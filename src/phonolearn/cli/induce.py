@@ -31,7 +31,7 @@ def induce(
     if json:
         show_json(analysis.to_json())
     else:
-        from phonolearn.cli.solve import show_blocks
+        from phonolearn.cli.blocks import show_blocks
         from phonolearn.results.analyses import summary
 
         show_blocks(summary(analysis))

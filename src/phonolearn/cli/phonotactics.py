@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from phonolearn.cli.arguments import Json, Overwrite, keywords
+from phonolearn.cli.blocks import show_blocks
 from phonolearn.cli.screen import say, show_json, show_problems, working
-from phonolearn.cli.solve import show_blocks
 from phonolearn.induction.phonotactics.settings import Settings
 
 if TYPE_CHECKING:

@@ -1,4 +1,3 @@
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -6,13 +5,11 @@ from cyclopts import Parameter
 
 from phonolearn import api
 from phonolearn.cli.arguments import Files, Json, Overwrite, Reading, keywords
-from phonolearn.cli.screen import busy, heading, say, show_json, show_problems, show_table
+from phonolearn.cli.blocks import show_blocks
+from phonolearn.cli.screen import busy, heading, say, show_json, show_problems
 
 if TYPE_CHECKING:
     from phonolearn.analysis.solve import Solution
-    from phonolearn.results.document import Block
-
-ROWS_SHOWN = 100
 
 
 def solve(
@@ -47,23 +44,3 @@ def show_solution(solution: "Solution") -> None:
         lines = (*solution.forced.lines(), solution.forced.remark)
         say("\n".join(f"  {line}" for line in lines if line))
     show_blocks(analysis(solution) if solution.consistent else conflict(solution))
-
-
-def show_blocks(blocks: Iterable["Block"]) -> None:
-    from phonolearn.results.document import Heading, Items, Paragraph, PrintedTableau, Table
-
-    for block in blocks:
-        match block:
-            case Heading(text, _):
-                heading(text)
-            case Paragraph(text, aside):
-                say(text, "dim" if aside else "")
-            case Items(items):
-                say("\n".join(f"  {item}" for item in items))
-            case Table(header, rows):
-                show_table(header, rows[:ROWS_SHOWN])
-                if (more := len(rows) - ROWS_SHOWN) > 0:
-                    say(f"... and {more:,} more; --json lists them all.")
-            case PrintedTableau(_, _, columns, candidates, _):
-                marks = [[row.candidate, *(cell.marks for cell in row.cells)] for row in candidates]
-                show_table([block.corner, *(column.name for column in columns)], marks)

@@ -22,7 +22,7 @@ Affixes: TypeAlias = tuple[tuple[bytes, bytes], ...]
 Row: TypeAlias = Mapping[int, bytes]
 
 
-class Classes(NamedTuple):
+class SurfaceClasses(NamedTuple):
     affixes: list[Affixes]  # from the largest class
     of_lexeme: Ints
     stems: list[bytes]
@@ -128,7 +128,7 @@ def _worth_having(fitting: _Fitting, signatures: Counter[Affixes]) -> dict[Affix
 
 def surface_classes(
     heard: Sequence[Row], guessed: Sequence[Row], columns: int, unstressed: bytes
-) -> Classes:
+) -> SurfaceClasses:
     """A stem may differ from word to word by what `unstressed` translates away."""
     rows = [{**own, **more} for own, more in zip(heard, guessed, strict=True)]
     weights = np.zeros((columns, len(rows)))
@@ -147,4 +147,4 @@ def surface_classes(
         forms = Counter(inside.values()) or Counter([min(row.values(), key=len)])
         stems.append(max(forms, key=lambda form: (form != stem, forms[form])))
         regular.append([column for column in inside if column in heard[lexeme]])
-    return Classes(classes, of_lexeme, stems, np.array(misfits), regular)
+    return SurfaceClasses(classes, of_lexeme, stems, np.array(misfits), regular)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from phonolearn.induction.conditions import Questions, choice_bits
-from phonolearn.induction.inflection import CLASS, Affixes, Classes, extensions, size_beside
-from phonolearn.induction.sampling import Fit, Sample, Sampling
+from phonolearn.induction.inflection import CLASS, Affixes, SurfaceClasses, extensions, size_beside
+from phonolearn.induction.sampling import Sample, SampledGrammar, Sampling
 from phonolearn.induction.search import Tried
 from phonolearn.induction.selection import Selection
 from phonolearn.induction.words import Lexicon, Words
@@ -41,7 +41,7 @@ def lexicon_of(classes: list[Affixes], stems: list[bytes]) -> Lexicon:
 
 class Merging:
     def __init__(
-        self, words: Words, classes: Classes, questions: Questions, rng: np.random.Generator
+        self, words: Words, classes: SurfaceClasses, questions: Questions, rng: np.random.Generator
     ) -> None:
         self._classes, self._questions, self._rng = classes, questions, rng
         cells = zip(words.lexeme.tolist(), words.column.tolist(), strict=True)
@@ -111,7 +111,9 @@ class Merging:
     def _size(self, head: int) -> int:
         return int(np.isin(self._classes.of_lexeme, self._members(head)).sum())
 
-    def _attempt(self, merger: Merger, shown: Flags, saving: float) -> tuple[Fit, float] | None:
+    def _attempt(
+        self, merger: Merger, shown: Flags, saving: float
+    ) -> tuple[SampledGrammar, float] | None:
         """A grammar for a merger, and the most that it may cost, unless that is not worth it."""
         sounds, lexicon, now = self._words.sounds, self._lexicon(merger), self._fit.tried
         asked = ~np.isin(np.arange(len(shown)), [*merger.odd])

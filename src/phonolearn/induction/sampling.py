@@ -23,7 +23,7 @@ class Sample(NamedTuple):
     shown: Flags  # those that the search sees, if they are asked for
 
 
-class Fit(NamedTuple):
+class SampledGrammar(NamedTuple):
     tried: Tried
     """Its cost is that of the grammar alone."""
     sample: Sample
@@ -43,13 +43,15 @@ class Sampling:
         found[self._rng.permutation(np.flatnonzero(among))[:size]] = True
         return found
 
-    def fit(self, lexicon: Lexicon, sample: Sample, most: float, start: Selection) -> Fit | None:
+    def fit(
+        self, lexicon: Lexicon, sample: Sample, most: float, start: Selection
+    ) -> SampledGrammar | None:
         """None if it would cost more than `most`."""
         self._search.counted = sample.asked & sample.shown
         tried = self._search.attempt(Guess(lexicon), most, start, with_lexicon=False)
-        return Fit(tried, sample) if tried and tried.cost <= most else None
+        return SampledGrammar(tried, sample) if tried and tried.cost <= most else None
 
-    def _wrong(self, fit: Fit) -> tuple[Flags, float]:
+    def _wrong(self, fit: SampledGrammar) -> tuple[Flags, float]:
         """The words that lose to a near rival, and their share of those that alternate."""
         tried, pool, asked = fit.tried, self._search.pool, fit.sample.asked.copy()
         input, output, part, possible = self._words.mapping(tried.guess.lexicon)
@@ -62,7 +64,7 @@ class Sampling:
         pool.work += CHECKING * len(rivals)
         return wrong, wrong.sum() / max(1, (asked & (input != output).any(axis=1)).sum())
 
-    def mended(self, fit: Fit, most: float) -> Fit | None:
+    def mended(self, fit: SampledGrammar, most: float) -> SampledGrammar | None:
         """None if too many words are still wrong once it costs `most`."""
         wrong, share = self._wrong(fit)
         for _ in range(ROUNDS):
@@ -75,7 +77,7 @@ class Sampling:
             fit, (wrong, share) = again, self._wrong(again)
         return fit if share <= TOLERATED else None
 
-    def finished(self, fit: Fit, thorough: bool) -> Tried:
+    def finished(self, fit: SampledGrammar, thorough: bool) -> Tried:
         """With a longer search for its constraints, and tested on the lattice."""
         search, tried = self._search, fit.tried
         if not tried.changes:
