@@ -159,6 +159,7 @@ def test_long_and_untidy_tables_are_the_same_data(write):
     texts = [
         long.to_csv(index=False),
         long.to_csv(index=False, header=False, sep="\t"),
+        long.iloc[:, [0, 2, 1]].assign(n=1).to_csv(index=False, header=False, sep="\t"),
         "My words\r\n\r\n"
         + wide.fillna("—").to_csv(index=False, sep="\t").replace("lexeme", "Gloss"),
         wide[["N;SG", "N;PL", "lexeme"]].assign(notes="a word").to_csv(index=False, sep="\t"),
@@ -173,6 +174,7 @@ def test_long_and_untidy_tables_are_the_same_data(write):
     [
         (DEVOICING.replace("boki", "bőKi"), "line 3.*Unknown symbol 'K'"),
         (DEVOICING.replace("boki", "boki ~ bogi"), "line 3.*more than one form"),
+        (DEVOICING.replace("boki", '"boki\nbogi"'), "more than one form"),
         (DEVOICING.partition("\n")[2].replace("nak,nagi", "nagal,nagali"), "looks like words"),
         (DEVOICING.replace("plural", "singular"), "Two columns"),
         (DEVOICING.replace(",plural", ""), "no heading"),

@@ -41,6 +41,7 @@ _REMARKS = (
 )
 _BLANKS = ("", "-", "–", "—", "--", "?", "NA", "N/A", "n/a", "*")
 _USED = (*SOUND_KEYS, "standard", "constraints", "syllables", "weight")
+_TAGS = re.compile(r"[A-Z][^a-z]*|[\w.]+(;[\w.+/{}()]+)+", re.ASCII)  # such as N;PL
 _SHAPE = "Give a row for each lexeme and a column for each form: lexeme, singular, plural."
 _Entry = tuple[str, str, str, int]  # lexeme, column, form, line
 
@@ -155,12 +156,20 @@ def _long(
         for own in (_LEXEMES, FEATURE_NAMES, _FORMS)
     ]
     if min(columns) < 0:
-        rows, columns = [row.cells for row in source.head if row.line >= heading.line], [0, 2, 1]
-        if not all(
-            len(row) > 2 and re.match(r"[A-Z][^a-z]*$", row[2]) and not any(row[3:]) for row in rows
-        ) or len({row[0] for row in rows}) == len(rows):
+        rows = [row.cells for row in source.head if row.line >= heading.line]
+        tagged = [
+            n
+            for n in (2, 1)
+            if 3 * sum(bool(row[n:] and _TAGS.fullmatch(row[n])) for row in rows) > 2 * len(rows)
+            and _TAGS.fullmatch("".join(heading.cells[n : n + 1]))
+        ]
+        if not tagged or len({row[0] for row in rows}) == len(rows):
             return []
-        heading = SourceRow(heading.line - 1, ["", "", ""])
+        columns, width = [0, tagged[0], 3 - tagged[0]], max(3, *map(len, rows))
+        others = (
+            str(n + 1) if any(any(x[n : n + 1]) for x in rows) else "" for n in range(3, width)
+        )
+        heading = SourceRow(heading.line - 1, ["", "", "", *others])
     for n in (n for n, name in enumerate(heading.cells) if name and n not in columns):
         message = f"The column '{heading.cells[n]}' is not used."
         problems.append(Problem("unused-column", message, "", source.at(heading.line), "note"))
@@ -240,7 +249,7 @@ def _gathered(source: Source, entries: Sequence[_Entry], problems: list[Problem]
             message = f"'{lexeme}' has a second form under '{column}'. Only the first is used."
             remedy = "To analyse both, give each a lexeme of its own."
             problems.append(Problem("variants", message, remedy, where, "warning"))
-        elif re.search(r"[~,;(]|\w ?/ ?\w", form):
+        elif re.search(r"[~,;(\n\t]|\w ?/ ?\w", form):
             message = f"'{lexeme}' has more than one form under '{column}'."
             problems.append(
                 Problem(
