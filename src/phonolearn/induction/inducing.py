@@ -10,7 +10,7 @@ import numpy as np
 from phonolearn.data.problems import Stop
 from phonolearn.induction.analogy import Analogy
 from phonolearn.induction.analysis import Affix, Analysis, Cell, Condition, Likely, Stem
-from phonolearn.induction.one_class import MOST_SEARCHED, OneClass
+from phonolearn.induction.one_class import MOST_MENDED, MOST_SEARCHED, OneClass
 from phonolearn.induction.paradigms import Paradigms
 from phonolearn.induction.reading import Reading, Route
 from phonolearn.induction.several_classes import SeveralClasses
@@ -46,7 +46,7 @@ def induce(
         if stopped:
             break
     best = min(readings, key=lambda own: own.demerit) if readings[1:] else readings[0]
-    return replace(_analysis(paradigms, best, analogy, seed), stopped=stopped)
+    return replace(_analysis(paradigms, words.paradigms, best, analogy, seed), stopped=stopped)
 
 
 def _routes(
@@ -59,7 +59,7 @@ def _routes(
     several = SeveralClasses(words, analogy, rng.spawn(1)[0])
     if len(words.forms) > MOST_SEARCHED:
         yield several
-        small = len(words.forms) <= 2 * MOST_SEARCHED and max(readings[0].classes)
+        small = len(words.forms) <= MOST_MENDED and max(readings[0].classes)
         if small or len(readings[0].listed) > MANY_LISTED * len(words.forms):
             yield OneClass(words, analogy, rng, readings[0].bits if small else np.inf)
     else:
@@ -76,7 +76,7 @@ def _blank(
     reading: Reading, analogy: Analogy, lexeme: int, column: int, regular: bool
 ) -> dict[str, float]:
     """Each form's probability, from the likeliest. Few words leave room for a surprise."""
-    speaker, at = reading.speaker, reading.classes[lexeme] * reading.width + column
+    speaker, at = reading.speaker, reading.column(lexeme, column)
     analogous = {speaker.spelled(x): p for x, p in analogy.blanks[lexeme][column].items()}
     derived, known = defaultdict[str, float](float), len(analogy.columns[column])
     for stem, chance in (reading.stems.get(lexeme) or {speaker.lexicon.stems[lexeme]: 1.0}).items():
@@ -93,8 +93,10 @@ def _blank(
     return dict(sorted(both.items(), key=lambda own: -own[1]))
 
 
-def _cells(paradigms: Paradigms, reading: Reading, analogy: Analogy) -> Iterator[Cell]:
-    speaker, words, filled = reading.speaker, reading.speaker.words, paradigms.filled()
+def _cells(
+    paradigms: Paradigms, filled: Paradigms, reading: Reading, analogy: Analogy
+) -> Iterator[Cell]:
+    speaker, words = reading.speaker, reading.speaker.words
     lexemes, columns = (
         {x: n for n, x in enumerate(own)} for own in (filled.lexemes, filled.columns)
     )
@@ -111,7 +113,7 @@ def _cells(paradigms: Paradigms, reading: Reading, analogy: Analogy) -> Iterator
         if observed and numbers[cell] not in reading.listed:
             yield Cell(*cell, observed, words.sounds.unbroken(observed), False)
             continue
-        derived = speaker.says(n, reading.classes[n] * reading.width + column)
+        derived = speaker.says(n, reading.column(n, column))
         if observed:
             yield Cell(*cell, observed, typed(derived[0]), True)
             continue
@@ -136,7 +138,7 @@ def _dataset(
     derived = (w for w in range(len(speaker.words.forms)) if w not in reading.listed)
     heard = {own[:2]: own for own in map(speaker.observation, derived)}
     unheard = {
-        speaker.input(n, reading.classes[n] * reading.width + column): None
+        speaker.input(n, reading.column(n, column)): None
         for n, row in enumerate(analogy.blanks)
         for column in row
     }
@@ -144,12 +146,11 @@ def _dataset(
     return Dataset(theory, (*heard.values(),), (*unheard,), files=files), description
 
 
-def _analysis(paradigms: Paradigms, reading: Reading, analogy: Analogy, seed: int) -> Analysis:
-    filled, sounds, lexicon = (
-        paradigms.filled(),
-        reading.speaker.words.sounds,
-        reading.speaker.lexicon,
-    )
+def _analysis(
+    paradigms: Paradigms, filled: Paradigms, reading: Reading, analogy: Analogy, seed: int
+) -> Analysis:
+    """`filled` is the table without its empty rows and columns."""
+    sounds, lexicon = reading.speaker.words.sounds, reading.speaker.lexicon
     prefixes, stems, suffixes = (
         [sounds.as_typed(sounds.written(x)) for x in own] for own in lexicon
     )
@@ -161,7 +162,7 @@ def _analysis(paradigms: Paradigms, reading: Reading, analogy: Analogy, seed: in
         tuple(map(Stem, filled.lexemes, stems, classes)),
         tuple(Affix(x, a, b, n) for (n, x), a, b in zip(cells, prefixes, suffixes, strict=True)),
         tuple(Condition(leaf.conditions, dict(own.most_common())) for leaf, own in counted),
-        tuple(_cells(paradigms, reading, analogy)),
+        tuple(_cells(paradigms, filled, reading, analogy)),
         *_dataset(reading, analogy, paradigms.files),
         CategoricalGrammar(reading.speaker.rankings, {}),
         reading.rivals,

@@ -17,6 +17,7 @@ from phonolearn.induction.words import STEM, Words
 from phonolearn.inference.kernels.inducing import Flags
 
 MOST_SEARCHED, FINALISTS = 400, 3  # words; analyses
+MOST_MENDED = 2 * MOST_SEARCHED  # words of a table for all of which the grammar can be mended
 SHARE_FOR_A_LEXICON = 0.3  # of the work, since the search for classes has had its own
 
 
@@ -37,7 +38,7 @@ class OneClass:
     ) -> None:
         """It gives up if it does not soon come near the `bar`, in bits."""
         self._words, self._analogy, chosen = words, analogy, _telling(words, rng)
-        if len(words.forms) <= 2 * MOST_SEARCHED:
+        if len(words.forms) <= MOST_MENDED:
             self._search = Search(words, chosen[words.lexeme], rng, bar=bar)
         else:
             some = words.of_lexemes(chosen)
@@ -47,10 +48,8 @@ class OneClass:
         return self._search.run()
 
     def reading(self, thorough: bool) -> Reading:
-        search, finalists = (
-            self._search,
-            self._finalists(FINALISTS if thorough and not self._search.exhausted else 1),
-        )
+        search = self._search
+        finalists = self._finalists(FINALISTS if thorough and not search.exhausted else 1)
         tried = with_syllables(search, finalists[0])
         if search.words is not self._words:
             return self._for_a_lexicon(tried)

@@ -31,6 +31,10 @@ class Reading:
     def width(self) -> int:
         return len(self.speaker.lexicon.suffixes) // (max(self.classes) + 1)
 
+    def column(self, lexeme: int, cell: int) -> int:
+        """The speaker's column for a column of the table, in a lexeme's class."""
+        return self.classes[lexeme] * self.width + cell
+
     @cached_property
     def listed(self) -> frozenset[int]:
         words = range(len(self.speaker.words.forms))
