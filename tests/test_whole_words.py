@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import phonolearn
-from phonolearn.data.problems import InputError
+from phonolearn.errors import InputError
 from phonolearn.inference import pieces
 from phonolearn.theories import phonology
 

@@ -7,9 +7,9 @@ from phonolearn.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from phonolearn.api import *  # noqa: F403
-    from phonolearn.data.problems import InputError as InputError
-    from phonolearn.data.problems import Stop as Stop
     from phonolearn.data.words import Observation as Observation
+    from phonolearn.errors import InputError as InputError
+    from phonolearn.errors import Stop as Stop
     from phonolearn.io.reading import read as read
     from phonolearn.learners.settings import Settings as Settings
     from phonolearn.results.human_fit import human_fit as human_fit
@@ -25,14 +25,14 @@ if TYPE_CHECKING:
 _HOMES = {
     "Dataset": "theories.dataset",
     "FunctionTheory": "theories.function",
-    "InputError": "data.problems",
+    "InputError": "errors",
     "Metrical": "theories.metrical",
     "Observation": "data.words",
     "Phonology": "theories.phonology",
     "Phonotactics": "results.phonotactics",
     "Result": "results.result",
     "Settings": "learners.settings",
-    "Stop": "data.problems",
+    "Stop": "errors",
     "check": "api",
     "convert": "api",
     "compare": "api",

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from phonolearn.data.files import path_of, write_files
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.examples import EXAMPLES, example_files
 from phonolearn.io.options import ReadOptions
 

@@ -16,8 +16,8 @@ from phonolearn.analysis import bulk
 from phonolearn.analysis.check import check
 from phonolearn.analysis.screening import screen, survey
 from phonolearn.analysis.ties import listed_ties, ties_in
-from phonolearn.data.problems import Location, Problem
 from phonolearn.data.words import Observation
+from phonolearn.errors import Location, Problem
 from phonolearn.examples.stress_languages import stress_language
 from phonolearn.inference.candidates import Tableau
 from phonolearn.inference.derivations import Derivations

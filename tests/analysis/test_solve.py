@@ -19,8 +19,8 @@ from phonolearn.analysis.screening import screen
 from phonolearn.analysis.solve import solve
 from phonolearn.analysis.wording import bit_names
 from phonolearn.cli import main
-from phonolearn.data.problems import InputError
 from phonolearn.data.words import Observation
+from phonolearn.errors import InputError
 from phonolearn.examples.stress_languages import language_of, stress_language
 from phonolearn.inference.derivations import CategoricalGrammar
 from phonolearn.replications.interactions import LANGUAGES, harmony_language, tia_language

@@ -15,7 +15,7 @@ from phonolearn import read, write_example
 from phonolearn.analysis.solve import solve
 from phonolearn.analysis.typology import typology
 from phonolearn.cli import main
-from phonolearn.data.problems import InputError
+from phonolearn.errors import InputError
 from phonolearn.examples.stress_languages import language_of, stress_language
 from phonolearn.replications.interactions import LANGUAGES, harmony_language
 from phonolearn.replications.paka_languages import paka_language

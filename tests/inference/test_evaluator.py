@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from oracles import produce, random_tableaux, tableaux, winners
 
-from phonolearn.data.problems import InputError
+from phonolearn.errors import InputError
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.sampler import Sampler
 from phonolearn.inference import evaluator

@@ -12,7 +12,7 @@ from random_phonologies import (
     random_word,
 )
 
-from phonolearn.data.problems import InputError
+from phonolearn.errors import InputError
 from phonolearn.inference.lattice import Lattice
 from phonolearn.theories import phonology
 from phonolearn.theories.indexed import Index, WithIndices

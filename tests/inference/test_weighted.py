@@ -11,7 +11,7 @@ from random_phonologies import (
     random_word,
 )
 
-from phonolearn.data.problems import InputError
+from phonolearn.errors import InputError
 from phonolearn.phonology.forms import ABSENT
 from phonolearn.theories import phonology
 from phonolearn.theories.phonology import Phonology

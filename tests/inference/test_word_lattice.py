@@ -5,8 +5,8 @@ import pytest
 from random_phonologies import random_description
 
 from phonolearn.analysis.solve import solve
-from phonolearn.data.problems import InputError
 from phonolearn.data.words import Observation
+from phonolearn.errors import InputError
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.sampler import Sampler
 from phonolearn.inference import routing

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from oracles import tableaux
 
 from phonolearn.cli import main
-from phonolearn.data.problems import InputError
 from phonolearn.data.words import Observation
+from phonolearn.errors import InputError
 from phonolearn.io.converting import convert
 from phonolearn.io.reading import read
 from phonolearn.theories.dataset import Dataset

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import phonolearn
-from phonolearn.data.problems import InputError
+from phonolearn.errors import InputError
 from phonolearn.io.source import Source
 
 HEAD = "input,overt,frequency,NoCoda,Max"

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from typed_tables import TYPED, errors, heard
 
-from phonolearn.data.problems import InputError
+from phonolearn.errors import InputError
 from phonolearn.io.reading import read, read_leniently
 from phonolearn.io.source import Source
 from phonolearn.io.suite_parameters import read_parameters

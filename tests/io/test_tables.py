@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from typed_tables import CLEAN, TYPED, errors, heard
 
-from phonolearn.data.problems import InputError
+from phonolearn.errors import InputError
 from phonolearn.io import candidates, source
 from phonolearn.io.reading import read, read_leniently
 from phonolearn.theories.dataset import Prior

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from phonolearn.data.problems import InputError
+from phonolearn.errors import InputError
 from phonolearn.io.reading import read
 
 CLEAN = """\

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from oracles import produce
 
-from phonolearn.data.problems import InputError
+from phonolearn.errors import InputError
 from phonolearn.phonology.forms import Morph
 from phonolearn.theories.phonology import Phonology
 from phonolearn.theories.saving import theory_from_json, theory_to_json

@@ -10,7 +10,7 @@ from phonolearn.analysis.contexts import context_problems
 from phonolearn.analysis.reach import Search
 from phonolearn.analysis.screening import screen, ties_matter
 from phonolearn.analysis.ties import listed_ties, tie_problems, ties_in
-from phonolearn.data.problems import InputError, Location, Problem
+from phonolearn.errors import InputError, Location, Problem
 from phonolearn.inference.candidates import MOST_LISTED, CandidateSet, Tableau
 from phonolearn.inference.derivations import Derivations
 from phonolearn.theories.dataset import Dataset

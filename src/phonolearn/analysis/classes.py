@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonolearn.data.bits import members
-from phonolearn.data.problems import InputError, error
+from phonolearn.errors import InputError, error
 from phonolearn.inference.candidates import State, Tableau
 
 Numbers: TypeAlias = NDArray[np.integer]

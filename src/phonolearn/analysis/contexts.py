@@ -9,8 +9,8 @@ from phonolearn.analysis.nogoods import OutOfWork
 from phonolearn.analysis.screening import survey
 from phonolearn.analysis.solve import Conflict, decide
 from phonolearn.analysis.wording import grammar_noun
-from phonolearn.data.problems import InputError, Problem
 from phonolearn.data.text import bracketed, slashed
+from phonolearn.errors import InputError, Problem
 from phonolearn.inference.derivations import CategoricalGrammar, Derivations
 from phonolearn.phonology.description import texts
 from phonolearn.theories.dataset import Dataset

@@ -8,8 +8,8 @@ from typing import Any, Literal
 from phonolearn.analysis.nogoods import OutOfWork
 from phonolearn.analysis.solve import Conflict, decide
 from phonolearn.analysis.wording import Datum, NamedGrammar, grammar_noun, listed
-from phonolearn.data.problems import InputError
 from phonolearn.data.words import Observation
+from phonolearn.errors import InputError
 from phonolearn.theories.dataset import Dataset
 
 WORK_TO_DIAGNOSE = 1_000_000

@@ -15,7 +15,7 @@ import numpy as np
 
 from phonolearn.analysis.pairs import Pair
 from phonolearn.data.arrays import Floats
-from phonolearn.data.problems import InputError, error
+from phonolearn.errors import InputError, error
 from phonolearn.inference.theory import Theory
 from phonolearn.phonology import description as check
 from phonolearn.phonology.alignment import correspondence

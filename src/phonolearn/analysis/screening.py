@@ -11,10 +11,11 @@ from phonolearn.analysis.reach import Search
 from phonolearn.analysis.ties import Tie, listed_ties, tie_problems, ties_in
 from phonolearn.analysis.wording import listed
 from phonolearn.data.bits import members
-from phonolearn.data.problems import InputError, Problem, suggest
 from phonolearn.data.rankings import ranking_faults
+from phonolearn.data.suggestions import suggest
 from phonolearn.data.text import bracketed, counted, slashed
 from phonolearn.data.words import Observation
+from phonolearn.errors import InputError, Problem
 from phonolearn.inference.candidates import Tableau
 from phonolearn.inference.demotion import Erc, inconsistent, minimal
 from phonolearn.inference.derivations import Derivations, layers

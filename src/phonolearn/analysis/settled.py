@@ -9,7 +9,7 @@ from phonolearn.analysis.nogoods import OutOfWork
 from phonolearn.analysis.solve import Solution
 from phonolearn.analysis.solver import Solver
 from phonolearn.analysis.underlying import Alternatives
-from phonolearn.data.problems import InputError
+from phonolearn.errors import InputError
 from phonolearn.inference.derivations import CategoricalGrammar
 from phonolearn.theories.dataset import Dataset
 

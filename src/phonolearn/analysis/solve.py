@@ -21,7 +21,7 @@ from phonolearn.analysis.wording import (
     bit_names,
     grammar_noun,
 )
-from phonolearn.data.problems import InputError, error, raise_errors
+from phonolearn.errors import InputError, error, raise_errors
 from phonolearn.inference.demotion import inconsistent, minimal, ranked
 from phonolearn.inference.derivations import CategoricalGrammar, hidden_structure
 from phonolearn.theories.dataset import Dataset, fixed_ercs

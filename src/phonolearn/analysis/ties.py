@@ -7,8 +7,8 @@ import numpy as np
 
 from phonolearn.analysis import bulk
 from phonolearn.analysis.wording import listed
-from phonolearn.data.problems import NOWHERE, Location, Problem
 from phonolearn.data.text import bracketed, slashed
+from phonolearn.errors import NOWHERE, Location, Problem
 from phonolearn.inference.candidates import Tableau
 from phonolearn.inference.demotion import inconsistent
 from phonolearn.theories.dataset import Dataset

@@ -11,9 +11,9 @@ from phonolearn.analysis.classes import Classes, Numbers, distinct_rows, ranking
 from phonolearn.analysis.reach import Search
 from phonolearn.analysis.screening import fixed_problems
 from phonolearn.analysis.wording import NamedGrammar
-from phonolearn.data.problems import error, raise_errors
 from phonolearn.data.text import slashed
 from phonolearn.data.words import Observation
+from phonolearn.errors import error, raise_errors
 from phonolearn.inference.candidates import State, Tableau
 from phonolearn.inference.derivations import CategoricalGrammar, Derivations
 from phonolearn.inference.theory import Choice, Step, Theory

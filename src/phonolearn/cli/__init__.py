@@ -7,7 +7,7 @@ from io import TextIOWrapper
 
 from cyclopts import App, CycloptsError, Parameter
 
-from phonolearn.data.problems import InputError
+from phonolearn.errors import InputError
 from phonolearn.version import __version__
 
 BAD_INPUT = 2

@@ -4,7 +4,7 @@ from phonolearn import api
 from phonolearn.cli import BAD_INPUT
 from phonolearn.cli.arguments import Files, Json, Reading, keywords
 from phonolearn.cli.screen import busy, heading, say, show_json, show_problems
-from phonolearn.data.problems import InputError
+from phonolearn.errors import InputError
 
 
 def check(*files: Files, json: Json = False, reading: Reading = None) -> int:

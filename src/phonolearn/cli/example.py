@@ -7,7 +7,7 @@ from phonolearn import api
 from phonolearn.cli.arguments import Json, Overwrite
 from phonolearn.cli.learn import learn_and_show
 from phonolearn.cli.screen import say, show_json, show_table
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.examples import EXAMPLES
 
 

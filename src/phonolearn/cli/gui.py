@@ -5,7 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from phonolearn.cli.screen import say
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 
 
 def gui(

@@ -6,7 +6,7 @@ from cyclopts import Parameter
 from phonolearn.cli.arguments import Json
 from phonolearn.cli.blocks import show_blocks
 from phonolearn.cli.screen import show_json
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 
 
 def human_fit(

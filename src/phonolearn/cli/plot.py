@@ -6,7 +6,7 @@ from cyclopts import Parameter
 from phonolearn.cli.arguments import Overwrite, Saved
 from phonolearn.cli.screen import say
 from phonolearn.data.files import refuse_unwritable, write_files
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.results.pictures import KINDS
 
 

@@ -6,7 +6,7 @@ from cyclopts import Parameter
 from phonolearn import api
 from phonolearn.cli.arguments import Files, Json, Overwrite, Reading, Saved, keywords
 from phonolearn.cli.screen import say, show_json, show_problems, show_table, working
-from phonolearn.data.problems import Location, error
+from phonolearn.errors import Location, error
 
 
 def predict(

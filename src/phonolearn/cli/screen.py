@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from phonolearn.data.json_text import to_json_text
-from phonolearn.data.problems import PROBLEMS_SHOWN, Problem
+from phonolearn.errors import PROBLEMS_SHOWN, Problem
 
 COMPILING = "Compiling for this computer. It takes some seconds, and happens only once."
 

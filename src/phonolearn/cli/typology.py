@@ -7,8 +7,8 @@ from cyclopts import Parameter
 from phonolearn import api
 from phonolearn.cli.arguments import Files, Json, Overwrite, Reading, keywords
 from phonolearn.cli.screen import busy, say, show_json, show_problems, show_table
-from phonolearn.data.problems import error
 from phonolearn.data.text import slashed
+from phonolearn.errors import error
 
 if TYPE_CHECKING:
     from phonolearn.analysis.typology import Typology

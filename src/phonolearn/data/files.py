@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from phonolearn.data.problems import InputError, Location, error
+from phonolearn.errors import InputError, Location, error
 
 RECEIPT = ".phonolearn.json"
 """In a folder of results, the digest of each file as phonolearn wrote it."""

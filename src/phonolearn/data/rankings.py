@@ -6,8 +6,9 @@ from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise, product
 
-from phonolearn.data.problems import NOWHERE, Location, Problem, error, unknown
+from phonolearn.data.suggestions import unknown
 from phonolearn.data.text import tidy
+from phonolearn.errors import NOWHERE, Location, Problem, error
 
 
 def parse_ranking(text: str, constraints: Collection[str] | None) -> list[list[str]]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from phonolearn.data.problems import NOWHERE, Location
+from phonolearn.errors import NOWHERE, Location
 
 
 class Observation(NamedTuple):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from phonolearn.data.problems import unknown
+from phonolearn.data.suggestions import unknown
 
 EXAMPLES = {
     "hidden-feet": "Penultimate stress from a table of tableaux, with the feet hidden.",

@@ -6,8 +6,8 @@ from functools import cache
 from itertools import product
 from pathlib import Path
 
-from phonolearn.data.problems import error
 from phonolearn.data.words import Observation
+from phonolearn.errors import error
 from phonolearn.inference.derivations import CategoricalGrammar, Derivations
 from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.metrical import Metrical

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from phonolearn.data.files import write_files
-from phonolearn.data.problems import InputError, Problem, error
 from phonolearn.data.rankings import split_names
 from phonolearn.data.text import typed
+from phonolearn.errors import InputError, Problem, error
 from phonolearn.experiments.folds import split
 from phonolearn.experiments.learning import Task
 from phonolearn.experiments.plan import refuse_many

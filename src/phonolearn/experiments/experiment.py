@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from phonolearn.data.files import path_of, refuse_unwritable, update_folder, write_files
-from phonolearn.data.problems import Location, error
+from phonolearn.errors import Location, error
 from phonolearn.experiments.plan import Plan
 from phonolearn.experiments.summaries import summary_by
 from phonolearn.experiments.trials import ROW_FORMAT_VERSION, Runner

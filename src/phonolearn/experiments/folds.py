@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from phonolearn.data.arrays import Floats
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.theories.dataset import Dataset
 
 USUAL_FOLDS, MOST_FOLDS = 5, 1_000

@@ -13,7 +13,7 @@ import numpy as np
 from phonolearn.analysis.diagnosis import Diagnosis, diagnose, find_conflict
 from phonolearn.analysis.screening import screen
 from phonolearn.data.arrays import Numbered
-from phonolearn.data.problems import Location, Problem, error, raise_errors
+from phonolearn.errors import Location, Problem, error, raise_errors
 from phonolearn.experiments.workers import Progress, Shipped, Workers
 from phonolearn.inference.evaluator import Targets
 from phonolearn.inference.theory import Theory

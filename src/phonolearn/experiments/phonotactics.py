@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import scipy
 
-from phonolearn.data.problems import Location, Problem, error
 from phonolearn.data.text import typed
+from phonolearn.errors import Location, Problem, error
 from phonolearn.experiments.workers import Progress
 from phonolearn.induction.phonotactics.alphabet import Corpus, Script
 from phonolearn.induction.phonotactics.grammar import PhonotacticGrammar

@@ -9,7 +9,8 @@ from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from phonolearn.data.problems import InputError, Location, Problem, error, unknown
+from phonolearn.data.suggestions import unknown
+from phonolearn.errors import InputError, Location, Problem, error
 from phonolearn.examples import example_files
 from phonolearn.examples.stress_languages import LANGUAGES, stress_language
 from phonolearn.experiments.learning import Task

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from phonolearn.data.problems import error
 from phonolearn.data.rankings import among
+from phonolearn.errors import error
 from phonolearn.experiments.folds import split
 from phonolearn.grammars.maxent import MaxEntWeights
 from phonolearn.inference.evaluator import Targets

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from phonolearn.data.files import refuse_unwritable, write_files
-from phonolearn.data.problems import Location, error
+from phonolearn.errors import Location, error
 from phonolearn.experiments.learning import Task, seeds
 from phonolearn.experiments.workers import Progress, Workers
 from phonolearn.learners.settings import Settings

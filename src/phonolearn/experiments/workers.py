@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
-from phonolearn.data.problems import InputError, error
+from phonolearn.errors import InputError, error
 
 T = TypeVar("T")
 Progress = Callable[[float], None]

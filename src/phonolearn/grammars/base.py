@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from phonolearn.data.arrays import Floats
-from phonolearn.data.problems import error
 from phonolearn.data.words import Outcome
+from phonolearn.errors import error
 from phonolearn.grammars.closure import locked
 from phonolearn.inference.derivations import CategoricalGrammar
 from phonolearn.inference.theory import Parameter, Theory

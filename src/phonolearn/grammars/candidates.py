@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonolearn.data.arrays import Floats, Ints
-from phonolearn.data.problems import error
 from phonolearn.data.text import slashed
 from phonolearn.data.words import Observation
+from phonolearn.errors import error
 from phonolearn.inference.candidates import MOST_LISTED, CandidateSet, Tableau, joined, unbounded
 from phonolearn.inference.kernels.conditions import MOST_CONTENDERS
 from phonolearn.inference.theory import Theory

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonolearn.data.arrays import Floats
-from phonolearn.data.problems import error
 from phonolearn.data.words import Outcome
+from phonolearn.errors import error
 from phonolearn.grammars.base import Grammar, choices_from_json
 from phonolearn.grammars.closure import locked
 from phonolearn.grammars.sampler import Sampler

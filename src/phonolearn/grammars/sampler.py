@@ -3,7 +3,7 @@
 import numpy as np
 
 from phonolearn.data.arrays import Bits, Floats, Ints
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.inference.kernels.draw import CHUNK, draw_rankings, draw_values
 from phonolearn.inference.kernels.primitives import aligned, kernel_seed
 from phonolearn.inference.kernels.threads import share

@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from phonolearn.data.arrays import Floats
-from phonolearn.data.problems import error
 from phonolearn.data.words import Outcome
+from phonolearn.errors import error
 from phonolearn.grammars.base import Grammar, choices_from_json
 from phonolearn.grammars.sampler import Sampler
 from phonolearn.grammars.wide import Rankings, WideTable, is_wide

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.examples import example_files
 from phonolearn.gui.starters import STARTERS
 from phonolearn.gui.workspace import Workspace

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from phonolearn.data.problems import InputError
+from phonolearn.errors import InputError
 from phonolearn.gui.command import Call
 from phonolearn.gui.sources import DATA
 from phonolearn.io.paradigms import read_paradigms

@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from phonolearn import api
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.experiments.workers import Progress
 from phonolearn.gui.fields import READING, Field
 from phonolearn.gui.sources import TRAINING, Sheet, opened

@@ -11,7 +11,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import cloudpickle
 
-from phonolearn.data.problems import InputError, error
+from phonolearn.errors import InputError, error
 from phonolearn.experiments.workers import Progress
 from phonolearn.gui.bare_data import recognise
 from phonolearn.gui.command import OUTPUTS, Call, Options, Order, Shown

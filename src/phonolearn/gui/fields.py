@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
-from phonolearn.data.problems import error, unknown
+from phonolearn.data.suggestions import unknown
+from phonolearn.errors import error
 from phonolearn.io.options import FRAMEWORKS, ReadOptions
 from phonolearn.theories.built_in import BUILT_IN
 

@@ -13,7 +13,7 @@ from multiprocessing.connection import Connection
 from queue import Empty, LifoQueue
 from typing import Any
 
-from phonolearn.data.problems import InputError, Problem, Stop
+from phonolearn.errors import InputError, Problem, Stop
 from phonolearn.experiments.workers import Progress, deaf_to_ctrl_c, follow_parent
 
 MOST_WORKERS, MOST_IDLE = 6, 2

@@ -17,7 +17,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from phonolearn.data.problems import InputError, error
+from phonolearn.errors import InputError, error
 from phonolearn.gui import view
 from phonolearn.gui.actions import act
 from phonolearn.gui.controls import plainly

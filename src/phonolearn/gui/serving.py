@@ -11,7 +11,7 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.gui.errands import Desk
 from phonolearn.gui.pool import Pool
 from phonolearn.gui.routes import application

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import count
 from pathlib import Path
 
-from phonolearn.data.problems import InputError, Location, error
+from phonolearn.errors import InputError, Location, error
 from phonolearn.io.source import MOST_BYTES, Source
 from phonolearn.io.theory_file import is_theory_file
 

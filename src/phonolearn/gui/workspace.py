@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.gui import errands
 from phonolearn.gui.command import Basis, Command, Options, Order
 from phonolearn.gui.commands import COMMANDS

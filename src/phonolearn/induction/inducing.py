@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from phonolearn.data.problems import Stop
+from phonolearn.errors import Stop
 from phonolearn.induction.analogy import Analogy
 from phonolearn.induction.analysis import Affix, Analysis, Cell, Condition, Likely, Stem
 from phonolearn.induction.one_class import MOST_MENDED, MOST_SEARCHED, OneClass

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
-from phonolearn.data.problems import Location, Problem
+from phonolearn.errors import Location, Problem
 
 SOUND_KEYS = ("segments", "more_segments", "classes", "features")
 """Those of a theory file that say what the sounds are."""

@@ -9,8 +9,8 @@ from unicodedata import normalize
 import numpy as np
 
 from phonolearn.data.arrays import Ints
-from phonolearn.data.problems import NOWHERE, error
 from phonolearn.data.words import Observation
+from phonolearn.errors import NOWHERE, error
 from phonolearn.induction.paradigms import SOUND_KEYS, Paradigms
 from phonolearn.inference.kernels.inducing import JOINT, LONGEST
 from phonolearn.phonology import ipa

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from phonolearn.data.arrays import Floats, Ints, Numbered
-from phonolearn.data.problems import Location, error, unknown
+from phonolearn.data.suggestions import unknown
+from phonolearn.errors import Location, error
 from phonolearn.induction.paradigms import Names, Paradigms
 from phonolearn.induction.sounds import Sounds
 from phonolearn.inference.kernels.inducing import JOINT, Bytes, Flags, align

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from phonolearn.data.arrays import Growing
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.inference.candidates import SMALL_TABLEAU, CandidateSet, State, Tableau
 from phonolearn.inference.derivations import Derivations
 from phonolearn.inference.kernels import walk

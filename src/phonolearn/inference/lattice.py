@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from phonolearn.data.arrays import Floats, Ints
-from phonolearn.data.problems import InputError, error
+from phonolearn.errors import InputError, error
 from phonolearn.inference.candidates import (
     MOST_IN_A_LATTICE,
     MOST_LISTED,

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from phonolearn.data.arrays import Growing
-from phonolearn.data.problems import error
 from phonolearn.data.words import Observation
+from phonolearn.errors import error
 from phonolearn.inference.kernels.deriving import UNREACHED, Data, Graph
 from phonolearn.inference.kernels.lattices import Letters
 from phonolearn.inference.paths import Paths

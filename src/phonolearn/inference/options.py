@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonolearn.data.arrays import Bits, Floats, Ints
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.inference.theory import Parameter, Theory
 
 MOST_CONSTRAINTS = 1_000

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from phonolearn.data.arrays import Floats, Ints, Numbered
-from phonolearn.data.problems import InputError, error
 from phonolearn.data.text import slashed
+from phonolearn.errors import InputError, error
 from phonolearn.inference.candidates import CandidateSet, State, Tableau, joined
 from phonolearn.inference.derivations import Derivations
 from phonolearn.inference.kernels.conditions import MOST_CONTENDERS

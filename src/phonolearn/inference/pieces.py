@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phonolearn.data.arrays import Growing, Ints, Numbered, with_room
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.inference.crossing import Crossing, Layer
 from phonolearn.inference.kernels import lattices
 from phonolearn.inference.kernels.lattices import (

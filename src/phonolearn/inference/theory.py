@@ -11,8 +11,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias, TypeVar
 
-from phonolearn.data.problems import InputError, error
 from phonolearn.data.text import slashed
+from phonolearn.errors import InputError, error
 from phonolearn.inference.candidates import CandidateSet, State
 from phonolearn.phonology.forms import Morph
 

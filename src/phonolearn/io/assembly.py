@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from phonolearn.data.problems import Location, Problem, error, unknown
 from phonolearn.data.rankings import among, ranking_faults, split_names
+from phonolearn.data.suggestions import unknown
+from phonolearn.errors import Location, Problem, error
 from phonolearn.inference.theory import Theory
 from phonolearn.io.candidates import holds
 from phonolearn.io.contents import Contents

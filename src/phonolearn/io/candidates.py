@@ -11,9 +11,9 @@ from unicodedata import normalize
 import numpy as np
 
 from phonolearn.data.arrays import Floats
-from phonolearn.data.problems import Location, error
 from phonolearn.data.text import bracketed, mapping, slashed
 from phonolearn.data.words import Observation
+from phonolearn.errors import Location, error
 from phonolearn.io.contents import Contents
 from phonolearn.theories.tableaux import Tableaux
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from phonolearn.data.problems import Location, error
+from phonolearn.errors import Location, error
 from phonolearn.io.column_names import FEATURE_NAMES, plain
 from phonolearn.io.source import Source
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from phonolearn.data.problems import InputError, Location, Problem
 from phonolearn.data.words import Observation
+from phonolearn.errors import InputError, Location, Problem
 from phonolearn.inference.theory import Theory
 from phonolearn.theories.dataset import Prior
 from phonolearn.theories.lexicon import Morpheme

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from phonolearn.data.files import path_of, refuse_unwritable, write_files
-from phonolearn.data.problems import Problem, raise_errors, unknown
+from phonolearn.data.suggestions import unknown
+from phonolearn.errors import Problem, raise_errors
 from phonolearn.io.draft import Draft
 from phonolearn.io.write_lines import write_praat, write_suite
 from phonolearn.io.write_tables import write_otsoft, write_table

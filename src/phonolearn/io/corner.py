@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from itertools import zip_longest
 
-from phonolearn.data.problems import Problem, error
+from phonolearn.errors import Problem, error
 from phonolearn.io.cells import is_number, violations
 from phonolearn.io.contents import Contents
 from phonolearn.io.headings import find_headings

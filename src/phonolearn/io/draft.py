@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 
-from phonolearn.data.problems import Problem, error
 from phonolearn.data.text import bracketed
+from phonolearn.errors import Problem, error
 from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.lexicon import Morpheme, WithLexicon
 from phonolearn.theories.tableaux import Tableaux

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from phonolearn.data.problems import InputError, Problem, error, raise_errors
+from phonolearn.errors import InputError, Problem, error, raise_errors
 from phonolearn.io.column_names import REMARKS
 from phonolearn.io.contents import Contents
 from phonolearn.io.phonotactic_words import open_table

@@ -5,7 +5,7 @@ from statistics import mean
 from typing import Any, NamedTuple
 
 from phonolearn.data.files import path_of
-from phonolearn.data.problems import Location, error
+from phonolearn.errors import Location, error
 from phonolearn.io import sheets
 from phonolearn.io.cells import Frequencies
 from phonolearn.io.column_names import plain

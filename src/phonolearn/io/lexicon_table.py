@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from phonolearn.data.problems import InputError, error
+from phonolearn.errors import InputError, error
 from phonolearn.io.column_names import REMARKS, ROLES, plain
 from phonolearn.io.contents import Contents
 from phonolearn.io.near_names import near_names

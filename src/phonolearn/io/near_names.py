@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from phonolearn.data.problems import Location, Problem
 from phonolearn.data.text import difference, has_look_alikes, looks
 from phonolearn.data.words import Observation
+from phonolearn.errors import Location, Problem
 from phonolearn.inference.theory import Theory
 from phonolearn.theories.tableaux import Tableaux
 

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from phonolearn.data.problems import error
 from phonolearn.data.text import tidy
+from phonolearn.errors import error
 
 FRAMEWORKS = ("parallel", "serial", "stratal")
 

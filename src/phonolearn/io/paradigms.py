@@ -11,7 +11,7 @@ from statistics import fmean
 from typing import Any
 
 from phonolearn.data.files import path_of
-from phonolearn.data.problems import Location, Problem, error, raise_errors
+from phonolearn.errors import Location, Problem, error, raise_errors
 from phonolearn.induction.paradigms import SOUND_KEYS, Paradigms
 from phonolearn.io import cldf, lexicon_table, sheets, theory_file
 from phonolearn.io.column_names import FEATURE_NAMES, ROLES, ROW_NUMBERS, plain

@@ -9,8 +9,8 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from phonolearn.data.files import path_of
-from phonolearn.data.problems import NOWHERE, Location, Problem, error, raise_errors
 from phonolearn.data.text import typed
+from phonolearn.errors import NOWHERE, Location, Problem, error, raise_errors
 from phonolearn.induction.phonotactics.alphabet import Script, Word
 from phonolearn.io import sheets
 from phonolearn.io.cells import Marks, number

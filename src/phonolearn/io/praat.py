@@ -6,9 +6,9 @@ Each may be saved as text, short text or binary.
 import re
 import struct
 
-from phonolearn.data.problems import InputError, error
 from phonolearn.data.text import bracketed, tidy
 from phonolearn.data.words import Observation
+from phonolearn.errors import InputError, error
 from phonolearn.io.candidates import ARROW, CandidateList, split_levels
 from phonolearn.io.cells import LARGEST, is_number
 from phonolearn.io.contents import Contents

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from phonolearn.data.files import path_of
-from phonolearn.data.problems import InputError, Problem, error, raise_errors, suggest, unknown
+from phonolearn.data.suggestions import suggest, unknown
+from phonolearn.errors import InputError, Problem, error, raise_errors
 from phonolearn.inference.theory import Theory
 from phonolearn.io import (
     corner,

@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, time, timedelta
 from typing import Any
 
-from phonolearn.data.problems import InputError, Location, Problem, error, unknown
+from phonolearn.data.suggestions import unknown
 from phonolearn.data.text import tidy
+from phonolearn.errors import InputError, Location, Problem, error
 from phonolearn.io.source import Source
 from phonolearn.io.xlsx import ZIP, Xlsx, column_letters
 

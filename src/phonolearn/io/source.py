@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from phonolearn.data.files import unguard_cell
-from phonolearn.data.problems import Location, Problem, error, raise_errors, suggest
+from phonolearn.data.suggestions import suggest
 from phonolearn.data.text import tidy
+from phonolearn.errors import Location, Problem, error, raise_errors
 
 MOST_BYTES = 250_000_000
 HEAD_ROWS = 60  # a format must show itself within this many rows, or characters

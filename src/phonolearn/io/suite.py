@@ -4,9 +4,9 @@ import re
 from contextlib import suppress
 from math import prod
 
-from phonolearn.data.problems import InputError
 from phonolearn.data.text import bracketed
 from phonolearn.data.words import Observation
+from phonolearn.errors import InputError
 from phonolearn.io import praat
 from phonolearn.io.candidates import ARROW, CandidateList
 from phonolearn.io.cells import Frequencies, Marks, number

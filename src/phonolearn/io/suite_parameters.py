@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from phonolearn.data.problems import Problem, raise_errors, suggest, unknown
+from phonolearn.data.suggestions import suggest, unknown
+from phonolearn.errors import Problem, raise_errors
 from phonolearn.io.cells import number
 from phonolearn.io.contents import Contents
 from phonolearn.io.source import Source

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from string import ascii_letters
 from typing import Any, NamedTuple
 
-from phonolearn.data.problems import Location, error, unknown
+from phonolearn.data.suggestions import unknown
+from phonolearn.errors import Location, error
 from phonolearn.io.contents import Contents
 from phonolearn.io.options import ReadOptions
 from phonolearn.io.source import Source

@@ -6,9 +6,10 @@ from math import isnan
 
 import numpy as np
 
-from phonolearn.data.problems import Location, error, suggest
+from phonolearn.data.suggestions import suggest
 from phonolearn.data.text import bracketed, slashed
 from phonolearn.data.words import Observation
+from phonolearn.errors import Location, error
 from phonolearn.io.candidates import CandidateList, split_levels
 from phonolearn.io.cells import is_number
 from phonolearn.io.column_names import ROLES, directness, plain

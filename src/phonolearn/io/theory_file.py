@@ -5,8 +5,9 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any
 
-from phonolearn.data.problems import Location, error, unknown
 from phonolearn.data.rankings import ranked_pairs
+from phonolearn.data.suggestions import unknown
+from phonolearn.errors import Location, error
 from phonolearn.inference.theory import Theory
 from phonolearn.io.contents import Contents
 from phonolearn.io.lexicon_table import morpheme

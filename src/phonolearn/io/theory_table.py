@@ -6,8 +6,8 @@ from math import prod
 from typing import NamedTuple
 
 from phonolearn.data.files import unguard_cell
-from phonolearn.data.problems import error, raise_errors
 from phonolearn.data.text import slashed
+from phonolearn.errors import error, raise_errors
 from phonolearn.io.column_names import is_reserved, plain, remarks
 from phonolearn.io.contents import Contents
 from phonolearn.io.options import ReadOptions

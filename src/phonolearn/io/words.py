@@ -3,9 +3,10 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from phonolearn.data.problems import InputError, Location, Problem, error, suggest
+from phonolearn.data.suggestions import suggest
 from phonolearn.data.text import bracketed
 from phonolearn.data.words import Observation
+from phonolearn.errors import InputError, Location, Problem, error
 from phonolearn.inference.theory import Theory
 from phonolearn.io.candidates import hide
 from phonolearn.io.contents import Contents

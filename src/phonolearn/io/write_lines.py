@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from phonolearn.data.problems import error
 from phonolearn.data.text import bracketed
+from phonolearn.errors import error
 from phonolearn.io.candidates import ARROW
 from phonolearn.io.draft import Draft, figure, spellings
 from phonolearn.io.suite import EMPTY

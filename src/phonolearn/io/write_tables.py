@@ -10,9 +10,9 @@ from math import prod
 from pathlib import Path
 
 from phonolearn.data.files import guard_cell
-from phonolearn.data.problems import Location, Problem, error
 from phonolearn.data.text import BYTE_ORDER_MARK, mapping
 from phonolearn.data.words import Observation
+from phonolearn.errors import Location, Problem, error
 from phonolearn.io.column_names import is_reserved
 from phonolearn.io.draft import Draft, figure, spellings
 from phonolearn.io.source import HEAD_ROWS

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.io.source import MOST_BYTES, Source
 
 ZIP = b"PK\x03\x04"

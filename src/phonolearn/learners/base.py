@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from phonolearn.data.arrays import Floats
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.grammars.base import Grammar
 from phonolearn.learners.catalogue import LEARNERS, LearnerSettings
 from phonolearn.learners.settings import JobSettings, Settings, declared, flag

@@ -8,8 +8,8 @@ from math import prod
 import numpy as np
 
 from phonolearn.data.arrays import Floats, Ints
-from phonolearn.data.problems import error
 from phonolearn.data.rankings import parse_ranking, ranked_pairs
+from phonolearn.errors import error
 from phonolearn.inference.options import Options
 from phonolearn.theories.dataset import Dataset
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonolearn.data.arrays import Bits, Floats, Ints
-from phonolearn.data.problems import error
 from phonolearn.data.words import Observation
+from phonolearn.errors import error
 from phonolearn.inference.evaluator import Targets
 from phonolearn.inference.kernels.draw import CHUNK
 from phonolearn.inference.options import Draws, Options

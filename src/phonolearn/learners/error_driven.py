@@ -11,7 +11,7 @@ from typing import ClassVar
 import numpy as np
 
 from phonolearn.data.arrays import Bits, Floats, Ints
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.grammars.candidates import StackedTableaux, can_be_stacked, candidate_sets
 from phonolearn.grammars.harmony import ScoringGrammar, by_input, paths_of
 from phonolearn.grammars.values import ValueGrammar

@@ -9,7 +9,7 @@ from phonolearn.analysis.nogoods import OutOfWork
 from phonolearn.analysis.solve import WORK_FOR_LEXICON, WORK_TO_DECIDE, first_solution
 from phonolearn.analysis.solver import Solver
 from phonolearn.analysis.underlying import heard_in, most_faithful
-from phonolearn.data.problems import InputError
+from phonolearn.errors import InputError
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.sampler import Sampler
 from phonolearn.grammars.wide import is_wide

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phonolearn.data.arrays import Floats
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.grammars.scoring import Scorer
 from phonolearn.inference.evaluator import Targets
 from phonolearn.learners.base import Learner

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from phonolearn.data.arrays import Floats
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.grammars.candidates import can_be_stacked, candidate_sets
 from phonolearn.grammars.harmony import NoisyHg, by_input, paths_of
 from phonolearn.grammars.maxent import MaxEntWeights

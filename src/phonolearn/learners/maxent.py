@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from phonolearn.data.arrays import Floats
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.grammars.candidates import StackedTableaux, can_be_stacked
 from phonolearn.grammars.maxent import MaxEntWeights
 from phonolearn.learners.base import Learner

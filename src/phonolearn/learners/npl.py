@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonolearn.data.arrays import Bits, Floats, Ints
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.inference.candidates import State
 from phonolearn.inference.derivations import CategoricalGrammar, Derivations
 from phonolearn.inference.kernels.npl import LEAST_RATE, WIDTH, hear

@@ -6,7 +6,8 @@ from dataclasses import Field, dataclass, fields, make_dataclass
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
-from phonolearn.data.problems import NOWHERE, Location, error, unknown
+from phonolearn.data.suggestions import unknown
+from phonolearn.errors import NOWHERE, Location, error
 from phonolearn.learners.catalogue import LEARNERS, LearnerSettings, setting
 
 _LearnerName: Any = Literal[tuple(LEARNERS)]

@@ -5,7 +5,7 @@ from graphlib import TopologicalSorter
 import numpy as np
 
 from phonolearn.data.arrays import Floats, Ints
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.inference.derivations import layers
 from phonolearn.inference.likelihoods import log_softmax
 from phonolearn.inference.theory import Parameter, Theory

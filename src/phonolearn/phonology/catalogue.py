@@ -9,7 +9,8 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from phonolearn.data.problems import error, suggest, unknown
+from phonolearn.data.suggestions import suggest, unknown
+from phonolearn.errors import error
 from phonolearn.phonology import ipa
 from phonolearn.phonology.constraints import FAITHFULNESS, Definition
 from phonolearn.phonology.description import texts

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from phonolearn.data.problems import error, unknown
+from phonolearn.data.suggestions import unknown
+from phonolearn.errors import error
 from phonolearn.phonology.description import names, one_of, table, text, texts
 from phonolearn.phonology.expressions import RegularExpression
 from phonolearn.phonology.forms import ABSENT, BOUNDARY

@@ -6,8 +6,9 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from typing import Any, TypeAlias, TypeVar
 
-from phonolearn.data.problems import NOWHERE, InputError, Location, Problem, error, unknown
+from phonolearn.data.suggestions import unknown
 from phonolearn.data.words import Observation
+from phonolearn.errors import NOWHERE, InputError, Location, Problem, error
 
 T = TypeVar("T")
 

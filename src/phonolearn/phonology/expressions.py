@@ -8,7 +8,7 @@ from time import process_time
 
 import regex
 
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 
 MOST_REPEATS = 100_000  # counted repeats are unrolled when a regular expression is compiled
 MOST_SECONDS = 2.0  # for one regular expression in one tableau

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.phonology import ipa
 from phonolearn.phonology.forms import ABSENT, BOUNDARY, EDGE
 from phonolearn.phonology.patterns import Item, Notation, bad_pattern, matchable

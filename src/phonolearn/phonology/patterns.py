@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from phonolearn.data.problems import InputError, error, unknown
+from phonolearn.data.suggestions import unknown
+from phonolearn.errors import InputError, error
 from phonolearn.phonology import ipa
 from phonolearn.phonology.forms import ABSENT, BOUNDARY, DOT, EDGE, SIGNS, Prosody, Segment
 from phonolearn.phonology.prosody import PLACE_FEATURES

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from unicodedata import normalize
 
-from phonolearn.data.problems import InputError, error, unknown
+from phonolearn.data.suggestions import unknown
 from phonolearn.data.text import difference, looks
+from phonolearn.errors import InputError, error
 from phonolearn.phonology import ipa
 from phonolearn.phonology.description import Finder, entry, names, section, table, text
 from phonolearn.phonology.forms import BOUNDARY

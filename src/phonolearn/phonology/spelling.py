@@ -12,7 +12,7 @@ from operator import attrgetter
 from typing import NamedTuple, TypeAlias
 from unicodedata import combining, normalize
 
-from phonolearn.data.problems import InputError, error
+from phonolearn.errors import InputError, error
 from phonolearn.phonology.forms import (
     ABSENT,
     BOUNDARY,

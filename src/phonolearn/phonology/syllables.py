@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.phonology.description import no_file
 from phonolearn.phonology.forms import BOUNDARY, DOT, STRESS_MARKS, unchanged
 from phonolearn.phonology.ipa import as_typed

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from phonolearn.data.problems import InputError, error, unknown
+from phonolearn.data.suggestions import unknown
+from phonolearn.errors import InputError, error
 from phonolearn.phonology import description as check
 from phonolearn.phonology.catalogue import standard_constraint, standard_operations
 from phonolearn.phonology.constraints import (

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from phonolearn.data.problems import unknown
+from phonolearn.data.suggestions import unknown
 from phonolearn.data.words import Observation
 from phonolearn.inference.theory import Theory
 from phonolearn.io.reading import read

@@ -3,8 +3,8 @@
 from functools import cache
 from itertools import permutations, product
 
-from phonolearn.data.problems import error
 from phonolearn.data.words import Observation
+from phonolearn.errors import error
 from phonolearn.inference.derivations import CategoricalGrammar, Derivations
 from phonolearn.phonology.forms import BOUNDARY
 from phonolearn.replications.interactions import example_theory

@@ -9,8 +9,8 @@ from typing import cast
 
 import numpy as np
 
-from phonolearn.data.problems import error
 from phonolearn.data.words import Observation
+from phonolearn.errors import error
 from phonolearn.experiments.trials import Runner, Trial
 from phonolearn.experiments.workers import Progress
 from phonolearn.grammars.base import Grammar

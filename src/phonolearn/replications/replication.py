@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
-from phonolearn.data.problems import unknown
+from phonolearn.data.suggestions import unknown
 
 if TYPE_CHECKING:
     from phonolearn.experiments.trials import Runner

@@ -8,7 +8,8 @@ from typing import Any, Literal, TypeAlias, get_args
 import numpy as np
 
 from phonolearn.data.arrays import Floats
-from phonolearn.data.problems import error, unknown
+from phonolearn.data.suggestions import unknown
+from phonolearn.errors import error
 from phonolearn.io.human_table import HumanAccuracy, read_accuracies
 from phonolearn.results.document import Block, Paragraph, Table
 from phonolearn.results.result import Result

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.results import wording
 from phonolearn.results.document import (
     MANY_COLUMNS,

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from phonolearn.data.arrays import Floats
-from phonolearn.data.problems import unknown
+from phonolearn.data.suggestions import unknown
 from phonolearn.data.text import mapping
 from phonolearn.grammars.scoring import Scorer
 from phonolearn.grammars.values import ValueGrammar

@@ -11,7 +11,7 @@ import numpy as np
 from phonolearn.analysis.solve import WORK_FOR_LEXICON
 from phonolearn.analysis.solver import Solver
 from phonolearn.analysis.underlying import heard_in, most_faithful
-from phonolearn.data.problems import InputError
+from phonolearn.errors import InputError
 from phonolearn.grammars.base import Grammar
 from phonolearn.inference.theory import Theory
 from phonolearn.learners.open_values import OPEN, open_forms

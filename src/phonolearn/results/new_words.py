@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from phonolearn.analysis.screening import screen
-from phonolearn.data.problems import InputError, error, raise_errors, suggest
+from phonolearn.data.suggestions import suggest
 from phonolearn.data.text import typed
 from phonolearn.data.words import Observation
+from phonolearn.errors import InputError, error, raise_errors
 from phonolearn.inference.theory import Theory
 from phonolearn.io.words import divided
 from phonolearn.results.lexicon import with_entries

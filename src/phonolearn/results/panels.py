@@ -14,7 +14,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from phonolearn.data.files import write_files
-from phonolearn.data.problems import Location, error
+from phonolearn.errors import Location, error
 
 FONT, SIZE, SMALL = "DejaVu Sans", 9, 7.5  # matplotlib ships this font, and it has the IPA
 INK, GREY, BLUE, ORANGE = "#1c2733", "#66717d", "#1f5f9e", "#c8570f"

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from phonolearn.data.arrays import Floats
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.induction.phonotactics.grammar import Weighted
 from phonolearn.results.learning_panels import BELOW, LEFT, WIDTH, frame
 from phonolearn.results.panels import BLUE, INK, ORANGE, SMALL, TEXT, Panel, label, text_width

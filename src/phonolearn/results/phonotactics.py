@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from phonolearn.data.files import path_of, refuse_unwritable
 from phonolearn.data.json_text import to_json_text
-from phonolearn.data.problems import Problem, error, unknown
+from phonolearn.data.suggestions import unknown
+from phonolearn.errors import Problem, error
 from phonolearn.induction.phonotactics.grammar import PhonotacticGrammar, Score, Weighted
 from phonolearn.induction.phonotactics.settings import Settings
 from phonolearn.results.ratings import Correlation, Scores

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
-from phonolearn.data.problems import error, unknown
+from phonolearn.data.suggestions import unknown
+from phonolearn.errors import error
 
 if TYPE_CHECKING:
     from phonolearn.grammars.maxent import MaxEntWeights

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from phonolearn.data.arrays import Floats
-from phonolearn.data.problems import Location, error
 from phonolearn.data.words import Outcome
+from phonolearn.errors import Location, error
 from phonolearn.grammars.base import Grammar
 from phonolearn.grammars.scoring import Scorer
 from phonolearn.inference.evaluator import Targets

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from phonolearn.data.arrays import Floats
-from phonolearn.data.problems import Problem
+from phonolearn.errors import Problem
 from phonolearn.induction.phonotactics.grammar import Score, Violation
 
 if TYPE_CHECKING:

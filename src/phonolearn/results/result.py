@@ -11,8 +11,8 @@ from phonolearn.analysis.diagnosis import Diagnosis
 from phonolearn.analysis.forced import ForcedRankings
 from phonolearn.analysis.settled import Settled, settled
 from phonolearn.data.files import path_of
-from phonolearn.data.problems import Problem, error
 from phonolearn.data.text import typed
+from phonolearn.errors import Problem, error
 from phonolearn.grammars.base import Grammar
 from phonolearn.inference.theory import Theory
 from phonolearn.learners.settings import Settings

@@ -12,8 +12,8 @@ from phonolearn.analysis.diagnosis import Diagnosis
 from phonolearn.analysis.settled import Settled
 from phonolearn.data.files import path_of, refuse_unwritable, update_folder
 from phonolearn.data.json_text import to_json_text
-from phonolearn.data.problems import InputError, Location, Problem, error
 from phonolearn.data.words import Observation
+from phonolearn.errors import InputError, Location, Problem, error
 from phonolearn.grammars.maxent import MaxEntWeights
 from phonolearn.learners.settings import Settings
 from phonolearn.results import phonotactics

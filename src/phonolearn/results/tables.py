@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from phonolearn.data.files import guard_cell
-from phonolearn.data.problems import unknown
+from phonolearn.data.suggestions import unknown
 from phonolearn.data.text import BYTE_ORDER_MARK
 from phonolearn.grammars.scoring import Scorer
 from phonolearn.learners.settings import Settings

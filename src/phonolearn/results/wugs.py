@@ -8,9 +8,9 @@ from itertools import islice
 
 import numpy as np
 
-from phonolearn.data.problems import InputError, error
 from phonolearn.data.text import bracketed
 from phonolearn.data.words import Observation
+from phonolearn.errors import InputError, error
 from phonolearn.grammars.base import Grammar
 from phonolearn.inference.evaluator import Targets
 from phonolearn.inference.theory import Theory

@@ -14,8 +14,8 @@ from typing import NamedTuple, TypeAlias
 
 import regex
 
-from phonolearn.data.problems import error
 from phonolearn.data.words import Observation
+from phonolearn.errors import error
 from phonolearn.inference.theory import Theory
 from phonolearn.phonology import alignment
 from phonolearn.phonology.alignment import GAP, aligned

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 from typing import Any
 
-from phonolearn.data.problems import Problem, error
 from phonolearn.data.words import Observation
+from phonolearn.errors import Problem, error
 from phonolearn.inference.theory import Theory
 from phonolearn.phonology import ipa
 from phonolearn.phonology.description import for_each

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from phonolearn.data.problems import Problem
 from phonolearn.data.words import Observation
+from phonolearn.errors import Problem
 from phonolearn.inference.demotion import Erc
 from phonolearn.inference.theory import Theory
 from phonolearn.theories.completion import awaits_data, completed

@@ -17,8 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonolearn.data.arrays import Bits, Ints
-from phonolearn.data.problems import error
 from phonolearn.data.words import Outcome
+from phonolearn.errors import error
 from phonolearn.inference.candidates import State, Tableau
 from phonolearn.inference.evaluator import Evaluator, Targets
 from phonolearn.inference.options import Draws

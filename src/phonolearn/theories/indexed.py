@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from phonolearn.data.problems import error, unknown
+from phonolearn.data.suggestions import unknown
+from phonolearn.errors import error
 from phonolearn.inference.candidates import State
 from phonolearn.inference.theory import Choice, Step, Theory
 from phonolearn.theories.lexicon import morpheme_names

@@ -8,7 +8,8 @@ from itertools import accumulate, product
 from math import prod
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from phonolearn.data.problems import InputError, error, suggest
+from phonolearn.data.suggestions import suggest
+from phonolearn.errors import InputError, error
 from phonolearn.inference.candidates import State
 from phonolearn.inference.derivations import layers
 from phonolearn.inference.theory import Choice, Parameter, Step, Theory

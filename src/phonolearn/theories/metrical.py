@@ -8,8 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
-from phonolearn.data.problems import InputError, error
 from phonolearn.data.words import Observation
+from phonolearn.errors import InputError, error
 from phonolearn.inference.candidates import CandidateSet, State, Tableau
 from phonolearn.inference.derivations import Derivations
 from phonolearn.inference.theory import Theory

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from phonolearn.data.arrays import Floats, Ints
-from phonolearn.data.problems import Problem, error, unknown
+from phonolearn.data.suggestions import unknown
+from phonolearn.errors import Problem, error
 from phonolearn.inference.candidates import (
     MOST_IN_A_LATTICE,
     MOST_LISTED,

@@ -3,7 +3,7 @@
 from pkgutil import resolve_name
 from typing import Any
 
-from phonolearn.data.problems import unknown
+from phonolearn.data.suggestions import unknown
 from phonolearn.inference.theory import Theory
 
 _CLASSES = {

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.inference.candidates import State
 from phonolearn.inference.theory import Parameter, Step, Theory
 from phonolearn.phonology.forms import BOUNDARY

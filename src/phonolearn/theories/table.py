@@ -5,8 +5,9 @@ from itertools import islice
 from math import prod
 from typing import Any
 
-from phonolearn.data.problems import error, suggest
+from phonolearn.data.suggestions import suggest
 from phonolearn.data.text import slashed
+from phonolearn.errors import error
 from phonolearn.inference.candidates import State
 from phonolearn.inference.theory import Parameter, Step, Theory
 from phonolearn.phonology.forms import BOUNDARY, Morph

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from phonolearn.data.arrays import Floats, Ints
-from phonolearn.data.problems import Location, error, suggest, unknown
+from phonolearn.data.suggestions import suggest, unknown
 from phonolearn.data.text import slashed
+from phonolearn.errors import Location, error
 from phonolearn.inference.candidates import CandidateSet, State, Tableau
 from phonolearn.inference.theory import Theory
 from phonolearn.phonology.forms import BOUNDARY, Morph

@@ -7,7 +7,7 @@ from phonolearn import api
 from phonolearn.analysis.check import Report, check
 from phonolearn.analysis.solve import Solution
 from phonolearn.analysis.typology import Typology
-from phonolearn.data.problems import Problem
+from phonolearn.errors import Problem
 from phonolearn.gui.command import Call, Command, Files, Options, Shown
 from phonolearn.gui.commands.converting import converted
 from phonolearn.gui.markup import (

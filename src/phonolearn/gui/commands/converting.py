@@ -4,7 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from phonolearn import api
-from phonolearn.data.problems import Problem
+from phonolearn.errors import Problem
 from phonolearn.gui.command import Command, Options, Shown
 from phonolearn.gui.fields import Field
 from phonolearn.gui.markup import (

@@ -4,7 +4,7 @@ from dataclasses import fields
 from functools import partial
 
 from phonolearn import api
-from phonolearn.data.problems import InputError
+from phonolearn.errors import InputError
 from phonolearn.gui.command import Call, Command, Files, Options, Shown
 from phonolearn.gui.fields import Field
 from phonolearn.gui.markup import argument_files, document, json_file, paged, render, written

@@ -5,8 +5,8 @@ from dataclasses import fields
 from functools import cache, partial
 
 from phonolearn import api
-from phonolearn.data.problems import InputError
 from phonolearn.data.text import typed
+from phonolearn.errors import InputError
 from phonolearn.gui.command import Call, Command, Files, Options, Shown
 from phonolearn.gui.fields import NO, YES, Field, field_of
 from phonolearn.gui.markup import paged, picture_files, render

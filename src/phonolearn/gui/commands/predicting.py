@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from phonolearn import api
-from phonolearn.data.problems import Problem, error
+from phonolearn.errors import Problem, error
 from phonolearn.gui.command import OUTPUTS, Call, Command, Files, Options, Shown
 from phonolearn.gui.fields import Field
 from phonolearn.gui.markup import document, json_file, made, paged, render

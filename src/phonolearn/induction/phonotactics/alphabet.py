@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonolearn.data.arrays import Floats, Ints
-from phonolearn.data.problems import NOWHERE, InputError, Location, error
 from phonolearn.data.words import Observation
+from phonolearn.errors import NOWHERE, InputError, Location, error
 from phonolearn.phonology.description import for_each, no_file
 from phonolearn.phonology.forms import BOUNDARY, EDGE, Prosody, Segment, unchanged
 from phonolearn.phonology.patterns import Item, Notation

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from phonolearn.data.arrays import Floats
-from phonolearn.data.problems import Problem, error
+from phonolearn.errors import Problem, error
 from phonolearn.induction.phonotactics.alphabet import (
     EDGE_NUMBER,
     Alphabet,

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
-from phonolearn.data.problems import unknown
+from phonolearn.data.suggestions import unknown
 from phonolearn.learners.catalogue import setting
 from phonolearn.learners.settings import checked
 

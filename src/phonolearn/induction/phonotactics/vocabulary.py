@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from phonolearn.data.bits import members
-from phonolearn.data.problems import InputError
+from phonolearn.errors import InputError
 from phonolearn.induction.classes import NaturalClass, feature_cost, having, natural_classes
 from phonolearn.induction.phonotactics.alphabet import Alphabet, Mask
 from phonolearn.phonology import ipa

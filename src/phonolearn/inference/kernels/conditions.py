@@ -7,7 +7,7 @@ that prefers the candidate (a W). Sets of constraints are rows of 64-bit words.
 import numpy as np
 
 from phonolearn.data.arrays import Bits, Floats, Ints
-from phonolearn.data.problems import error
+from phonolearn.errors import error
 from phonolearn.inference.kernels.demotion import AMONG, RANKED, demote
 from phonolearn.inference.kernels.primitives import ALL, NONE, ONE, count_set, inlined, kernel
 

@@ -2,10 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import Any, Literal, NamedTuple
-
-from phonolearn.data.text import difference, looks
 
 PROBLEMS_SHOWN = 20
 
@@ -102,24 +99,6 @@ def raise_errors(problems: Iterable[Problem]) -> None:
     """Raise the errors among `problems`, if there are any, all at once."""
     if errors := [problem for problem in problems if problem.severity == "error"]:
         raise InputError(*errors)
-
-
-def suggest(word: str, known: Iterable[str], *, cutoff: float = 0.5) -> str:
-    """'Did you mean ...?' for the nearest known word, or nothing if none is near."""
-    known = list(known)
-    if alike := [k for k in known if looks(k) == looks(word) and k != word]:
-        return f"Did you mean '{alike[0]}'? {difference(word, alike[0])}"
-    nearest = [k for k in known if k.casefold() == word.casefold()]
-    nearest = nearest or get_close_matches(word, known, n=1, cutoff=cutoff)
-    return f"Did you mean '{nearest[0]}'?" if nearest else ""
-
-
-def unknown(what: str, word: str, known: Iterable[str], where: Location = NOWHERE) -> InputError:
-    """The error for a name that is not on a list, with the nearest name and the list."""
-    known = list(known)
-    listed = ", ".join(known[:PROBLEMS_SHOWN]) + (", ..." if len(known) > PROBLEMS_SHOWN else "")
-    remedy = f"{suggest(word, known)} Choose from: {listed}.".lstrip()
-    return error(f"unknown-{what.replace(' ', '-')}", f"Unknown {what} '{word}'.", remedy, where)
 
 
 class Stop(Exception):
