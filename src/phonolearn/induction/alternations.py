@@ -50,39 +50,55 @@ def at_sites(row: Ints | Bytes | Flags, sites: Ints, beyond: int) -> Ints:
 def irregularity(words: Words, lexicon: Lexicon, counted: Flags) -> float:
     """In bits: the lexicon, and what becomes of each segment in the context that tells most."""
     input, output, part, possible = mapping = words.mapping(lexicon)
-    real = (part >= 0) & (counted & possible)[:, None]
-    changed = real & (input != output)
-    changes = mapping.changes(counted)
+    real, sounds = (part >= 0) & (counted & possible)[:, None], words.sounds
+    changes, plain = mapping.changes(counted), np.frombuffer(sounds.plain, np.uint8)
     cost = words.size(lexicon) + UNALIGNED * np.count_nonzero(counted & ~possible)
-    cost += EACH_CHANGE * len(changes) + words.sounds.cost(changes)
-    cost += CHANGE * np.count_nonzero(changed)
+    cost += EACH_CHANGE * len({(plain[a], plain[b]) for a, b in changes}) + sounds.cost(changes)
+    cost += CHANGE * np.count_nonzero(real & (input != output))
     if not changes:
         return cost
-    vowel, every = words.sounds.vowel, np.arange(256) > 0
+    vowel, every = sounds.vowel, np.arange(256) > 0
     shape = np.where(np.arange(256) == EDGE, 2, vowel)
     after, before = (neighbours(input, part, every, step) for step in (1, -1))
     right, left = at_sites(input, after, EDGE), at_sites(input, before, EDGE)
     far = shape[at_sites(right, after, EDGE)]
-    next_vowel, last_vowel = (
-        at_sites(output, neighbours(output, part, vowel, x), EDGE) for x in (1, -1)
-    )
+    vowels = [neighbours(output, part, vowel, step) for step in (1, -1)]
+    next_vowel, last_vowel = (at_sites(output, own, EDGE) for own in vowels)
     outer = (at_sites(part, after, -1) != part) + 2 * (at_sites(part, before, -1) != part)
     place, ahead = 4 * part + outer, 3 * shape[right] + far
-    contexts = (
+    contexts = [
         *(0 * part, shape[right], 3 * ahead + shape[left], 3 * place + shape[right]),
         *(right, left, 3 * left + shape[right], 3 * right + shape[left], 3 * right + far),
         *(12 * left + place, 12 * right + place, 3 * last_vowel + part, 3 * next_vowel + part),
         12 * words.column[:, None] + place,
-    )
-    kinds = np.bincount([a for a, _ in changes], minlength=256) + 1.0
-    some = real & (kinds[input] > 1)
-    source, result = input[some].astype(np.int64), output[some]
-    keys = (
-        np.array([own[some] for own in contexts]) << 12
-        | np.arange(len(contexts))[:, None] << 8
-        | source
-    )
-    cells, counts = np.unique(keys << 8 | result, return_counts=True)
+    ]
+    if (accented := (plain != np.arange(256)) & vowel).any():
+        # A vowel's accent is explained apart from its quality, and for all vowels together.
+        heard = vowel[output]
+        earlier, later = (heard[:, ::x].cumsum(axis=1)[:, ::x].clip(max=4) for x in (1, -1))
+        beside = (at_sites(accented[x], own, 2) for own in vowels for x in (input, output))
+        next_in, next_out, last_in, last_out = beside
+        others = (accented[input][:, ::x].cumsum(axis=1)[:, ::x] > accented[input] for x in (1, -1))
+        first, second = others
+        around = (0 * part, earlier, later, 9 * later + ahead, 3 * last_in + next_in)
+        own = (*around, 3 * last_out + next_out, 5 * last_in + later, 2 * first + second, place)
+        cost += _surprise(accented[input], accented[output], real & vowel[input] & heard, own)
+        contexts += [accented[output], 9 * accented[output] + ahead]
+    return cost + _surprise(plain[input], plain[output], real, contexts)
+
+
+def _surprise(
+    input: Bytes | Flags, output: Bytes | Flags, real: Flags, contexts: Sequence[Ints]
+) -> float:
+    """The bits for the results at the `real` sites, given each source's most telling context."""
+    source, result = input.astype(np.int64), output.astype(np.int64)
+    changes = np.unique((source << 8 | result)[real & (source != result)])
+    kinds = np.bincount(changes >> 8, minlength=256) + 1.0
+    if not (some := real & (kinds[source] > 1)).any():
+        return 0.0
+    keys = np.array([own[some] for own in contexts], np.int64) << 12
+    keys |= np.arange(len(contexts))[:, None] << 8 | source[some]
+    cells, counts = np.unique(keys << 8 | result[some], return_counts=True)
     groups, group = np.unique(cells >> 8, return_inverse=True)
     prior = FAITHFUL + SURPRISE * (kinds[groups & 255] - 1)
     own = np.where(cells & 255 == cells >> 8 & 255, FAITHFUL, SURPRISE)
@@ -91,7 +107,7 @@ def irregularity(words: Words, lexicon: Lexicon, counted: Flags) -> float:
     commonest = np.maximum.reduceat(counts, np.flatnonzero(np.diff(group, prepend=-1)))
     nats += CONFLICT * (np.bincount(group, counts) - commonest)
     by_source = np.bincount(groups & 4095, nats, 256 * len(contexts)).reshape(-1, 256)
-    return cost + float(by_source.min(axis=0).sum() / np.log(2))
+    return float(by_source.min(axis=0).sum() / np.log(2))
 
 
 def slots(words: Words, lexicon: Lexicon, mapping: Mapping) -> list[Slot]:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from phonolearn.data.arrays import Ints
+from phonolearn.induction import familiar
 from phonolearn.induction.classes import (
     MAJOR_CLASS,
     NaturalClass,
@@ -28,10 +29,11 @@ from phonolearn.phonology.forms import EDGE as EDGE_SIGN
 from phonolearn.phonology.patterns import Item, Notation
 
 GENERAL, POSITIONAL, STANDARD = 6.0, 10.0, 10.0  # of faithfulness, and of named markedness
-PATTERN, AGREEMENT, IN_CONTEXT, TWO_LEVEL = 10.0, 7.0, 13.0, 8.0  # the last is on top of that
-TIERS = {"": 0.0, "V": 2.0, "C": 4.0}
+FAMILIAR, FAMILIAR_CHANGE = 12.0, 16.0
+PATTERN, AGREEMENT, IN_CONTEXT, TWO_LEVEL = 13.0, 7.0, 15.0, 8.0  # the last is on top of that
+TIERS = {"": 0.0, "V": 2.0, "C": 5.0}
 AN_EDGE, A_CODA, A_MORPHEME, SHARED_VALUE, MOST_FOR_A_CLASS = 1.5, 3.0, 3.5, 3.0, 10.0
-DISTANT, TONAL = 3.0, 7.0  # the second is saved, since tones commonly move by just one vowel
+DISTANT, TONAL = 2.0, 9.0  # the second is saved, since tones commonly move by just one vowel
 LONGER = 1.5  # for a class after the second, unless it is as plain as V
 _REDUCED = ("ə", "ɨ", "ɐ")
 _PLACES = 6  # of a window on the input
@@ -104,7 +106,9 @@ class Vocabulary:
         self._named = {own.text: n for n, own in enumerate(self.classes)}
         groups = catalogue()["constraints"].values()
         self._entries = {name: entry for group in groups for name, entry in group.items()}
-        self.standard = [*self._markedness(), *self._on_stress()]
+        self._class = cache(self._read)
+        self.standard = [*self._markedness(), *self._on_stress(), *self._familiar()]
+        opaque = [*filter(None, map(self._pattern, familiar.opaque_changes()))]
         for n in (
             n for n in self._searched if self.classes[n].sounds and not self.classes[n].morpheme
         ):
@@ -115,6 +119,11 @@ class Vocabulary:
                 )
         self._masks = np.array(self._rows)
         self._of_change = cache(self._marks)
+        kept = self._number(Change("none"))
+        self.standard += (
+            self.invented(View(input=True), (kept, changed, after, before, 0, 0), FAMILIAR_CHANGE)
+            for before, changed, after in dict.fromkeys(opaque)
+        )
 
     def _add(self, own: Class, members: Iterable[int]) -> int:
         row = np.zeros((2, AFFIX), np.uint8)
@@ -122,6 +131,59 @@ class Vocabulary:
         self.classes.append(own)
         self._rows.append(row.ravel())
         return len(self._rows) - 1
+
+    def _read(self, text: str) -> int | None:
+        """The mask of an item of a familiar pattern; None if no segment here fits it."""
+        if text in self._named or text.isalpha():
+            return self._named.get(text)
+        if not (members := self._members(text)):
+            return None
+        for value in text[1:-1].split(", ") if text[0] == "[" else ():
+            shorter = text.replace(f"{value}, ", "").replace(f", {value}]", "]")
+            text = shorter if self._members(shorter) == members else text
+        text = text if members[1:] else self._sounds.written(members)
+        return self._named.get(text.strip("[]")) or self._add(Class(text, 0.0), members)
+
+    def _members(self, item: str | Item) -> list[int]:
+        own = self._notation.read(item)[0] if isinstance(item, str) else item
+        numbers = self._sounds.numbers | {EDGE_SIGN: EDGE}
+        return [numbers[x] for x in self._notation.members(own)]
+
+    def _pattern(self, items: Sequence[str]) -> tuple[int, ...]:
+        found = [n for x in items if (n := self._class(x) if x else 0) is not None]
+        return (*found,) * (len(found) == len(items))
+
+    def _listed(
+        self, name: str, tier: str, patterns: Iterable[Sequence[int]]
+    ) -> Iterator[Constraint]:
+        """One familiar constraint against several patterns, if there are any."""
+        if every := [own for own in patterns if own]:
+            texts = [" ".join(self.classes[n].text for n in own) for own in every]
+            definition = {"markedness": texts} | ({"tier": tier} if tier else {})
+            padded = tuple((*own, 0, 0, 0)[: View(tier).width] for own in every)
+            yield Constraint(name, FAMILIAR, definition, View(tier), padded)
+
+    def _set(self, members: Sequence[int]) -> int:
+        text = ", ".join(self._sounds.written([n]) for n in members)
+        return self._add(Class(f"{{{text}}}" if members[1:] else text, 0.0), members)
+
+    def _familiar(self) -> Iterator[Constraint]:
+        for tier, rows in familiar.sequences().items():
+            for own in filter(None, dict.fromkeys(map(self._pattern, rows))):
+                yield self.invented(View(tier), (*own, 0, 0, 0)[: View(tier).width], FAMILIAR)
+        plain = np.frombuffer(self._sounds.plain, np.uint8)
+
+        def alike(mask: int) -> list[list[int]]:
+            members = np.flatnonzero(self._rows[mask][:SOUNDS])
+            return [members[plain[members] == x].tolist() for x in np.unique(plain[members])]
+
+        for name in (x for x in "CV" if x in self._named):
+            doubles = ((self._set(own),) * 2 for own in alike(self._named[name]))
+            yield from self._listed(f"*Double({name})", "", doubles)
+        for one, other in filter(None, dict.fromkeys(map(self._pattern, familiar.ASSIMILATED))):
+            rests = ((x, [n for y in alike(other) if y != x for n in y]) for x in alike(one))
+            name = f"Agree(all): {self.classes[one].text}{self.classes[other].text}"
+            yield from self._listed(name, "", [(self._set(x), self._set(y)) for x, y in rests if y])
 
     def _markedness(self) -> Iterator[Constraint]:
         """Those of the catalogue that take no argument, and need no syllables."""
@@ -139,7 +201,10 @@ class Vocabulary:
                 and "+" not in notation.mentioned
             ):
                 view = View(definition.options.get("tier", ""))
-                patterns = (tuple(map(self._item, items)) for items in own.patterns)
+                patterns = (
+                    [self._add(Class("", 0.0), self._members(x)) for x in items]
+                    for items in own.patterns
+                )
                 padded = tuple((*x, 0, 0, 0)[: view.width] for x in patterns)
                 yield Constraint(name, STANDARD, None, view, padded)
 
@@ -153,15 +218,12 @@ class Vocabulary:
         both = (self._add(Class("[+stress]", 0.0), stressed),) * 2
         own = self.invented(View("V", distant=True), both, STANDARD)
         yield replace(own, name="OneStress")
+        for name, patterns in familiar.STRESS.items():
+            yield from self._listed(name, "V", map(self._pattern, patterns))
         full = [n for n in vowels if n not in stressed and sounds.segments[n] not in _REDUCED]
         if 1 < len(full) < len(vowels) - len(stressed):
-            text = "{" + ", ".join(sounds.written([n]) for n in full) + "}"
-            own = self.invented(View(), (self._add(Class(text, 0.0), full), 0, 0, 0), STANDARD)
+            own = self.invented(View(), (self._set(full), 0, 0, 0), STANDARD)
             yield replace(own, name="*UnstressedFullV")
-
-    def _item(self, item: Item) -> int:
-        numbers = self._sounds.numbers | {EDGE_SIGN: EDGE}
-        return self._add(Class("", 0.0), (numbers[x] for x in self._notation.members(item)))
 
     def _marks(self, change: Change, code: int) -> int:
         (source, result), (kind, feature, sign) = divmod(code, SOUNDS), change
@@ -227,6 +289,8 @@ class Vocabulary:
         if "V" in self._named and kind != "dep" and feature != "stress":
             prevocalic = (self._number(change), 0, self._named["V"], 0, 0, 0)
             found.append(self.invented(View(input=True), prevocalic, POSITIONAL + extra))
+            postvocalic = (self._number(change), 0, 0, self._named["V"], 0, 0)
+            found.append(self.invented(View(input=True), postvocalic, POSITIONAL + 2 + extra))
         if tail and self._sounds.inventory.range(feature) in (("+", "-"), ("-", "+")):
             found += (
                 made(f"Ident({x}{feature})", POSITIONAL, own=change._replace(sign=x)) for x in "+-"
@@ -324,7 +388,8 @@ class Vocabulary:
                 and self._entries[name]["markedness"].replace("[$X]", item) == own["markedness"]
             ):
                 return name.replace("$X", item), None
-        return "*" + ("…" * bool(view.tier)).join(items), own
+        name = "*" + ("…" * bool(view.tier)).join(items)
+        return {"*CCC": "*MedialCCC"}.get(name, name), own  # the catalogue's also counts edges
 
     def _agreeing(self, view: View, pattern: Sequence[int]) -> tuple[str, dict[str, Any]]:
         one, other = (self.classes[n].text for n in pattern[:2])

@@ -8,6 +8,7 @@ from typing import Protocol
 from phonolearn.induction.alternations import CHANGE
 from phonolearn.induction.analysis import RivalAnalysis
 from phonolearn.induction.conditions import Leaf
+from phonolearn.induction.constraints import FAMILIAR_CHANGE
 from phonolearn.induction.inflection import CLASS
 from phonolearn.induction.search import STRATUM
 from phonolearn.induction.selection import LISTING
@@ -57,7 +58,9 @@ class Reading:
         """To choose between readings. With enough changes, constraints can mimic any classes."""
         input, output, *_ = self.speaker.words.mapping(self.speaker.lexicon)
         changes = min(int((input != output).sum()), len(input))
-        return self.bits + self.grammar_bits / 2 + CHANGE * changes + CLASS * max(self.classes)
+        familiar = (x.cost for x in self.speaker.tried.selection.constraints)
+        suspect = self.grammar_bits - sum(x for x in familiar if x <= FAMILIAR_CHANGE)
+        return self.bits + suspect / 2 + CHANGE * changes + CLASS * max(self.classes)
 
 
 class Route(Protocol):

@@ -24,7 +24,7 @@ from phonolearn.inference.kernels.inducing import (
     Windows,
 )
 
-LISTING, DEPTHS = 60.0, (17.0, 20.0, 22.5, 25.0, 27.5, 30.0, 33.0, 36.0, 40.0)  # bits
+LISTING, DEPTHS = 60.0, (20.0, 23.0, 25.5, 28.0, 30.5, 33.0, 36.0, 39.0, 43.0)  # bits
 PATIENCE, SHAKING = 1_000_000, 100_000  # work: to invent one constraint; to save one bit
 CALL = 20_000  # Work is counted in steps of a kernel, and this is what it takes to call one.
 _SHARED = ("high", "back", "round")  # on which harmony may be parasitic

@@ -74,7 +74,7 @@ def with_syllables(search: Search, tried: Tried) -> Tried:
         for x in tried.selection.constraints
         if x.definition and x.view == View()
     )
-    about = any({"C", "{C,"} & {*own.split()} for own in patterns)
+    about = any({"C", "{C,"} & {*own.split()} for own in patterns if isinstance(own, str))
     if not about or sum(len(own.rivals) for own in tried.selector.strata) > MOST_PARSED:
         return tried
     named, selection = [Constraint(name, STANDARD) for name in SYLLABIC], tried.selection
