@@ -12,7 +12,7 @@ from phonolearn.data.arrays import Ints
 from phonolearn.induction.words import PREFIX, STEM, SUFFIX, Lexicon, Mapping, Words
 from phonolearn.inference.kernels.inducing import EDGE, Bytes, Flags
 
-CHANGE, EACH_CHANGE, UNALIGNED = 0.6, 1.0, 40.0  # bits: in a word; of one sound to another
+EACH_CHANGE, UNALIGNED = 1.0, 40.0  # bits: of one sound to another; of a word
 MOST_MEASURED = 900_000  # words, over all lexicons
 CONFLICT = 3.0  # nats, for a word that goes against others with its context
 FAITHFUL, SURPRISE = (
@@ -54,7 +54,7 @@ def irregularity(words: Words, lexicon: Lexicon, counted: Flags) -> float:
     changes, plain = mapping.changes(counted), np.frombuffer(sounds.plain, np.uint8)
     cost = words.size(lexicon) + UNALIGNED * np.count_nonzero(counted & ~possible)
     cost += EACH_CHANGE * len({(plain[a], plain[b]) for a, b in changes}) + sounds.cost(changes)
-    cost += CHANGE * np.count_nonzero(real & (input != output))
+    cost += words.unfaithfulness(input[real], output[real])
     if not changes:
         return cost
     vowel, every = sounds.vowel, np.arange(256) > 0

@@ -118,8 +118,11 @@ class Division:
         found = [b"", *common, *(x for x, _ in left.most_common(AFFIXES_TRIED)), *near]
         return [x for x in dict.fromkeys(found) if x != now]
 
-    def _swept(self, lexicon: Lexicon) -> Lexicon:
-        """With each affix in turn replaced by the best."""
+    def _swept(self, lexicon: Lexicon, *, longer: dict[Lexicon, float] | None = None) -> Lexicon:
+        """With each affix in turn replaced by the best.
+
+        If `longer` is given, nothing is replaced, and it gets the cost of each longer affix.
+        """
         words = self.words
         stems = [own[:STEMS_KEPT] for own in self._ranked(lexicon, self._stems(lexicon, 2))[1]]
         jobs, word, row, sizes = self._table(lexicon, stems)
@@ -131,17 +134,31 @@ class Division:
                 continue
             rest = sizes + np.bincount(row, distances, len(sizes))
             rest[row[own]] -= distances[own]
-            least, affixes = np.inf, [lexicon[side][column], *self._affixes(lexicon, side, column)]
+            least, affixes = (
+                np.inf,
+                [now := lexicon[side][column], *self._affixes(lexicon, side, column)],
+            )
             for affix, number in zip(affixes, words.numbers(affixes), strict=True):
                 tried, costs = jobs[own], rest.copy()
                 tried[:, side] = number
                 costs[row[own]] += (found := words.distances(tried))
-                if (
-                    cost := np.minimum.reduceat(costs, firsts).sum() + affix_size(affix)
-                ) < least - 1e-6:
-                    least, jobs[own], distances[own] = cost, tried, found
+                cost = np.minimum.reduceat(costs, firsts).sum()
+                if longer is not None:
+                    longer |= (
+                        {lexicon.but(side, {column: affix}): cost}
+                        if len(affix) == len(now) + 1
+                        else {}
+                    )
+                elif cost + affix_size(affix) < least - 1e-6:
+                    least, jobs[own], distances[own] = cost + affix_size(affix), tried, found
                     lexicon = lexicon.but(side, {column: affix})
         return lexicon
+
+    def lengthened(self, lexicon: Lexicon) -> list[Lexicon]:
+        """With one more segment in one affix, which the grammar may often hide. From the best."""
+        self._swept(lexicon, longer=(costs := dict[Lexicon, float]()))
+        best = sorted(costs, key=costs.__getitem__)[:AFFIXES_TRIED]
+        return [self.with_best_stems(own)[1] for own in best]
 
     def shifts(self, lexicon: Lexicon) -> Iterator[Lexicon]:
         """With all the boundaries on one side of the stems moved together."""

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
 
-from phonolearn.induction.alternations import CHANGE
 from phonolearn.induction.analysis import RivalAnalysis
 from phonolearn.induction.conditions import Leaf
 from phonolearn.induction.constraints import FAMILIAR_CHANGE
@@ -13,7 +12,7 @@ from phonolearn.induction.inflection import CLASS
 from phonolearn.induction.search import STRATUM
 from phonolearn.induction.selection import LISTING
 from phonolearn.induction.speaker import Speaker
-from phonolearn.induction.words import Lexicon
+from phonolearn.induction.words import IN_A_WORD, Lexicon
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,10 +56,10 @@ class Reading:
     def demerit(self) -> float:
         """To choose between readings. With enough changes, constraints can mimic any classes."""
         input, output, *_ = self.speaker.words.mapping(self.speaker.lexicon)
-        changes = min(int((input != output).sum()), len(input))
+        changes = min(self.speaker.words.unfaithfulness(input, output), IN_A_WORD * len(input))
         familiar = (x.cost for x in self.speaker.tried.selection.constraints)
         suspect = self.grammar_bits - sum(x for x in familiar if x <= FAMILIAR_CHANGE)
-        return self.bits + suspect / 2 + CHANGE * changes + CLASS * max(self.classes)
+        return self.bits + suspect / 2 + changes + 2 * CLASS * max(self.classes)
 
 
 class Route(Protocol):

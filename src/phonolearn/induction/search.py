@@ -11,9 +11,10 @@ from phonolearn.induction.division import Division
 from phonolearn.induction.grammar import Theories, given_constraints
 from phonolearn.induction.rivals import Rivals, Step, gen, steps
 from phonolearn.induction.selection import LISTING, Pool, Selection, Selector
-from phonolearn.induction.words import Lexicon, Words
+from phonolearn.induction.words import PREFIX, STEM, SUFFIX, Lexicon, Words
 from phonolearn.inference.kernels.inducing import Flags
 
+STRAINED = 19.0  # bits, of a constraint
 FIRST_SLACK = 80.0  # bits, by which a first attempt may yet be bettered
 STRATUM, SMALL = 10.0, 130.0  # bits; a small grammar is soon found afresh
 MOST_STRATA, FEW_LEXEMES = 3, 3
@@ -25,6 +26,8 @@ class Guess(NamedTuple):
     lexicon: Lexicon
     levels: frozenset[tuple[Hashable, int]] = frozenset()
     """The stratum of each kind of change that is not made in the first."""
+    spared: tuple[int, ...] = ()
+    """The parts of a word that lose no segment, where another alignment will do."""
 
 
 class Tried(NamedTuple):
@@ -39,6 +42,12 @@ class Tried(NamedTuple):
     @property
     def cost(self) -> float:
         return self.base + self.selection.cost
+
+    @property
+    def strained(self) -> bool:
+        """Whether it needs a listed word, or a constraint that is far from any familiar one."""
+        constraints, listed = self.selection
+        return bool(listed) or any(own.cost > STRAINED for own in constraints)
 
 
 class Search:
@@ -69,7 +78,7 @@ class Search:
     ) -> Tried | None:
         """None if it is given up, for costing more than `most`."""
         words, sounds = self.words, self.words.sounds
-        input, output, part, possible = mapping = words.mapping(guess.lexicon)
+        input, output, part, possible = mapping = words.mapping(guess.lexicon, guess.spared)
         counted = self.counted & possible
         output = np.where(counted[:, None], output, input)
         changes = mapping.changes(counted)
@@ -77,9 +86,7 @@ class Search:
         unaligned = frozenset(np.flatnonzero(self.counted & ~possible).tolist())
         base = sounds.cost(changes) + LISTING * len(unaligned) + STRATUM * (len(strata) - 1)
         if with_lexicon:
-            base += words.size(guess.lexicon) + alternations.CHANGE * np.count_nonzero(
-                input != output
-            )
+            base += words.size(guess.lexicon) + words.unfaithfulness(input, output)
         if base >= most:
             return None
         allowed = gen(sounds, changes)
@@ -121,26 +128,36 @@ class Search:
         others = self._regularity.ranked(alternations.others(self.words, lexicon, stems))
         return [x for x in others[:most] if self._regular(x) < self._regular(lexicon) + 3 * MARGIN]
 
+    def _realigned(self, guess: Guess) -> Iterator[Guess]:
+        seen = [self.words.mapping(guess.lexicon, guess.spared).output]
+        for spared in ((), (STEM,), (PREFIX, SUFFIX)):
+            output = self.words.mapping(guess.lexicon, spared).output
+            if not any(np.array_equal(output, own) for own in seen):
+                seen.append(output)
+                yield guess._replace(spared=spared)
+
     def _neighbours(self, tried: Tried) -> Iterator[Guess]:
-        lexicon, levels = tried.guess
+        lexicon, levels, spared = tried.guess
         for words in tried.selector.blamed(tried.selection):
             # A constraint that only a few lexemes need may just make up for their stems.
             if 0 < len(stems := {*self.words.lexeme[words].tolist()}) <= FEW_LEXEMES:
-                yield from (Guess(own, levels) for own in self._near(lexicon, stems, 2))
+                yield from (Guess(own, levels, spared) for own in self._near(lexicon, stems, 2))
         near = self._near(lexicon, (), LEXICONS_TRIED)
-        yield from (Guess(own, levels) for own in near[: LEXICONS_TRIED // 2])
+        yield from (Guess(own, levels, spared) for own in near[: LEXICONS_TRIED // 2])
+        opaque = tried.strained or levels
+        yield from self._realigned(tried.guess) if opaque else ()
         kinds = dict.fromkeys(self.words.sounds.change(*own) for own in tried.changes)
         now = {kind: dict(levels).get(kind, 0) for kind in kinds}
-        opaque = any(own.cost > 24 for own in tried.selection.constraints) or tried.selection.listed
-        for kind in kinds if opaque or levels else ():
+        for kind in kinds if opaque else ():
             for level in range(min(now.values()) - 1, max(now.values()) + 2):
                 other = now | {kind: level}
                 if len(order := sorted({*other.values()})) <= MOST_STRATA:
                     yield Guess(
                         lexicon,
                         frozenset((k, order.index(n)) for k, n in other.items() if n > order[0]),
+                        spared,
                     )
-        yield from (Guess(own, levels) for own in near)
+        yield from (Guess(own, levels, spared) for own in near)
 
     def run(self) -> Iterator[float]:
         """After each attempt, yields the share of the work that is done."""
@@ -149,7 +166,7 @@ class Search:
                 yield min(1.0, self.pool.work / self.allowance())
 
     def _attempts(self) -> Iterator[None]:
-        divisions = Division(self.words).several()[:DIVISIONS_TRIED]
+        divisions = (division := Division(self.words)).several()[:DIVISIONS_TRIED]
         starts = dict.fromkeys(map(self._regularity.most_regular, divisions))
         ordered = sorted(starts, key=self._regular)
         moved = (x for own in divisions[:3] for x in alternations.with_tones_moved(self.words, own))
@@ -161,6 +178,16 @@ class Search:
             yield
         if not self.best:
             return
+        if self.best[0].strained:
+            longer = division.lengthened(self.best[0].guess.lexicon)[:DIVISIONS_TRIED]
+            for lexicon in self._regularity.ranked(
+                x
+                for x in dict.fromkeys(map(self._regularity.most_regular, longer))
+                if Guess(x) not in self.tried
+            )[:3]:
+                for guess in (Guess(lexicon), *self._realigned(Guess(lexicon))):
+                    self._try(guess)
+                    yield
         explored: set[Guess] = set()
         while waiting := [own for own in self._close() if own.guess not in explored]:
             explored.add(waiting[0].guess)

@@ -23,6 +23,8 @@ MOST_SOUNDS = 200
 # In bits: a kind of change, with one more for each feature; a second kind that gives the same
 # sound; and a second sound that one may become.
 KIND_OF_CHANGE, ALSO, SPLIT = 4.0, 3.0, 2.0
+BACKWARDS = 7.0  # on top of that
+REDUCED = ("ə", "ɐ")
 _OF_PLACE = {"labial", "labiodental", "coronal", "anterior", "distributed", "strident", "dorsal"}
 _OF_PLACE |= {"high", "low", "front", "back"}
 _OF_MANNER = ("syllabic", "sonorant", "nasal", "continuant", "delayed_release")
@@ -151,7 +153,21 @@ class Sounds:
         }
         sources = [a for a, _ in own]
         more = ALSO * (len(sizes) - len(first)) + SPLIT * (len(sources) - len(set(sources)))
+        more += BACKWARDS * sum(self._is_backwards(a, b) for a, b in kinds if a and b)
         return sum(KIND_OF_CHANGE + size for size in first.values()) + more
+
+    def _is_backwards(self, source: int, result: int) -> bool:
+        """Whether it undoes a common weakening: to a glottal, a glide or a schwa."""
+        if self.value("place", source) == "glottal":
+            return self.value("place", result) != "glottal"
+        if self.value("consonantal", source) == "-" and not self.vowel[source]:
+            return self.value("approximant", result) == "+" and self.value(
+                "sonority", result
+            ) != self.value("sonority", source)
+        return (
+            self.segments[self.plain[source]] in REDUCED
+            and self.plain[result] != self.plain[source]
+        )
 
     def alike(self, changes: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
         """Some changes, with all that are like them."""

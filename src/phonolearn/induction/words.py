@@ -22,7 +22,8 @@ DELETION, INSERTION, BROKEN_BOUNDARY = 4.0, 9.5, 60.0
 CHANGE, FEATURE, MOST_FOR_A_CHANGE, VOWEL_AND_CONSONANT = 2.5, 0.6, 8.0, 12.5
 KNOWN_SEGMENT = 3.5  # once the shapes of the language's words are known
 ACCENT, SECOND_ACCENT = 2.5, 5.0  # in one morpheme, where the accent is stress
-CHANGE_OF_ACCENT = 1.5
+CHANGE_OF_ACCENT, SPARING = 1.5, 5.0
+IN_A_WORD = 0.6  # for each place where a change is made
 PREFIX, STEM, SUFFIX = range(3)
 _NO_SITES = np.empty((0, 0), np.uint8)
 
@@ -157,8 +158,11 @@ class Words:
     def distances(self, jobs: Ints) -> Floats:
         return align(self._letters, self._starts, jobs, self._costs, _NO_SITES)
 
-    def mapping(self, lexicon: Lexicon) -> Mapping:
-        """Where a word can be aligned in two ways, the changes that are commonest decide."""
+    def mapping(self, lexicon: Lexicon, spared: tuple[int, ...] = ()) -> Mapping:
+        """Where a word can be aligned in two ways, the changes that are commonest decide.
+
+        The `spared` parts would rather have a segment changed than deleted.
+        """
         jobs = self.jobs(lexicon)
         ends = np.diff(self._starts)[jobs[:, :3]].cumsum(axis=1)
         segment = np.arange(2 * ends.max() + 1) // 2
@@ -167,7 +171,8 @@ class Words:
         strings, input = self._strings.items, np.zeros(part.shape, np.uint8)
         letters = b"".join([strings[n] for n in jobs[:, :3].ravel().tolist()])
         input[:, 1::2][part[:, 1::2] >= 0] = np.frombuffer(letters, np.uint8)
-        costs = self._costs
+        costs = self._costs.copy() if spared else self._costs
+        costs[[*spared], 1:JOINT, 0] += SPARING
         for again in (True, False):
             sites = np.zeros((len(jobs), len(segment) + 1), np.uint8)
             align(self._letters, self._starts, jobs, costs, sites)
@@ -195,6 +200,12 @@ class Words:
             counts = [sum(stressed[n] for n in form) for form in morphs]
             size += ACCENT * sum(counts) + SECOND_ACCENT * sum(n - 1 for n in counts if n)
         return size
+
+    def unfaithfulness(self, input: Bytes, output: Bytes) -> float:
+        """In bits. Every word must have its stress placed, so that is free."""
+        if self.sounds.is_stress:
+            input, output = np.frombuffer(self.sounds.plain, np.uint8)[[input, output]]
+        return IN_A_WORD * np.count_nonzero(input != output)
 
     def honoured(self, lexicon: Lexicon) -> Lexicon:
         """With whatever the user has fixed."""
