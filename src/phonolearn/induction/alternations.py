@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from phonolearn.data.arrays import Ints
+from phonolearn.induction.sounds import MANNERS
 from phonolearn.induction.words import PREFIX, STEM, SUFFIX, Lexicon, Mapping, Words
 from phonolearn.inference.kernels.inducing import EDGE, Bytes, Flags
 
@@ -61,7 +62,8 @@ def irregularity(words: Words, lexicon: Lexicon, counted: Flags) -> float:
     shape = np.where(np.arange(256) == EDGE, 2, vowel)
     after, before = (neighbours(input, part, every, step) for step in (1, -1))
     right, left = at_sites(input, after, EDGE), at_sites(input, before, EDGE)
-    far = shape[at_sites(right, after, EDGE)]
+    far, behind = shape[at_sites(right, after, EDGE)], shape[at_sites(left, before, EDGE)]
+    manner = sounds.manner
     vowels = [neighbours(output, part, vowel, step) for step in (1, -1)]
     next_vowel, last_vowel = (at_sites(output, own, EDGE) for own in vowels)
     outer = (at_sites(part, after, -1) != part) + 2 * (at_sites(part, before, -1) != part)
@@ -71,6 +73,8 @@ def irregularity(words: Words, lexicon: Lexicon, counted: Flags) -> float:
         *(right, left, 3 * left + shape[right], 3 * right + shape[left], 3 * right + far),
         *(12 * left + place, 12 * right + place, 3 * last_vowel + part, 3 * next_vowel + part),
         12 * words.column[:, None] + place,
+        *(9 * behind + 3 * shape[left] + shape[right], 27 * behind + 3 * ahead + shape[left]),
+        *(MANNERS * manner[left] + manner[right], 9 * manner[right] + 3 * far + shape[left]),
     ]
     if (accented := (plain != np.arange(256)) & vowel).any():
         # A vowel's accent is explained apart from its quality, and for all vowels together.
@@ -84,7 +88,9 @@ def irregularity(words: Words, lexicon: Lexicon, counted: Flags) -> float:
         own = (*around, 3 * last_out + next_out, 5 * last_in + later, 2 * first + second, place)
         cost += _surprise(accented[input], accented[output], real & vowel[input] & heard, own)
         contexts += [accented[output], 9 * accented[output] + ahead]
-    return cost + _surprise(plain[input], plain[output], real, contexts)
+    copied = (input == 0) & ((plain[output] == plain[left]) | (plain[output] == plain[right]))
+    result = np.where(copied & (output > 0), EDGE, plain[output])  # one result, whatever is copied
+    return cost + _surprise(plain[input], result, real, contexts)
 
 
 def _surprise(
@@ -96,7 +102,7 @@ def _surprise(
     kinds = np.bincount(changes >> 8, minlength=256) + 1.0
     if not (some := real & (kinds[source] > 1)).any():
         return 0.0
-    keys = np.array([own[some] for own in contexts], np.int64) << 12
+    keys = np.array([own[some] for own in contexts], np.int64) << 13
     keys |= np.arange(len(contexts))[:, None] << 8 | source[some]
     cells, counts = np.unique(keys << 8 | result[some], return_counts=True)
     groups, group = np.unique(cells >> 8, return_inverse=True)
@@ -106,7 +112,7 @@ def _surprise(
     nats -= np.bincount(group, gammaln(counts + own) - gammaln(own))
     commonest = np.maximum.reduceat(counts, np.flatnonzero(np.diff(group, prepend=-1)))
     nats += CONFLICT * (np.bincount(group, counts) - commonest)
-    by_source = np.bincount(groups & 4095, nats, 256 * len(contexts)).reshape(-1, 256)
+    by_source = np.bincount(groups & 8191, nats, 256 * len(contexts)).reshape(-1, 256)
     return float(by_source.min(axis=0).sum() / np.log(2))
 
 
@@ -152,7 +158,7 @@ def others(words: Words, lexicon: Lexicon, stems: Container[int] = ()) -> Iterat
     for slot, b in ((own, b) for own in every for b in own.heard):
         stem, a = slot.part == STEM, slot.value
         kind = sounds.change(a, b) if a else ("insertion", bool(sounds.vowel[b]))
-        keys = [(stem, slot.outer, own) for own in ((a, b), kind, (a, None), (None, b))]
+        keys = [(stem, slot.outer, own) for own in ((a, b), kind, (a, None), (None, b))] + [(kind,)]
         for key in (*keys, *[(slot, b)] * (bool(stems) or not stem)):
             moves[key].setdefault(slot, b)
     by_site = {own[:3]: own for own in every if own.part == STEM and not own.outer}

@@ -36,6 +36,7 @@ AN_EDGE, A_CODA, A_MORPHEME, SHARED_VALUE, MOST_FOR_A_CLASS = 1.5, 3.0, 3.5, 3.0
 DISTANT, TONAL = 2.0, 9.0  # the second is saved, since tones commonly move by just one vowel
 LONGER = 1.5  # for a class after the second, unless it is as plain as V
 _REDUCED = ("ə", "ɨ", "ɐ")
+_WIDEST = 9  # of the marks of a constraint that counts pairs
 _PLACES = 6  # of a window on the input
 _SPREADING = (
     "voice",
@@ -49,6 +50,11 @@ _SPREADING = (
     "anterior",
     "tone",
 )
+_POSITIONS = {  # in which faithfulness is commonly strong: what stands before and after; more bits
+    "ident": {("", "V"): 0, ("V", ""): 1},
+    "max": {("", "V"): 0, ("V", ""): 1, ("[+root]", "[+root]"): 1, ("#", ""): 2, ("", "#"): 2},
+    "dep": {("[+root]", "[+root]"): 0, ("#", ""): 1, ("", "#"): 1},
+}
 _BY_SHAPE = ("*($X)", "*Final($X)", "*Initial($X)", "*Intervocalic($X)", "OCP($X)")
 
 
@@ -76,6 +82,17 @@ class Constraint:
     patterns: tuple[tuple[int, ...], ...] = field(compare=False, default=())
     """A number of a mask for each place. On the input, the first is that of a `Change`."""
     faithful: bool = field(compare=False, default=False)
+
+    @property
+    def width(self) -> int:
+        """At most, the bits that a lattice needs for its marks at one place."""
+        if self.view is None or self.view.distant:
+            return _WIDEST if self.view or "align" in str(self.definition) else 1
+        return (
+            MOST_FEATURES.bit_length()
+            if self.faithful and "(" not in self.name and "Ident" in self.name
+            else 1
+        )
 
 
 class Vocabulary:
@@ -286,11 +303,10 @@ class Vocabulary:
             found += (
                 made(f"Max-{x}", POSITIONAL - 2, self._named[x]) for x in "VC" if x in self._named
             )
-        if "V" in self._named and kind != "dep" and feature != "stress":
-            prevocalic = (self._number(change), 0, self._named["V"], 0, 0, 0)
-            found.append(self.invented(View(input=True), prevocalic, POSITIONAL + extra))
-            postvocalic = (self._number(change), 0, 0, self._named["V"], 0, 0)
-            found.append(self.invented(View(input=True), postvocalic, POSITIONAL + 2 + extra))
+        for (before, after), cost in _POSITIONS[kind].items() if feature != "stress" else ():
+            if {before, after} <= self._named.keys():
+                pattern = self._number(change), 0, self._named[after], self._named[before], 0, 0
+                found.append(self.invented(View(input=True), pattern, POSITIONAL + cost + extra))
         if tail and self._sounds.inventory.range(feature) in (("+", "-"), ("-", "+")):
             found += (
                 made(f"Ident({x}{feature})", POSITIONAL, own=change._replace(sign=x)) for x in "+-"

@@ -40,7 +40,7 @@ _ON_THE_SURFACE = (
     (_IN_CODAS, "C"),
     ("C", ("C", _SONORANT, _STOP, _T), "#"),
     ((_NASAL, _SONORANT, _OBSTRUENT), (_STOP, _OBSTRUENT), "#"),
-    ("V", "V", "#"),
+    ("V", (*_LENITED, _NASAL, "V"), "#"),
     # The starts of words
     ("#", ("V", _LIQUID, _GLIDE, _VOICED, "ŋ")),
     ("#", ("C", _NASAL), ("C", _SONORANT, _FRICATIVE)),
@@ -62,6 +62,8 @@ _ON_THE_SURFACE = (
     ((_HIGH, _LOW, _MID, _NOT_HIGH, _FRONT, _ROUND, "ə"), "V"),
     ((_LOW, _NOT_HIGH, _MID, "V"), _HIGH),
     ("V", "V", "V"),
+    ((_FRONT, _LOW), "w"),
+    ((_ROUND, _LOW), "j"),
     # Length, written with a mark or with two letters
     ("V", "V", "C", ("C", _END)),
     (_LONG, "C", ("C", _END)),

@@ -15,6 +15,7 @@ import numpy as np
 from phonolearn.data.arrays import Ints
 from phonolearn.induction.constraints import Change, Constraint, Vocabulary
 from phonolearn.induction.rivals import Rivals, View
+from phonolearn.inference.candidates import MOST_IN_A_LATTICE
 from phonolearn.inference.kernels import inducing
 from phonolearn.inference.kernels.inducing import (
     MOST_LISTED,
@@ -282,7 +283,27 @@ class Selector:
         for own in sorted(kept[len(self._pool.given) :], key=lambda own: -own.cost):
             if self.suffices(Selection((*(x for x in kept if x != own),), listed)):
                 kept.remove(own)
-        return Selection((*kept,), listed)
+        return self._narrowed(Selection((*kept,), listed))
+
+    def _narrowed(self, selection: Selection) -> Selection:
+        """With words listed in place of constraints, if a lattice could not hold them all."""
+        while sum(own.width for own in selection.constraints) > MOST_IN_A_LATTICE:
+            options = []
+            for own in selection.constraints[len(self._pool.given) :]:
+                rest = tuple(x for x in selection.constraints if x != own)
+                stuck = (
+                    x.ranked(rest, x.every & ~x.of_words(selection.listed))[1] for x in self.strata
+                )
+                words = {
+                    w
+                    for x, left in zip(self.strata, stuck, strict=True)
+                    for w in x.rivals.word[x.flags(left)].tolist()
+                }
+                options.append((len(words) / own.width, Selection(rest, selection.listed | words)))
+            if not options:
+                break
+            selection = min(options, key=itemgetter(0))[1]
+        return selection
 
     def completed(
         self, start: Selection, rng: np.random.Generator, most: float, *, guarded: bool, effort: int

@@ -19,11 +19,12 @@ from phonolearn.phonology.forms import ABSENT, BOUNDARY, STRESS_MARKS, unchanged
 from phonolearn.phonology.spelling import MARKS
 from phonolearn.theories.phonology import Phonology
 
-MOST_SOUNDS = 200
+MOST_SOUNDS, MANNERS = 200, 9
 # In bits: a kind of change, with one more for each feature; a second kind that gives the same
 # sound; and a second sound that one may become.
 KIND_OF_CHANGE, ALSO, SPLIT = 4.0, 3.0, 2.0
 BACKWARDS = 7.0  # on top of that
+LIKE_INSERTION = 3.0  # saved for each inserted vowel, or consonant, after the first
 REDUCED = ("ə", "ɐ")
 _OF_PLACE = {"labial", "labiodental", "coronal", "anterior", "distributed", "strident", "dorsal"}
 _OF_PLACE |= {"high", "low", "front", "back"}
@@ -131,6 +132,19 @@ class Sounds:
         own = [numbers.get(self.value(feature, n) or "", 0) for n in range(len(self.segments))]
         return np.pad(own, (0, 256 - len(own)))
 
+    @cached_property
+    def manner(self) -> Ints:
+        """A number below `MANNERS` for each sound; 0 for any other symbol."""
+        sonorant, nasal, voiced = (self._is(x) for x in ("sonorant", "nasal", "voice"))
+        found = np.where(
+            sonorant, 1 + nasal + 2 * self.vowel, 5 + voiced + 2 * self._is("sibilant")
+        )
+        return found * np.isin(np.arange(256), range(1, len(self.segments)))
+
+    def _is(self, feature: str) -> Ints:
+        own = [self.value(feature, n) == "+" for n in range(len(self.segments))]
+        return np.pad(own, (0, 256 - len(own))).astype(np.int64)
+
     def _change(self, source: int, result: int) -> Hashable:
         """The same for like changes: d to t and b to p, any nasal to any, any vowel to nothing."""
         if not (source and result):
@@ -153,6 +167,8 @@ class Sounds:
         }
         sources = [a for a, _ in own]
         more = ALSO * (len(sizes) - len(first)) + SPLIT * (len(sources) - len(set(sources)))
+        inserted = [bool(self.vowel[b]) for a, b in kinds if not a]
+        more -= LIKE_INSERTION * (len(inserted) - len(set(inserted)))
         more += BACKWARDS * sum(self._is_backwards(a, b) for a, b in kinds if a and b)
         return sum(KIND_OF_CHANGE + size for size in first.values()) + more
 
