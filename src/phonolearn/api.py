@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from phonolearn.data.files import path_of, write_files
+from phonolearn.data.options import ReadOptions
 from phonolearn.errors import error
 from phonolearn.examples import EXAMPLES, example_files
-from phonolearn.io.options import ReadOptions
 
 if TYPE_CHECKING:
     from phonolearn.analysis.check import Report

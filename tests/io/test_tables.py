@@ -232,7 +232,7 @@ def test_limits(write, monkeypatch, module, limit):
 
 def test_reading_imports_nothing_heavy(write):
     script = (
-        "import sys, phonolearn.io.options; assert 'numpy' not in sys.modules\n"
+        "import sys, phonolearn.data.options; assert 'numpy' not in sys.modules\n"
         "phonolearn.read(sys.argv[1]); assert not {'pandas', 'numba'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, write(CLEAN)], check=True)

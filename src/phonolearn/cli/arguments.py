@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from phonolearn.data.options import ReadOptions
 from phonolearn.experiments.workers import Workers
-from phonolearn.io.options import ReadOptions
 from phonolearn.learners.settings import Settings
 
 Files = Annotated[

@@ -1,7 +1,7 @@
 """Users' text: one spelling for what looks the same, and forms as phonologists write them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from unicodedata import normalize
 
 BYTE_ORDER_MARK = "\ufeff"  # without it Excel garbles the IPA in a CSV file
@@ -44,6 +44,18 @@ def difference(one: str, other: str) -> str:
     """What tells two look-alikes apart."""
     a, b = next(pair for pair in zip(one, other, strict=True) if pair[0] != pair[1])
     return f"The signs {a} (U+{ord(a):04X}) and {b} (U+{ord(b):04X}) look alike, but differ."
+
+
+def hide(form: str, symbols: Sequence[str]) -> str:
+    """What is heard of a form in which `symbols` are hidden structure."""
+    form = normalize("NFD", form)  # so that an accent can be hidden too
+    for symbol in symbols:
+        form = form.replace(normalize("NFD", symbol), "")
+    return normalize("NFC", " ".join(form.split()))
+
+
+def holds(form: str, symbols: Sequence[str]) -> bool:
+    return hide(form, symbols) != hide(form, ())
 
 
 def counted(count: int, noun: str) -> str:

@@ -9,6 +9,7 @@ from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from phonolearn.data.options import ReadOptions
 from phonolearn.data.suggestions import unknown
 from phonolearn.errors import InputError, Location, Problem, error
 from phonolearn.examples import example_files
@@ -16,7 +17,6 @@ from phonolearn.examples.stress_languages import LANGUAGES, stress_language
 from phonolearn.experiments.learning import Task
 from phonolearn.experiments.trials import Trial, fingerprint_of
 from phonolearn.experiments.workers import Shipped
-from phonolearn.io.options import ReadOptions
 from phonolearn.io.reading import read, read_like
 from phonolearn.io.source import Source
 from phonolearn.io.theory_file import parse_toml

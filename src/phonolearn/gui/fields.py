@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
+from phonolearn.data.options import FRAMEWORKS, ReadOptions
 from phonolearn.data.suggestions import unknown
 from phonolearn.errors import error
-from phonolearn.io.options import FRAMEWORKS, ReadOptions
-from phonolearn.theories.built_in import BUILT_IN
+from phonolearn.theories.described import BUILT_IN
 
 YES, NO = "yes", "no"
 

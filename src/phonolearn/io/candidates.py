@@ -6,33 +6,20 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from math import gcd
 from typing import NamedTuple
-from unicodedata import normalize
 
 import numpy as np
 
 from phonolearn.data.arrays import Floats
-from phonolearn.data.text import bracketed, mapping, slashed
+from phonolearn.data.text import bracketed, hide, holds, mapping, slashed
 from phonolearn.data.words import Observation
 from phonolearn.errors import Location, error
-from phonolearn.io.contents import Contents
+from phonolearn.theories.contents import Contents
 from phonolearn.theories.tableaux import Tableaux
 
 MOST_CONSTRAINTS = 5_000
 MOST_CANDIDATES = 3_000_000
 MOST_VIOLATIONS = 60_000_000  # candidates times constraints
 ARROW = r"\->"  # Praat's sign between the levels of a candidate
-
-
-def hide(form: str, symbols: Sequence[str]) -> str:
-    """What is heard of a form in which `symbols` are hidden structure."""
-    form = normalize("NFD", form)  # so that an accent can be hidden too
-    for symbol in symbols:
-        form = form.replace(normalize("NFD", symbol), "")
-    return normalize("NFC", " ".join(form.split()))
-
-
-def holds(form: str, symbols: Sequence[str]) -> bool:
-    return hide(form, symbols) != hide(form, ())
 
 
 def split_levels(candidate: str) -> tuple[str, str]:

@@ -4,8 +4,8 @@ import math
 import re
 from functools import lru_cache
 
-from phonolearn.io.contents import Contents
 from phonolearn.io.source import Source
+from phonolearn.theories.contents import Contents
 
 # The last three are the hands and the thumb of Wingdings.
 POINTERS = "☞☛👉☜☚👈➔➜➡➤►▶\uf046\uf045\uf043"

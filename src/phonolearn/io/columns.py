@@ -13,11 +13,11 @@ from phonolearn.data.arrays import Floats
 from phonolearn.data.files import unguard_cell
 from phonolearn.io.candidates import refuse_large
 from phonolearn.io.cells import Frequencies, Marks, is_number
-from phonolearn.io.contents import Contents
 from phonolearn.io.headings import Headings
 from phonolearn.io.source import Source, is_comment
 from phonolearn.io.winners import ANY_MARK, OTHER_SIGN, is_mark, unmarked
 from phonolearn.io.worksheets import candidate_rows, has_labels
+from phonolearn.theories.contents import Contents
 
 ROWS_AT_ONCE = 200  # few enough to be gone before the garbage collector looks
 _SPOILT = re.compile(r"#(NAME\?|REF!|VALUE!|DIV/0!|N/A)")

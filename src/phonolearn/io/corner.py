@@ -4,14 +4,14 @@ import re
 from dataclasses import replace
 from itertools import zip_longest
 
+from phonolearn.data.options import ReadOptions
 from phonolearn.errors import Problem, error
 from phonolearn.io.cells import is_number, violations
-from phonolearn.io.contents import Contents
 from phonolearn.io.headings import find_headings
-from phonolearn.io.options import ReadOptions
 from phonolearn.io.source import Source, SourceRow
 from phonolearn.io.table import read_table
 from phonolearn.io.winners import ANY_MARK, is_mark
+from phonolearn.theories.contents import Contents
 
 _INPUT = re.compile(r"(?i)(?:input|ur)\s*:\s*(.+)|(/.+/.*)")
 

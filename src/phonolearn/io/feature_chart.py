@@ -5,11 +5,11 @@ from typing import Any
 
 from phonolearn.errors import InputError, Problem, error, raise_errors
 from phonolearn.io.column_names import REMARKS
-from phonolearn.io.contents import Contents
 from phonolearn.io.phonotactic_words import open_table
 from phonolearn.io.source import SourceRow
 from phonolearn.phonology.description import no_file
 from phonolearn.phonology.segments import Inventory
+from phonolearn.theories.contents import Contents
 
 _VALUES = {"+": "+", "-": "-", "−": "-", "–": "-", "0": "", "": ""}
 _EDGES = ("#", "<#", "#>")

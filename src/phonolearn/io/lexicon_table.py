@@ -1,24 +1,14 @@
 """A table of morphemes and their possible underlying forms, one form or description to a row."""
 
-from collections.abc import Sequence
-
-from phonolearn.errors import InputError, error
+from phonolearn.data.options import ReadOptions
+from phonolearn.data.suggestions import near_names
+from phonolearn.errors import InputError
 from phonolearn.io.column_names import REMARKS, ROLES, plain
-from phonolearn.io.contents import Contents
-from phonolearn.io.near_names import near_names
-from phonolearn.io.options import ReadOptions
 from phonolearn.io.source import Source, SourceRow
-from phonolearn.phonology.forms import BOUNDARY
+from phonolearn.theories.contents import Contents
 from phonolearn.theories.lexicon import Morpheme
 
 _FORMS = ("underlying", "underlying form", "underlying forms", "ur", "urs")
-
-
-def morpheme(name: str, forms: Sequence[str]) -> Morpheme:
-    if BOUNDARY in name or any(BOUNDARY in form for form in forms):
-        remedy = f"List each morpheme by itself: {BOUNDARY} joins them into words."
-        raise error("bad-lexicon", f"'{name}' or its form holds a {BOUNDARY}.", remedy)
-    return Morpheme.described(name.strip(), forms)
 
 
 def _heading(source: Source) -> SourceRow | None:
@@ -59,7 +49,7 @@ def read_lexicon_table(source: Source, options: ReadOptions) -> Contents:
     contents.problems += near_names("morphemes", places, fold=True)
     for name, (line, forms) in listed.items():
         try:
-            contents.morphemes.append(morpheme(name, list(dict.fromkeys(forms))))
+            contents.morphemes.append(Morpheme.described(name, list(dict.fromkeys(forms))))
         except InputError as fault:
             for problem in fault.problems:
                 contents.report(problem.kind, problem.message, problem.remedy, line)

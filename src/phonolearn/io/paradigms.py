@@ -11,15 +11,15 @@ from statistics import fmean
 from typing import Any
 
 from phonolearn.data.files import path_of
+from phonolearn.data.options import ReadOptions
 from phonolearn.errors import Location, Problem, error, raise_errors
 from phonolearn.induction.paradigms import SOUND_KEYS, Paradigms
 from phonolearn.io import cldf, lexicon_table, sheets, theory_file
 from phonolearn.io.column_names import FEATURE_NAMES, ROLES, ROW_NUMBERS, plain
-from phonolearn.io.options import ReadOptions
 from phonolearn.io.reading import expand, open_source
 from phonolearn.io.source import Source, SourceRow
 from phonolearn.phonology.description import entry, section, text
-from phonolearn.theories.phonology import Phonology
+from phonolearn.phonology.system import System
 
 MOST_WORDS, MOST_CELLS, MOST_COLUMNS = 150_000, 300_000, 200
 _LEXEMES = ("lexeme", "lexemes", "lemma", "gloss", "meaning", "english", "translation", "item")
@@ -88,7 +88,7 @@ def _theory(
     written, find = theory_file.parse_toml(source), theory_file.finder(source)
     own = {key: value for key, value in written.items() if key in _USED}
     constraints = own.get("standard") or own.get("constraints")
-    system = Phonology(own if constraints else own | {"standard": "Max"}, find).system
+    system = System(own if constraints else own | {"standard": "Max"}, find, (), serial=False)
     for name in (name for name in system.constraints if name not in system.counted):
         message = f"induce cannot count '{name}'."
         raise error("bad-constraint", message, "Write it as a pattern.", find("constraints", name))

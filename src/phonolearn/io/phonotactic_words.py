@@ -15,11 +15,11 @@ from phonolearn.induction.phonotactics.alphabet import Script, Word
 from phonolearn.io import sheets
 from phonolearn.io.cells import Marks, number
 from phonolearn.io.column_names import REMARKS, ROLES, ROW_NUMBERS, WORDS, directness, plain
-from phonolearn.io.contents import Contents
 from phonolearn.io.reading import open_source
 from phonolearn.io.source import Source, SourceRow
 from phonolearn.phonology import ipa
 from phonolearn.phonology.segments import decomposed
+from phonolearn.theories.contents import Contents
 
 MOST_WORDS = 1_000_000
 MOST_JOINED = 3  # letters in one segment

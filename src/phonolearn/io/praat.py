@@ -6,15 +6,15 @@ Each may be saved as text, short text or binary.
 import re
 import struct
 
+from phonolearn.data.options import ReadOptions
 from phonolearn.data.text import bracketed, tidy
 from phonolearn.data.words import Observation
 from phonolearn.errors import InputError, error
 from phonolearn.io.candidates import ARROW, CandidateList, split_levels
 from phonolearn.io.cells import LARGEST, is_number
-from phonolearn.io.contents import Contents
-from phonolearn.io.options import ReadOptions
 from phonolearn.io.sheets import choose
 from phonolearn.io.source import Source
+from phonolearn.theories.contents import Contents
 
 _BINARY = b"ooBinaryFile"
 # Strings and numbers are values; comments, <choices> and other words are passed over.

@@ -1,14 +1,16 @@
 """Telling files apart by their content, and reading a set of them as one dataset."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from phonolearn.data.files import path_of
+from phonolearn.data.options import FRAMEWORKS, ReadOptions
 from phonolearn.data.suggestions import suggest, unknown
-from phonolearn.errors import InputError, Problem, error, raise_errors
+from phonolearn.errors import InputError, Location, Problem, error, raise_errors
 from phonolearn.inference.theory import Theory
 from phonolearn.io import (
     corner,
@@ -22,13 +24,13 @@ from phonolearn.io import (
     theory_file,
     theory_table,
 )
-from phonolearn.io.assembly import assemble, no_effect
 from phonolearn.io.column_names import ROLES, plain
-from phonolearn.io.contents import Contents
-from phonolearn.io.options import FRAMEWORKS, ReadOptions
 from phonolearn.io.source import Source
 from phonolearn.io.suite_parameters import is_parameter_file
+from phonolearn.theories.assembly import assemble, no_effect
+from phonolearn.theories.contents import Contents
 from phonolearn.theories.dataset import Dataset
+from phonolearn.theories.described import interpret
 
 _NOT_DATA = ("unknown-format", "not-data", "not-text")
 _NO_SUCH_SHEET = ("unknown-sheet", "unknown-column")
@@ -114,6 +116,8 @@ def _read_source(source: Source, options: ReadOptions) -> Contents:
     if not (format := _format_of(source)):
         raise _unrecognised(source)
     contents = format.reads(source, options)
+    if contents.written:
+        interpret(contents, options)
     contents.problems += source.doubts()
     return contents
 
@@ -165,11 +169,20 @@ def read_leniently(*sources: Any, fallback: Theory | None = None, **options: Any
     if fatal:
         raise InputError(*found, *fatal)
     try:
+        _refuse_repeated(files)
+        if halves := suite_rules.joined(files):
+            interpret(halves, chosen)
         dataset = assemble(files, chosen, fallback)
     except InputError as fault:
         raise InputError(*found, *fault.problems, *passed) from None
     problems = (*passed, *dataset.problems)
     return replace(dataset, problems=problems, reading=_as_typed(sources, chosen))
+
+
+def _refuse_repeated(files: Iterable[Contents]) -> None:
+    for name, count in Counter(file.file for file in files).items():
+        if count > 1:
+            raise error("repeated-file", "This is given twice.", "Give it once.", Location(name))
 
 
 def _as_typed(sources: tuple[Any, ...], options: ReadOptions) -> dict[str, Any]:

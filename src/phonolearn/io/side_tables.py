@@ -3,12 +3,12 @@
 from math import sqrt
 
 from phonolearn.data.files import unguard_cell
+from phonolearn.data.options import ReadOptions
 from phonolearn.io.cells import Frequencies, is_number, number
 from phonolearn.io.column_names import plain
-from phonolearn.io.contents import Contents
 from phonolearn.io.headings import find_headings
-from phonolearn.io.options import ReadOptions
 from phonolearn.io.source import Source, SourceRow
+from phonolearn.theories.contents import Contents
 from phonolearn.theories.dataset import Prior
 
 _SPREADS = ("sigma", "sigma2", "sigma^2", "variance")

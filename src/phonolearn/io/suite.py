@@ -4,17 +4,17 @@ import re
 from contextlib import suppress
 from math import prod
 
+from phonolearn.data.options import ReadOptions
 from phonolearn.data.text import bracketed
 from phonolearn.data.words import Observation
 from phonolearn.errors import InputError
 from phonolearn.io import praat
 from phonolearn.io.candidates import ARROW, CandidateList
 from phonolearn.io.cells import Frequencies, Marks, number
-from phonolearn.io.contents import Contents
 from phonolearn.io.headings import find_headings
-from phonolearn.io.options import ReadOptions
 from phonolearn.io.source import Source
 from phonolearn.phonology.forms import BOUNDARY
+from phonolearn.theories.contents import Contents
 from phonolearn.theories.lexicon import Morpheme
 
 EMPTY = "_"

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from phonolearn.data.suggestions import suggest, unknown
 from phonolearn.errors import Problem, raise_errors
 from phonolearn.io.cells import number
-from phonolearn.io.contents import Contents
 from phonolearn.io.source import Source
+from phonolearn.theories.contents import Contents
 
 _SWITCH = {"true": True, "false": False, "1": True, "0": False}
 _EDL = {"batch": "edl-batch", "online": "edl-online", "1": "edl-batch", "2": "edl-online"}

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from string import ascii_letters
 from typing import Any, NamedTuple
 
+from phonolearn.data.options import ReadOptions
 from phonolearn.data.suggestions import unknown
 from phonolearn.errors import Location, error
-from phonolearn.io.contents import Contents
-from phonolearn.io.options import ReadOptions
 from phonolearn.io.source import Source
 from phonolearn.io.suite import EMPTY
-from phonolearn.io.theory_file import phonology
 from phonolearn.phonology.forms import ABSENT, BOUNDARY, EDGE
+from phonolearn.theories.contents import Contents
 
 _FIELDS = {"markedness": 1, "faithfulness": 2, "serialMarkedness": 1}
 _EXAMPLES = {
@@ -128,11 +127,11 @@ def read_listed_gen(source: Source, options: ReadOptions) -> Contents:
     return Contents(source.name, parts={"GEN": part._replace(key="candidates")})
 
 
-def join_parts(files: Sequence[Contents], options: ReadOptions) -> None:
-    """If there is a CON and a GEN, give the CON's file the theory that they describe."""
+def joined(files: Sequence[Contents]) -> Contents | None:
+    """If there is a CON and a GEN, the CON's contents, with both written as in a theory file."""
     halves = {name: [file for file in files if name in file.parts] for name in ("CON", "GEN")}
     if not any(halves.values()):
-        return
+        return None
     for name, found in halves.items():
         if len(found) != 1:
             where = Location((halves["CON"] + halves["GEN"])[0].file)
@@ -148,7 +147,7 @@ def join_parts(files: Sequence[Contents], options: ReadOptions) -> None:
     for morpheme in (morpheme for file in files for morpheme in file.morphemes):
         forms += morpheme.table.values() or [filler for slot in morpheme.slots for filler in slot]
     letters = set("".join("".join(forms).split()) + ascii_letters) - {BOUNDARY, EDGE, EMPTY, ABSENT}
-    description = {
+    con_file.written = {
         "framework": "serial" if gen.key == "operations" else "stratal",
         "segments": sorted({*letters, *con.segments, *gen.segments}),
         gen.key: gen.entries,
@@ -159,4 +158,5 @@ def join_parts(files: Sequence[Contents], options: ReadOptions) -> None:
         places = gen.places if keys[0] == gen.key else con.places
         return places.get(keys[-1], Location(con_file.file))
 
-    con_file.theory = phonology(description, find, options, con_file)
+    con_file.find = find
+    return con_file

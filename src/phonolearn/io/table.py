@@ -6,6 +6,7 @@ from math import isnan
 
 import numpy as np
 
+from phonolearn.data.options import ReadOptions
 from phonolearn.data.suggestions import suggest
 from phonolearn.data.text import bracketed, slashed
 from phonolearn.data.words import Observation
@@ -14,11 +15,10 @@ from phonolearn.io.candidates import CandidateList, split_levels
 from phonolearn.io.cells import is_number
 from phonolearn.io.column_names import ROLES, directness, plain
 from phonolearn.io.columns import Columns
-from phonolearn.io.contents import Contents
 from phonolearn.io.headings import Headings, find_headings
-from phonolearn.io.options import ReadOptions
 from phonolearn.io.source import Source
 from phonolearn.io.winners import without_letters
+from phonolearn.theories.contents import Contents
 from phonolearn.theories.tableaux import Tableaux
 
 

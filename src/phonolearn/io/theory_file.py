@@ -1,40 +1,25 @@
-"""A theory in TOML: GEN and CON or a built-in theory, a lexicon, and fixed rankings."""
+"""A theory file: its TOML, and the line of each key."""
 
 import re
 import tomllib
-from collections.abc import Mapping
 from typing import Any
 
-from phonolearn.data.rankings import ranked_pairs
-from phonolearn.data.suggestions import unknown
+from phonolearn.data.options import ReadOptions
 from phonolearn.errors import Location, error
-from phonolearn.inference.theory import Theory
-from phonolearn.io.contents import Contents
-from phonolearn.io.lexicon_table import morpheme
-from phonolearn.io.options import FRAMEWORKS, ReadOptions
 from phonolearn.io.source import Source
 from phonolearn.phonology.description import (
     Finder,
-    constraint_names,
-    entry,
-    one_of,
-    section,
-    text,
-    texts,
 )
 from phonolearn.phonology.prosody import WEIGHTS
 from phonolearn.phonology.spelling import HEARD
-from phonolearn.theories.built_in import BUILT_IN
-from phonolearn.theories.metrical import CONSTRAINTS, Metrical
-from phonolearn.theories.phonology import KEYS, Phonology
+from phonolearn.theories.contents import Contents
+from phonolearn.theories.described import FILE_KEYS
 
-_OWN_KEYS = ("theory", "lexicon", "fixed")
 _SECTIONS = (
     *("classes", "features", "operations", "candidates", "constraints", "lexicon"),
     *("affixes", "more_segments"),
 )
-_SETTINGS = [key for key in (*KEYS, *_OWN_KEYS) if key not in _SECTIONS]
-_METRICAL_KEYS = ("standard", "constraints", "weight", "stress")
+_SETTINGS = [key for key in FILE_KEYS if key not in _SECTIONS]
 _PLAIN = ("gen", "standard", "inventory", "syllables", "weight", "stress", "dots")
 """These could well name a feature or a morpheme, so only their value shows them to be settings."""
 _WORDS = "|".join(["ranked", "fixed", "deletion", "insertion", "change", *WEIGHTS, *HEARD])
@@ -89,75 +74,5 @@ def finder(source: Source) -> Finder:
     return find
 
 
-def phonology(
-    description: Mapping[str, Any], find: Finder, options: ReadOptions, contents: Contents
-) -> Phonology:
-    """The theory described, in the framework and with the strata that the options ask for."""
-    description = dict(description)
-    if options.theory in FRAMEWORKS:
-        description["framework"] = options.theory
-        contents.used.add("theory")
-    if options.strata is not None and description.get("framework") == "stratal":
-        description["strata"] = options.strata
-        contents.used.add("strata")
-    if options.weight is not None:
-        description["weight"] = options.weight
-        contents.used.add("weight")
-    theory = Phonology(description, find)
-    contents.problems += theory.problems
-    return theory
-
-
-def _built_in(written: Mapping[str, Any], find: Finder) -> Theory:
-    with entry(find, "theory"):
-        if text(written["theory"]) in FRAMEWORKS:
-            remedy = f'Write framework = "{written["theory"]}".'
-            raise error("bad-theory", "This names a built-in theory.", remedy)
-        name = one_of(written["theory"], BUILT_IN, "theory")
-    if name != Metrical.kind and "constraints" in written:
-        message = "constraints: This theory has parameters, not constraints."
-        raise error("bad-theory", message, "Remove it.", find("constraints"))
-    for key in KEYS:
-        if key in written and (name != Metrical.kind or key not in _METRICAL_KEYS):
-            message = f"A built-in theory has no use for '{key}'."
-            raise error("bad-theory", message, "Remove it, or remove `theory`.", find(key))
-    return _metrical(written, find) if name == Metrical.kind else BUILT_IN[name]()
-
-
-def _metrical(written: Mapping[str, Any], find: Finder) -> Metrical:
-    """`constraints` is a table of the user's own, or a list like `standard`."""
-    defined = written["constraints"] if isinstance(written.get("constraints"), Mapping) else {}
-    lists = [key for key in ("standard", "constraints") if written.get(key, defined) is not defined]
-    chosen = [] if lists else list(CONSTRAINTS)
-    for key in lists:
-        with entry(find, key):
-            chosen += constraint_names(written[key])
-
-    def place(*keys: str) -> Location:
-        return find(lists[-1]) if lists and keys[0] == "standard" else find(*keys)
-
-    options = {key: written[key] for key in ("weight", "stress") if key in written}
-    return Metrical([*chosen, *defined], own=defined, find=place, **options)
-
-
 def read_theory_file(source: Source, options: ReadOptions) -> Contents:
-    written, find, contents = parse_toml(source), finder(source), Contents(source.name)
-    for key in written:
-        if key not in (*KEYS, *_OWN_KEYS):
-            raise unknown("key", key, (*KEYS, *_OWN_KEYS), find(key))
-    description = {key: value for key, value in written.items() if key in KEYS}
-    if "theory" in written:
-        contents.theory = _built_in(written, find)
-    elif description:
-        contents.theory = phonology(description, find, options, contents)
-    for name, forms in section(written, "lexicon", find).items():
-        with entry(find, "lexicon", name):
-            contents.morphemes.append(morpheme(name, texts(forms)))
-            if isinstance(contents.theory, Phonology):
-                for slot in contents.morphemes[-1].slots:
-                    contents.theory.spelling.split(" ".join(slot))
-    with entry(find, "fixed"):
-        for ranking in texts(written["fixed"]) if written.get("fixed", []) != [] else ():
-            known = contents.theory.constraints if contents.theory else None
-            contents.fixed += ranked_pairs(ranking, known)
-    return contents
+    return Contents(source.name, written=parse_toml(source), find=finder(source))

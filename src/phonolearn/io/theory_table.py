@@ -6,12 +6,12 @@ from math import prod
 from typing import NamedTuple
 
 from phonolearn.data.files import unguard_cell
+from phonolearn.data.options import ReadOptions
 from phonolearn.data.text import slashed
 from phonolearn.errors import error, raise_errors
 from phonolearn.io.column_names import is_reserved, plain, remarks
-from phonolearn.io.contents import Contents
-from phonolearn.io.options import ReadOptions
 from phonolearn.io.source import Source, SourceRow
+from phonolearn.theories.contents import Contents
 from phonolearn.theories.table import TableTheory
 
 ANY = "*"

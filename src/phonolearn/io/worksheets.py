@@ -7,8 +7,8 @@ import numpy as np
 
 from phonolearn.io.cells import is_number, violations
 from phonolearn.io.column_names import is_named_as_constraint, is_worked, may_be_worked
-from phonolearn.io.contents import Contents
 from phonolearn.io.source import Source
+from phonolearn.theories.contents import Contents
 
 MANY_MARKS = 30  # more than this in one cell is more like a count of words
 _PRIOR = re.compile(r"(?i)\s*(mu|sigma\W?2?)\W*")

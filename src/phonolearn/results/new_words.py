@@ -11,12 +11,12 @@ from phonolearn.data.text import typed
 from phonolearn.data.words import Observation
 from phonolearn.errors import InputError, error, raise_errors
 from phonolearn.inference.theory import Theory
-from phonolearn.io.words import divided
 from phonolearn.results.lexicon import with_entries
 from phonolearn.results.predictions import Evaluation, Inferred, evaluate, refuse_other_theory
 from phonolearn.results.result import Result, Run
 from phonolearn.results.wugs import Wugs, new_stems
 from phonolearn.theories.dataset import Dataset
+from phonolearn.theories.gathering import divided
 from phonolearn.theories.indexed import indexed_like
 from phonolearn.theories.lexicon import WithLexicon, lexicon_in, morpheme_names
 from phonolearn.theories.phonology import Phonology

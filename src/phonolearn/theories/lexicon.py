@@ -40,6 +40,9 @@ class Morpheme:
     @classmethod
     def described(cls, name: str, forms: Sequence[str]) -> "Morpheme":
         """From whole forms, or from one form with the alternatives in braces: `{,ə}{s,z}`."""
+        if BOUNDARY in name or any(BOUNDARY in form for form in forms):
+            remedy = f"List each morpheme by itself: {BOUNDARY} joins them into words."
+            raise error("bad-lexicon", f"'{name}' or its form holds a {BOUNDARY}.", remedy)
         if len(forms) > 1:
             if any({"{", "}"} & set(form) for form in forms):
                 message = f"'{name}' has both several forms and braces."

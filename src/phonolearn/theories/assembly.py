@@ -1,21 +1,19 @@
 """One dataset from what several files say."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+from phonolearn.data.options import FRAMEWORKS, ReadOptions
 from phonolearn.data.rankings import among, ranking_faults, split_names
-from phonolearn.data.suggestions import unknown
+from phonolearn.data.suggestions import near_names, unknown
+from phonolearn.data.text import has_look_alikes, holds
+from phonolearn.data.words import Observation
 from phonolearn.errors import Location, Problem, error
 from phonolearn.inference.theory import Theory
-from phonolearn.io.candidates import holds
-from phonolearn.io.contents import Contents
-from phonolearn.io.near_names import look_alikes
-from phonolearn.io.options import FRAMEWORKS, ReadOptions
-from phonolearn.io.suite_rules import join_parts
-from phonolearn.io.words import WordGatherer
 from phonolearn.phonology.description import constraint_names
-from phonolearn.theories.built_in import BUILT_IN
+from phonolearn.theories.contents import Contents
 from phonolearn.theories.dataset import Dataset, Prior
+from phonolearn.theories.described import BUILT_IN
+from phonolearn.theories.gathering import WordGatherer
 from phonolearn.theories.metrical import Metrical
 from phonolearn.theories.tableaux import Tableaux
 
@@ -30,10 +28,6 @@ _NO_EFFECT = {
 
 
 def assemble(files: Sequence[Contents], options: ReadOptions, fallback: Theory | None) -> Dataset:
-    for name, count in Counter(file.file for file in files).items():
-        if count > 1:
-            raise error("repeated-file", "This is given twice.", "Give it once.", Location(name))
-    join_parts(files, options)
     problems = [p for file in files for p in sorted(file.problems, key=lambda p: p.where)]
     whole = _theory(files, options, fallback)
     # Each constraint by its full and its short name. A full name is never taken for a short one.
@@ -59,7 +53,7 @@ def assemble(files: Sequence[Contents], options: ReadOptions, fallback: Theory |
     initial = {name: value for file in files for name, value in file.initial.items()}
     idle = _idle_options(files, options, narrowed=borrowed or narrowed is not whole)
     idle = [name for name in idle if not (weighed and name == "weight")]
-    problems += [*map(no_effect, idle), *look_alikes(whole, words)]
+    problems += [*map(no_effect, idle), *_look_alikes(whole, words)]
     return Dataset(
         theory,
         observations,
@@ -154,3 +148,16 @@ def _idle_options(files: Sequence[Contents], options: ReadOptions, *, narrowed: 
     used = {name for file in files for name in file.used}
     given = (name for name in _NO_EFFECT if getattr(options, name) is not None)
     return [name for name in given if not (name in used or used_here.get(name))]
+
+
+def _look_alikes(theory: Theory, words: Sequence[Observation]) -> Iterator[Problem]:
+    """Two inputs, or two overt forms, that differ only as g and ɡ do."""
+    inputs, overt = [word.input for word in words], [word.overt for word in words]
+    for what, heard in (("inputs", inputs), ("overt forms", overt)):
+        listed = theory.inputs if heard is inputs else getattr(theory, "overt", ())
+        if has_look_alikes([*listed, *heard]):
+            places = {form: word.where for form, word in zip(heard, words, strict=True)}
+            if isinstance(theory, Tableaux):
+                rows = theory.starts[:-1] if heard is inputs else range(len(listed))
+                places = dict(zip(listed, map(theory.where, rows), strict=True)) | places
+            yield from near_names(what, places)

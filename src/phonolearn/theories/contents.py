@@ -6,6 +6,7 @@ from typing import Any, Literal
 from phonolearn.data.words import Observation
 from phonolearn.errors import InputError, Location, Problem
 from phonolearn.inference.theory import Theory
+from phonolearn.phonology.description import Finder, no_file
 from phonolearn.theories.dataset import Prior
 from phonolearn.theories.lexicon import Morpheme
 
@@ -16,6 +17,11 @@ MOST_PROBLEMS = 10_000
 class Contents:
     file: str
     theory: Theory | None = None
+    """Listed tableaux or a table of settings as they were read, or what `written` describes."""
+    written: dict[str, Any] = field(default_factory=dict)
+    """The entries of a theory file."""
+    find: Finder = no_file
+    """The line of each of those."""
     parts: dict[str, Any] = field(default_factory=dict)
     """Halves of a theory that take two files, under the names CON and GEN."""
     observations: list[Observation] = field(default_factory=list)

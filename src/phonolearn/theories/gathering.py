@@ -3,17 +3,15 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from phonolearn.data.suggestions import suggest
-from phonolearn.data.text import bracketed
+from phonolearn.data.suggestions import near_names, suggest
+from phonolearn.data.text import bracketed, hide
 from phonolearn.data.words import Observation
 from phonolearn.errors import InputError, Location, Problem, error
 from phonolearn.inference.theory import Theory
-from phonolearn.io.candidates import hide
-from phonolearn.io.contents import Contents
-from phonolearn.io.near_names import near_names
 from phonolearn.phonology.forms import BOUNDARY, LEIPZIG
 from phonolearn.theories.alternants import propose
 from phonolearn.theories.completion import awaits_data, complete, segments_of
+from phonolearn.theories.contents import Contents
 from phonolearn.theories.lexicon import Morpheme, WithLexicon, morpheme_names
 from phonolearn.theories.metrical import Metrical
 from phonolearn.theories.phonology import Phonology
