@@ -5,7 +5,7 @@ from contextlib import closing
 import errands
 import pytest
 
-from phonolearn.gui.pool import Pool
+from phonolearn.gui.pool import WorkerPool
 
 
 def until(condition):
@@ -30,7 +30,7 @@ def is_alive(process):
 
 @pytest.mark.skipif(os.name != "posix", reason="it asks after processes by signal")
 def test_any_job_can_be_stopped_and_none_holds_up_another():
-    with closing(Pool(errands.desk)) as pool:
+    with closing(WorkerPool(errands.desk)) as pool:
         first = finished(pool.start(errands.process)).value
         job = pool.start(errands.heedful)
         until(lambda: job.share)

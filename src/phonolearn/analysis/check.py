@@ -7,7 +7,7 @@ import numpy as np
 
 from phonolearn.analysis import bulk
 from phonolearn.analysis.contexts import context_problems
-from phonolearn.analysis.reach import Search
+from phonolearn.analysis.reach import Reachability
 from phonolearn.analysis.screening import screen, ties_matter
 from phonolearn.analysis.ties import listed_ties, tie_problems, ties_in
 from phonolearn.errors import InputError, Location, Problem
@@ -114,7 +114,7 @@ def _explore(
         if input in faulty:
             continue
         try:
-            search = Search(theory.cached(Derivations), input, frozenset(), budget)
+            search = Reachability(theory.cached(Derivations), input, frozenset(), budget)
             if theory.strata:
                 search.explore()
         except InputError as fault:

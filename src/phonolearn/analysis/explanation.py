@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from phonolearn.analysis.forced import forced_conditions
 from phonolearn.analysis.nogoods import OutOfWork
-from phonolearn.analysis.solver import Error, Solver
+from phonolearn.analysis.solver import Counterexample, Solver
 from phonolearn.analysis.wording import Datum, RankingCondition, bit_names, grammar_noun, listed
 from phonolearn.data.text import bracketed, slashed
 from phonolearn.inference import demotion
@@ -84,7 +84,7 @@ def _errors(solver: Solver, inputs: Sequence[str]) -> list[str]:
     return []
 
 
-def _sentence(solver: Solver, error: Error) -> str:
+def _sentence(solver: Solver, error: Counterexample) -> str:
     names, nogood = bit_names(solver.theory), error.nogood
     input = str(nogood.source)
     ways = [

@@ -18,7 +18,7 @@ from phonolearn.phonology.forms import ABSENT
 _THEN, _PROSODY = " → ", re.compile("[.()]")  # a step passes on no syllables or feet
 
 
-class Candidate(NamedTuple):
+class Competitor(NamedTuple):
     name: str  # with any hidden structure
     overt: str  # "" if a further step follows
     marks: tuple[float, ...]
@@ -28,8 +28,8 @@ class Pair(NamedTuple):
     word: str  # the input in the data
     input: str  # of this step, between slashes
     stratum: int
-    winner: Candidate
-    loser: Candidate
+    winner: Competitor
+    loser: Competitor
     erc: Erc
 
     @property
@@ -105,7 +105,7 @@ def _best_parses(tableau: Tableau, ranking: Collection[int], heard: Collection[s
     return [own[np.lexsort(keys[:, own])[0]] for own in parses if own]
 
 
-def _candidate(tableau: Tableau, row: int) -> Candidate:
+def _candidate(tableau: Tableau, row: int) -> Competitor:
     overt = own if isinstance(own := tableau.successors[row], str) else ""
     name = tableau.labels[row] or overt or ABSENT
-    return Candidate(name, overt, tuple(tableau.violations[row].tolist()))
+    return Competitor(name, overt, tuple(tableau.violations[row].tolist()))

@@ -18,7 +18,7 @@ def likeness(one: str, other: str) -> float:
     return SequenceMatcher(None, one, other, autojunk=False).ratio()
 
 
-class Search:
+class Reachability:
     """Follows, from one input, the paths that some ranking allows, within a budget of work."""
 
     def __init__(

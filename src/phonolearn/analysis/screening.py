@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from phonolearn.analysis.bulk import LARGE_TABLEAU, can_win
-from phonolearn.analysis.reach import Search
+from phonolearn.analysis.reach import Reachability
 from phonolearn.analysis.ties import Tie, listed_ties, tie_problems, ties_in
 from phonolearn.analysis.wording import listed
 from phonolearn.data.bits import members
@@ -74,7 +74,7 @@ def survey(dataset: Dataset) -> tuple[list[Problem], dict[int, int]]:
                 attempt = _try_listed_forms if theory.theory.inputs else _try_segments
                 attempt(theory, input, covered)
             budget = WORK_OF_A_SHORT_SEARCH if short else MOST_WORK_FOR_A_FORM
-            search = Search(derivations, input, fixed, budget)
+            search = Reachability(derivations, input, fixed, budget)
             if not search.finds(overt, values):
                 fruitless += search.work
                 if search.exhausted:
@@ -197,7 +197,7 @@ def _try_segments(lexicon: WithLexicon, input: str, covered: set[str]) -> None:
         covered.add(name)
 
 
-def _why_not(search: Search, overt: str) -> Problem:
+def _why_not(search: Reachability, overt: str) -> Problem:
     """The reason why a complete search did not find a form."""
     tableaux, input = search.tableaux, search.input
     if not tableaux or not search.parallel:
@@ -221,7 +221,7 @@ def _why_not(search: Search, overt: str) -> Problem:
     return Problem("bounded", message, remedy, severity="warning")
 
 
-def _bounding(search: Search, tableau: Tableau, parse: int) -> str:
+def _bounding(search: Reachability, tableau: Tableau, parse: int) -> str:
     """What keeps a candidate from winning."""
     compared = zip(tableau.compare(parse, tableau.viable), tableau.viable, strict=True)
     rivals = {condition: rival for condition, rival in reversed([*compared]) if condition[1]}

@@ -27,7 +27,7 @@ FIRST_TURN = 30_000
 FEW_TO_BLAME = 8
 
 
-class Error(NamedTuple):
+class Counterexample(NamedTuple):
     """Something wrong that a proposed grammar said. The source of its nogood is the input."""
 
     said: tuple[str, ...]
@@ -93,7 +93,7 @@ class Solver:
             self.heard.setdefault(observation.input, set()).add(observation.overt)
         self.starts = {input: self.theory.start(input) for input in self.heard}
         self._many = len(self.theory.constraints) > MANY_CONSTRAINTS
-        self._errors: list[Error] = []
+        self._errors: list[Counterexample] = []
         self._supposed: set[Hashable] = set()
         self._proposer = Proposer(self.theory, self.fixed, likely)
         # An error in a word with many underlying forms rules out only one of them, and is dear.
@@ -183,7 +183,7 @@ class Solver:
             conditions |= {c[::-1]: None for c in step.compare(taken, rivals) if c[1]}
         nogood = Nogood(input, tuple(conditions), tuple(values))
         self._proposer.add(nogood)
-        self._errors.append(Error(tuple(sorted(said)), trail, nogood))
+        self._errors.append(Counterexample(tuple(sorted(said)), trail, nogood))
         self.budget.spend(WORK_OF_A_COMPARISON * (len(trail) - len(values)) + len(conditions))
 
     def _suppose(self, supposition: frozenset[Erc] | tuple[int, int]) -> None:
@@ -217,7 +217,7 @@ class Solver:
         found = self.find(dict.fromkeys(inputs))
         return [] if isinstance(found, CategoricalGrammar) else found
 
-    def proof(self, inputs: Iterable[str]) -> list[Error]:
+    def proof(self, inputs: Iterable[str]) -> list[Counterexample]:
         """A minimal set of errors that cannot all be avoided, for inputs found to conflict."""
         errors = [e for input in inputs for e in self._errors if e.nogood.source == input]
         proposer = Proposer(self.theory, self.fixed, {})

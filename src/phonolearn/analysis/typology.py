@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from phonolearn.analysis.classes import Classes, Numbers, distinct_rows, ranking_classes, too_large
-from phonolearn.analysis.reach import Search
+from phonolearn.analysis.reach import Reachability
 from phonolearn.analysis.screening import fixed_problems
 from phonolearn.analysis.wording import NamedGrammar
 from phonolearn.data.text import slashed
@@ -192,7 +192,7 @@ class _Grammars:
         fixed, budget = fixed_ercs(dataset), MOST_WORK
         tableaux: dict[Tableau, str] = {}
         for input in inputs:
-            search = Search(self.derivations, input, fixed, budget)
+            search = Reachability(self.derivations, input, fixed, budget)
             search.explore()
             if search.exhausted:
                 raise too_large(f"{MOST_WORK:,} candidates and choices")

@@ -121,7 +121,7 @@ class _Worker:
         return False
 
 
-class Pool:
+class WorkerPool:
     """Each worker has a desk, made by `make_desk`, which is the first argument of every call."""
 
     def __init__(self, make_desk: Callable[[Progress], Any]) -> None:

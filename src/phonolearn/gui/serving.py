@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from phonolearn.errors import error
 from phonolearn.gui.errands import Desk
-from phonolearn.gui.pool import Pool
+from phonolearn.gui.pool import WorkerPool
 from phonolearn.gui.routes import application
 
 LOOPBACK = "127.0.0.1"
@@ -26,7 +26,11 @@ def serve(port: int, ready: Callable[[str], None]) -> None:
     except (OSError, OverflowError):
         remedy = "Choose another --port, or leave it out."
         raise error("bad-setting", f"Port {port} cannot be used.", remedy) from None
-    with listener, TemporaryDirectory(prefix="phonolearn-") as folder, closing(Pool(Desk)) as pool:
+    with (
+        listener,
+        TemporaryDirectory(prefix="phonolearn-") as folder,
+        closing(WorkerPool(Desk)) as pool,
+    ):
         app = _for_own_page(application(pool.start, Path(folder)))
         ready(f"http://{LOOPBACK}:{listener.getsockname()[1]}")
         config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=1)

@@ -22,7 +22,7 @@ UNHURRIED = 3.0  # seconds for a job that nobody waits for to end by itself
 
 
 @dataclass(eq=False)
-class Outcome:
+class PageResult:
     """A result with the order that made it, and the reader's place in it."""
 
     number: int
@@ -62,7 +62,7 @@ class Workspace:
         self.notice = ""
         self.reading: dict[str, str] = {}
         self.settings: dict[str, dict[str, str]] = {name: {} for name in COMMANDS}
-        self.outcomes: dict[int, Outcome] = {}
+        self.outcomes: dict[int, PageResult] = {}
         self._shown: dict[str, int] = {}
         self._before_restoring: _Undo | None = None
         self._checked: tuple[Order, Job] | None = None
@@ -88,26 +88,26 @@ class Workspace:
             basis = Basis(learned.number, learned.options_of(HEAD).get("run", ""), learned.path)
         return Order(command, self.sources.used_as(asked.roles), given, basis)
 
-    def run(self, command: str) -> Outcome:
+    def run(self, command: str) -> PageResult:
         """Earlier results stay. An attempt that has no result gives way to this one."""
         last, order, number = self.shown(command), self.order(command), next(self._numbers)
         for attempt in [result for result in self.results(command) if not result.job.succeeded]:
             self.discard(attempt.number)
         path = self._folder / str(number)
         part = last.part if last and last.part != SAVE else next(iter(COMMANDS[command].parts))
-        outcome = Outcome(number, order, path, self._start(errands.perform, order, path), part)
+        outcome = PageResult(number, order, path, self._start(errands.perform, order, path), part)
         self.outcomes[number], self._shown[command] = outcome, number
         return outcome
 
-    def results(self, command: str) -> list[Outcome]:
+    def results(self, command: str) -> list[PageResult]:
         return [result for result in self.outcomes.values() if result.order.command == command]
 
-    def outcome(self, number: int) -> Outcome:
+    def outcome(self, number: int) -> PageResult:
         if number not in self.outcomes:
             raise error("no-result", f"Result {number} has been deleted, perhaps in another tab.")
         return self.outcomes[number]
 
-    def shown(self, command: str) -> Outcome | None:
+    def shown(self, command: str) -> PageResult | None:
         latest = next(reversed(self.results(command)), None)
         return self.outcomes.get(self._shown.get(command, 0), latest)
 
@@ -153,7 +153,7 @@ class Workspace:
             _, self.reading, self.settings = self._before_restoring
         self.sources.undo()
 
-    def changes(self, outcome: Outcome) -> list[str]:
+    def changes(self, outcome: PageResult) -> list[str]:
         """Why a result is out of date; nothing if it is not."""
         then, now = outcome.order, self.order(outcome.order.command)
         found = [*_changed_sources(then, now)]
@@ -169,7 +169,7 @@ class Workspace:
             found.append(f"result {then.basis.result} is out of date")
         return found
 
-    def page(self, outcome: Outcome, part: str) -> Job:
+    def page(self, outcome: PageResult, part: str) -> Job:
         """The drawing of a part, which is begun if need be. Its value is an `errands.Page`."""
         options = outcome.options_of(part)
         key = (part, *sorted(options.items()))

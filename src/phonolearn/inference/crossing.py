@@ -7,7 +7,7 @@ import numpy as np
 
 from phonolearn.data.arrays import Ints, Numbered, with_room
 from phonolearn.phonology.forms import ABSENT, Segment
-from phonolearn.phonology.transducer import DEAD, EMPTY, START, Option, Site, Transducer
+from phonolearn.phonology.transducer import DEAD, EMPTY, START, Edit, Site, Transducer
 
 Layer: TypeAlias = tuple[int, ...]
 """Each state is the transducer's, the changes so far if those are limited, and a set of the
@@ -20,8 +20,8 @@ _FIELD = 20  # bits
 _UNKNOWN = -2
 
 
-class _Options(NamedTuple):
-    """A site as arrays, with an entry for each option."""
+class _Edits(NamedTuple):
+    """A site as arrays, with an entry for each edit."""
 
     kinds: Ints
     symbols: Ints
@@ -40,39 +40,37 @@ class Crossing:
         self._ranked = sum(transducer.columns[:constraints])
         marker = transducer.marker
         self._one_path = not (marker.sees_input or marker.sees_morphemes)
-        self._kinds, self._examples = Numbered[Hashable](), list[Option]()
+        self._kinds, self._examples = Numbered[Hashable](), list[Edit]()
         self._next, self._marks = np.full((1, 1), _UNKNOWN), np.zeros((1, 1), np.int64)
-        self._sites: dict[Site, _Options] = {}
+        self._sites: dict[Site, _Edits] = {}
         self._passed = Numbered[frozenset[Hashable]]([frozenset()])
         self._order: list[list[str]] = [[]]  # of those sets, by their content
         self._passing: dict[tuple[Site, int], Ints] = {}
 
-    def _options(self, site: Site) -> _Options:
+    def _edits(self, site: Site) -> _Edits:
         if site not in self._sites:
             rows = []
-            for option in site.options:
-                if (kind := self._kinds.add(self._transducer.kind(option))) == len(self._examples):
-                    self._examples.append(option)
-                change = option.change and self._transducer.most_changes is not None
-                rows.append(
-                    (kind, self._symbol(option.segment), option.marks & self._ranked, change)
-                )
-            inserted = filter(None, map(_insertion, site.options if self._one_path else ()))
+            for edit in site.edits:
+                if (kind := self._kinds.add(self._transducer.kind(edit))) == len(self._examples):
+                    self._examples.append(edit)
+                change = edit.change and self._transducer.most_changes is not None
+                rows.append((kind, self._symbol(edit.segment), edit.marks & self._ranked, change))
+            inserted = filter(None, map(_insertion, site.edits if self._one_path else ()))
             kinds, symbols, marks, changes = np.array(rows, np.int64).T
-            self._sites[site] = _Options(kinds, symbols, marks, changes, frozenset(inserted))
+            self._sites[site] = _Edits(kinds, symbols, marks, changes, frozenset(inserted))
         return self._sites[site]
 
     def _after(self, site: Site, passed: int) -> Ints:
-        """For each option, the set that has then been passed up; DEAD if it is in that set."""
+        """For each edit, the set that has then been passed up; DEAD if it is in that set."""
         if (site, passed) not in self._passing:
             before, after = self._passed.items[passed], []
-            for option in site.options:
-                if option is EMPTY:
-                    after.append(self._passed.add(before | self._options(site).offered))
-                elif _insertion(option) in before:
+            for edit in site.edits:
+                if edit is EMPTY:
+                    after.append(self._passed.add(before | self._edits(site).offered))
+                elif _insertion(edit) in before:
                     after.append(DEAD)
                 else:
-                    after.append(passed * bool(option.segment and option.segment.output == ABSENT))
+                    after.append(passed * bool(edit.segment and edit.segment.output == ABSENT))
             self._order += [
                 sorted(map(repr, own)) for own in self._passed.items[len(self._order) :]
             ]
@@ -98,7 +96,7 @@ class Crossing:
 
     def across(self, site: Site, layer: Layer, *, last: bool) -> tuple[Ints, Layer]:
         """The arcs, with the nodes of each layer counted from 0; and the next layer."""
-        own, codes = self._options(site), np.array(layer, np.int64)
+        own, codes = self._edits(site), np.array(layer, np.int64)
         states, changes, passed = (codes >> _FIELD * n & 2**_FIELD - 1 for n in range(3))
         following, marks = self._steps(states, own.kinds)
         sets, which = np.unique(passed, return_inverse=True)
@@ -109,13 +107,13 @@ class Crossing:
             & (passed != DEAD)
             & (changes <= (self._transducer.most_changes or 0))
         )
-        options, sources = np.nonzero(alive)
+        edits, sources = np.nonzero(alive)
         targets = (following | changes << _FIELD | passed << 2 * _FIELD)[alive] * (not last)
         found, which = np.unique(targets, return_inverse=True)
         # In an order that does not depend on which words came first, or results would.
         ordered = sorted(found.tolist(), key=self._content)
         nodes = np.argsort(ordered)[which] if ordered else which
-        arcs = sources, nodes, own.symbols[options], marks[alive] + own.marks[options]
+        arcs = sources, nodes, own.symbols[edits], marks[alive] + own.marks[edits]
         return np.column_stack(arcs), tuple(ordered)
 
     def _content(self, code: int) -> tuple[object, ...]:
@@ -123,6 +121,6 @@ class Crossing:
         return self._transducer.states[state], changes, self._order[passed]
 
 
-def _insertion(option: Option) -> Hashable:
-    own = option.segment
-    return (own.output, own.prosody, option.marks) if own and own.input == ABSENT else None
+def _insertion(edit: Edit) -> Hashable:
+    own = edit.segment
+    return (own.output, own.prosody, edit.marks) if own and own.input == ABSENT else None

@@ -147,11 +147,8 @@ class Pieces:
         own, gap, further = self._transducer.sites_at(left, right)
         if (key := (states, own, gap, further, last := left.previous is None)) not in self._numbers:
             arcs, first = [], 0
-            for site in (own, gap) if gap.options[1:] else (own,):
-                if (
-                    len(states) * len(site.options) > MOST_IN_A_BLOCK
-                    or self._arcs.length > MOST_ARCS
-                ):
+            for site in (own, gap) if gap.edits[1:] else (own,):
+                if len(states) * len(site.edits) > MOST_IN_A_BLOCK or self._arcs.length > MOST_ARCS:
                     message = f"The constraints have too much to keep track of in {name}."
                     remedy = "Use fewer or shorter patterns, or fewer operations."
                     raise error("too-large", message, remedy)

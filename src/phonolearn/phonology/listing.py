@@ -10,7 +10,7 @@ import numpy as np
 
 from phonolearn.data.arrays import Ints
 from phonolearn.phonology.forms import Form
-from phonolearn.phonology.transducer import DEAD, EMPTY, START, Option, Site, Transducer
+from phonolearn.phonology.transducer import DEAD, EMPTY, START, Edit, Site, Transducer
 
 _COUNT = np.dtype("<u2")  # a candidate's marks are added up side by side in one integer
 _OUTPUT = attrgetter("output")
@@ -34,9 +34,9 @@ class Lister:
         for site in sites:
             before, paths = paths, Counter()
             for (state, changes), count in before.items():
-                for option in site.options:
-                    total = changes + (option.change and most is not None)
-                    if (following := transducer.step(state, option)[0]) != DEAD:
+                for edit in site.edits:
+                    total = changes + (edit.change and most is not None)
+                    if (following := transducer.step(state, edit)[0]) != DEAD:
                         paths[following, total] += count * (total <= (most or 0))
             if paths.total() > 100 * enough:  # most of them will turn out to be well formed
                 break
@@ -53,9 +53,9 @@ class Lister:
         rows: list[_Row] = [(0, 0, START, 0, ())]
         for fixed, site in _stretches(sites):
             states, longer = {row[2] for row in rows}, []
-            for option in site.options:
-                stretch, change = (*fixed, option), option.change
-                form = tuple([option.segment for option in reversed(stretch) if option.segment])
+            for edit in site.edits:
+                stretch, change = (*fixed, edit), edit.change
+                form = tuple([edit.segment for edit in reversed(stretch) if edit.segment])
                 read = {state: self._read(state, stretch) for state in states}
                 for changes, where, state, marks, rest in rows:
                     state, more = read[state]
@@ -79,11 +79,11 @@ class Lister:
                 rivals.append(row)
         return [row for rows in kept.values() for row in rows]
 
-    def _read(self, state: int, options: Sequence[Option]) -> tuple[int, int]:
-        """The state after some options from right to left, and their marks side by side."""
+    def _read(self, state: int, edits: Sequence[Edit]) -> tuple[int, int]:
+        """The state after some edits from right to left, and their marks side by side."""
         step, counts = self._transducer.step, 0
-        for option in options:
-            state, marks = step(state, option)
+        for edit in edits:
+            state, marks = step(state, edit)
             if state == DEAD:
                 break
             counts += marks and self._counted(marks)
@@ -108,10 +108,8 @@ class Lister:
         for candidate in candidates:
             holding = transducer.holding(candidate)[::-1]
             parses = zip(map(transducer.parser.parses, candidate[::-1]), holding, strict=True)
-            options = (
-                [Option(x, transducer.unfaithful(x, n)) for x in parsed] for parsed, n in parses
-            )
-            found.append(self.candidates([Site(tuple(choices)) for choices in options]))
+            edits = ([Edit(x, transducer.unfaithful(x, n)) for x in parsed] for parsed, n in parses)
+            found.append(self.candidates([Site(tuple(choices)) for choices in edits]))
         forms, marks, _ = zip(*found, strict=True)
         return [form for some in forms for form in some], np.concatenate(marks), len(forms[0])
 
@@ -119,7 +117,7 @@ class Lister:
         """Each constraint's least marks for a form, over its parses; if `stressed`, as it is."""
         transducer = self._transducer
         if not transducer.parser.active:
-            return self._unpacked([self._read(START, [*map(Option, reversed(form))])[1]])[0]
+            return self._unpacked([self._read(START, [*map(Edit, reversed(form))])[1]])[0]
         fewest = {START: self._unpacked([0])[0]}
         for segment in reversed(form):
             before, fewest = fewest, {}
@@ -127,7 +125,7 @@ class Lister:
                 for state, so_far in (
                     before.items() if parsed.stress == parsed.accent or not stressed else ()
                 ):
-                    state, marks = self._read(state, [Option(parsed)])
+                    state, marks = self._read(state, [Edit(parsed)])
                     if state != DEAD:
                         total = so_far + self._unpacked([marks])[0] if marks else so_far
                         fewest[state] = np.minimum(fewest.get(state, total), total)
@@ -135,12 +133,12 @@ class Lister:
         return np.min([most, *fewest.values()], axis=0)
 
 
-def _stretches(sites: Sequence[Site]) -> Iterator[tuple[list[Option], Site]]:
-    """Each site that has a choice, with the options of the sites to its right that have none."""
-    fixed: list[Option] = []
+def _stretches(sites: Sequence[Site]) -> Iterator[tuple[list[Edit], Site]]:
+    """Each site that has a choice, with the edits of the sites to its right that have none."""
+    fixed: list[Edit] = []
     for n, site in enumerate(sites, 1):
-        if site.options[1:] or n == len(sites):
+        if site.edits[1:] or n == len(sites):
             yield fixed, site
             fixed = []
-        elif site.options[0] is not EMPTY:
-            fixed.append(site.options[0])
+        elif site.edits[0] is not EMPTY:
+            fixed.append(site.edits[0])

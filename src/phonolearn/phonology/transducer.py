@@ -1,6 +1,6 @@
 """GEN and CON as one machine: what may happen at each place of an input, and what that violates.
 
-Contexts are about the input, so they settle each place's options and their faithfulness marks
+Contexts are about the input, so they settle each place's edits and their faithfulness marks
 beforehand. Prosody and markedness are about the candidate, which is read from right to left. A set
 of contexts is an integer with a bit for each; `marking` describes the marks.
 """
@@ -23,7 +23,7 @@ START, DEAD = 0, -1  # states
 FREE, HELD, OWED, WHATEVER = range(4)
 
 
-class Option(NamedTuple):
+class Edit(NamedTuple):
     segment: Segment | None  # None for a gap that stays empty, or a segment that is held
     marks: int = 0  # of faithfulness
     change: bool = False
@@ -31,19 +31,19 @@ class Option(NamedTuple):
     leaves: int = FREE
 
 
-EMPTY = Option(None, needs=WHATEVER)
+EMPTY = Edit(None, needs=WHATEVER)
 
 
 class Site:
-    """The options at a segment, or at the gap before it. Equal sites are one object."""
+    """The edits at a segment, or at the gap before it. Equal sites are one object."""
 
-    def __init__(self, options: tuple[Option, ...]) -> None:
-        self.options = options
-        self.changes = sum(option.change for option in options)
+    def __init__(self, edits: tuple[Edit, ...]) -> None:
+        self.edits = edits
+        self.changes = sum(edit.change for edit in edits)
         self.sounds = len(
-            {segment and segment.output for segment, *_, leaves in options if leaves == FREE}
+            {segment and segment.output for segment, *_, leaves in edits if leaves == FREE}
         )
-        """How many options there are if prosody is left aside."""
+        """How many edits there are if prosody is left aside."""
 
 
 class Left(NamedTuple):
@@ -98,16 +98,16 @@ class Transducer:
             self._faithfulness.append(_Faithful(mark, constraint, needed))
         self.start, self.end = Left(0, self._lefts.always), Right(0, self._rights.always)
         self.independent = not (parser.active or self._pairs)
-        """Whether any option at one site goes with any at another."""
+        """Whether any edit at one site goes with any at another."""
         self.states: list[tuple[Memory, ParserState, int]] = [
             (self.marker.start, ParserState(), FREE)
         ]
         self._numbers = {self.states[START]: START}
-        self._steps: dict[tuple[int, Option], tuple[int, int]] = {}
+        self._steps: dict[tuple[int, Edit], tuple[int, int]] = {}
         self._next_left: dict[tuple[Left, Segment], Left] = {}
         self._sites_at: dict[tuple[Left, Right], tuple[Site, Site, Right]] = {}
-        self._sites: dict[tuple[Option, ...], Site] = {}
-        self._options: dict[tuple[Segment, tuple[str, ...], int], tuple[Option, ...]] = {}
+        self._sites: dict[tuple[Edit, ...], Site] = {}
+        self._edits: dict[tuple[Segment, tuple[str, ...], int], tuple[Edit, ...]] = {}
 
     def _context(self, context: Context) -> int:
         if not any(context):
@@ -117,16 +117,16 @@ class Transducer:
         self._rights.add(context.right, flag)
         return flag
 
-    def step(self, state: int, option: Option) -> tuple[int, int]:
-        """The state before an option, or DEAD if it cannot stand here; and all its marks."""
-        if (known := self._steps.get((state, option))) is None:
-            known = self._steps[state, option] = self._step(*self.states[state], option)
+    def step(self, state: int, edit: Edit) -> tuple[int, int]:
+        """The state before an edit, or DEAD if it cannot stand here; and all its marks."""
+        if (known := self._steps.get((state, edit))) is None:
+            known = self._steps[state, edit] = self._step(*self.states[state], edit)
         return known
 
     def _step(
-        self, memory: Memory, parsing: ParserState, pending: int, option: Option
+        self, memory: Memory, parsing: ParserState, pending: int, edit: Edit
     ) -> tuple[int, int]:
-        segment, marks, _, needs, leaves = option
+        segment, marks, _, needs, leaves = edit
         if needs not in (pending, WHATEVER):
             return DEAD, 0
         if segment:
@@ -139,11 +139,11 @@ class Transducer:
             self.states.append(state)
         return self._numbers[state], marks
 
-    def kind(self, option: Option) -> Hashable:
-        """The same for options that lead to the same states, and add the same to their marks."""
-        segment = option.segment
+    def kind(self, edit: Edit) -> Hashable:
+        """The same for edits that lead to the same states, and add the same to their marks."""
+        segment = edit.segment
         seen = segment and (self.parser.kind(segment), self.marker.kind(segment))
-        return seen, option.marks & self.marker.conjoined, option.needs, option.leaves
+        return seen, edit.marks & self.marker.conjoined, edit.needs, edit.leaves
 
     def left(self, left: Left, segment: Segment) -> Left:
         """The same for the next segment."""
@@ -183,15 +183,15 @@ class Transducer:
                 together, owed = self._together(left, right)
                 here, gap = (*here, *together), (*gap, *owed)
                 if any(self._notation.admits(r.sources[1], segment.input) for r, _ in self._pairs):
-                    here += (Option(None, leaves=HELD),)
+                    here += (Edit(None, leaves=HELD),)
                     further = further._replace(segment=segment, beyond=right.holds)
             known = self._sites_at[left, right] = self._site(here), self._site(gap), further
         return known
 
-    def _site(self, options: tuple[Option, ...]) -> Site:
-        if options not in self._sites:
-            self._sites[options] = Site(options)
-        return self._sites[options]
+    def _site(self, edits: tuple[Edit, ...]) -> Site:
+        if edits not in self._sites:
+            self._sites[edits] = Site(edits)
+        return self._sites[edits]
 
     def _outputs(self, segment: str, holds: int) -> tuple[str, ...]:
         reached = {segment: None}
@@ -205,7 +205,7 @@ class Transducer:
                     queue += new
         return tuple(reached)
 
-    def _insertions(self, left: Left, right: Right, further: Right) -> tuple[Option, ...]:
+    def _insertions(self, left: Left, right: Right, further: Right) -> tuple[Edit, ...]:
         if left.previous is None or not (following := left.segment):
             return ()
         holds = left.before & further.holds
@@ -220,20 +220,20 @@ class Transducer:
         morpheme = left.previous if following.input in SIGNS else following.morpheme
         return self._changed(Segment(ABSENT, ABSENT, morpheme), tuple(inserted), holds)
 
-    def _changed(self, source: Segment, outputs: tuple[str, ...], holds: int) -> tuple[Option, ...]:
-        if (known := self._options.get((source, outputs, holds))) is None:
-            known = self._options[source, outputs, holds] = tuple(
-                Option(parsed, self.unfaithful(parsed, holds), output != source.input)
+    def _changed(self, source: Segment, outputs: tuple[str, ...], holds: int) -> tuple[Edit, ...]:
+        if (known := self._edits.get((source, outputs, holds))) is None:
+            known = self._edits[source, outputs, holds] = tuple(
+                Edit(parsed, self.unfaithful(parsed, holds), output != source.input)
                 for output in outputs
                 for parsed in self.parser.parses(source._replace(output=output))
             )
         return known
 
-    def _together(self, left: Left, right: Right) -> tuple[list[Option], list[Option]]:
+    def _together(self, left: Left, right: Right) -> tuple[list[Edit], list[Edit]]:
         """What a segment may do with the next one, which is held; and what its gap then gets."""
         first, second, parses = left.segment, right.segment, self.parser.parses
-        options: dict[Option, None] = {}
-        owed: list[Option] = []
+        edits: dict[Edit, None] = {}
+        owed: list[Edit] = []
         holds = left.before & right.beyond
         for rule, needed in self._pairs:
             if not (first and second and _met(needed, holds)):
@@ -251,10 +251,10 @@ class Transducer:
                         marks += self.unfaithful(parsed, left.before & right.holds)
                         marks += self.unfaithful(other, left.after & right.beyond)
                     leaves = OWED if rule.kind == SWAP else FREE
-                    options[Option(parsed, marks, True, HELD, leaves)] = None
+                    edits[Edit(parsed, marks, True, HELD, leaves)] = None
                 if rule.kind == SWAP:
-                    owed = [Option(parsed, needs=OWED) for parsed in parses(second)]
-        return list(options), owed
+                    owed = [Edit(parsed, needs=OWED) for parsed in parses(second)]
+        return list(edits), owed
 
     def unfaithful(
         self, segment: Segment, holds: int, kind: str = CHANGE, second: Segment | None = None
@@ -297,10 +297,10 @@ class Transducer:
     def ways(self, sites: Sequence[Site]) -> int:
         """How many ways there are through some sites, even those that are not well formed."""
         if self.most_changes is None:
-            return prod([len(site.options) for site in sites])
+            return prod([len(site.edits) for site in sites])
         ways = [1] + [0] * self.most_changes
-        for site in (site for site in sites if site.options[1:]):
-            same = len(site.options) - site.changes
+        for site in (site for site in sites if site.edits[1:]):
+            same = len(site.edits) - site.changes
             ways = [a * same + b * site.changes for a, b in zip(ways, [0, *ways], strict=False)]
         return sum(ways)
 

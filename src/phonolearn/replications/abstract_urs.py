@@ -11,7 +11,7 @@ from statistics import mean
 from phonolearn.data.words import Observation
 from phonolearn.experiments.trials import Runner, Trial
 from phonolearn.learners.settings import Settings
-from phonolearn.replications.replication import Cell, Replication, grouped
+from phonolearn.replications.replication import Finding, Replication, grouped
 from phonolearn.results.result import Result
 from phonolearn.results.tables import Row
 from phonolearn.theories.dataset import Dataset
@@ -79,7 +79,7 @@ def reproduce(runner: Runner, *, quick: bool, seed: int) -> Replication:
             trials += trial.repeated()
             expected[name] = _expected(heard, 1 if devoices else 0.5, steps, rate)
     cells = [
-        Cell(
+        Finding(
             name,
             None,
             round(100 * mean(r["q"] for r in rows), 1),

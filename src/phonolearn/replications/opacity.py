@@ -20,7 +20,7 @@ from phonolearn.replications.interactions import (
     outputs,
     segmented,
 )
-from phonolearn.replications.replication import Cell, Replication, grouped
+from phonolearn.replications.replication import Finding, Replication, grouped
 from phonolearn.results.result import Result
 from phonolearn.results.tables import Row
 from phonolearn.results.tables import rows as table
@@ -111,7 +111,7 @@ def _novel_suffix(languages: Mapping[str, Sequence[Row]]) -> tuple[str, str]:
     return ", ".join(changes) or _SAME, ", ".join(details)
 
 
-def _cells(theory: str, languages: Mapping[str, Sequence[Row]]) -> list[Cell]:
+def _cells(theory: str, languages: Mapping[str, Sequence[Row]]) -> list[Finding]:
     found = {f"{name} bias": _stronger_bias(languages, name) for name in _CLASSES}
     found["novel morphemes"] = _novel_suffix(languages)
     for language, rows in languages.items():
@@ -119,7 +119,7 @@ def _cells(theory: str, languages: Mapping[str, Sequence[Row]]) -> list[Cell]:
         detail = ", ".join(f"{name} {share:.0%}" for name, share in shares.items())
         found[f"novel interaction after {language}"] = max(shares, key=shares.__getitem__), detail
     return [
-        Cell(f"{theory}: {name}", published, *measured)
+        Finding(f"{theory}: {name}", published, *measured)
         for (name, measured), published in zip(found.items(), PUBLISHED[theory], strict=True)
     ]
 

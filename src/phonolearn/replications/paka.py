@@ -5,7 +5,7 @@ from functools import partial
 from phonolearn.experiments.trials import Runner, Trial
 from phonolearn.learners.settings import Settings
 from phonolearn.replications.paka_languages import LANGUAGES, crucial_rankings, paka_language
-from phonolearn.replications.replication import Cell, Replication, grouped, percent
+from phonolearn.replications.replication import Finding, Replication, grouped, percent
 from phonolearn.results.result import Result
 from phonolearn.results.tables import Row
 
@@ -41,7 +41,7 @@ def reproduce(runner: Runner, *, quick: bool, seed: int) -> Replication:
             missed = grouped((row for row in rows if not row[criterion]), "language")
             detail = f"missed in languages {', '.join(map(str, missed))}" if missed else ""
             published, measured = VARIANTS[name][1].get(criterion), (r[criterion] for r in rows)
-            cells.append(Cell(f"{name}: {criterion}", published, percent(measured), detail))
+            cells.append(Finding(f"{name}: {criterion}", published, percent(measured), detail))
     title = f"Jarosz (2015), §4.3: percent of runs on the 24 PAKA languages, {runs} runs each"
     note = (
         "Correct: every form is right 99% of the time. Restrictive: every crucial ranking is at "

@@ -17,7 +17,7 @@ from phonolearn.grammars.base import Grammar
 from phonolearn.inference.candidates import State
 from phonolearn.learners.base import learner_class, resolve
 from phonolearn.learners.settings import Settings
-from phonolearn.replications.replication import Cell, Replication, grouped, percent
+from phonolearn.replications.replication import Finding, Replication, grouped, percent
 from phonolearn.results.tables import Row
 from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.decisions import Decision
@@ -96,7 +96,7 @@ class _Convergence(Trial):
         return {**self.labels, "success": learned, "iterations": done, "seconds": seconds}
 
 
-def _cells(name: str, rows: list[Row]) -> list[Cell]:
+def _cells(name: str, rows: list[Row]) -> list[Finding]:
     systems = [[row["success"] for row in group] for group in grouped(rows, "system").values()]
     costs = [row["iterations"] for row in rows if row["success"]]
     measured = (
@@ -106,7 +106,7 @@ def _cells(name: str, rows: list[Row]) -> list[Cell]:
         median(costs) if costs else None,
     )
     cells = zip(MEASURES, PUBLISHED[name][1], measured, strict=True)
-    return [Cell(f"{name}: {measure}", published, found) for measure, published, found in cells]
+    return [Finding(f"{name}: {measure}", published, found) for measure, published, found in cells]
 
 
 def trials(name: str, *, runs: int, seed: int) -> list[Trial]:

@@ -15,7 +15,7 @@ StudyName = Literal["ts124", "paka", "rivals", "parameters", "syntax", "opacity"
 """Each is a module here, with `reproduce(runner, *, quick, seed) -> Replication`."""
 
 
-class Cell(NamedTuple):
+class Finding(NamedTuple):
     """Rates are in percent, and a qualitative prediction is a word. None: nothing is published."""
 
     name: str
@@ -37,7 +37,7 @@ class Replication:
     """
 
     title: str
-    rows: tuple[Cell, ...]
+    rows: tuple[Finding, ...]
     seed: int
     notes: tuple[str, ...] = ()
 

@@ -5,7 +5,7 @@ from functools import cache, partial
 from phonolearn.data.words import Observation
 from phonolearn.experiments.trials import Runner, Trial
 from phonolearn.learners.settings import Settings
-from phonolearn.replications.replication import Cell, Replication, grouped, percent
+from phonolearn.replications.replication import Finding, Replication, grouped, percent
 from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.syntax import four_parameters, three_parameters
 
@@ -47,8 +47,10 @@ def reproduce(runner: Runner, *, quick: bool, seed: int) -> Replication:
         published = PUBLISHED[rows[0]["learner"]]
         detail = f"{sum(learned)} of {len(learned)} runs"
         cells += [
-            Cell(f"{name}: languages", published, "all" if all(learned) else "not all"),
-            Cell(f"{name}: runs", 100.0 if published == "all" else None, percent(learned), detail),
+            Finding(f"{name}: languages", published, "all" if all(learned) else "not all"),
+            Finding(
+                f"{name}: runs", 100.0 if published == "all" else None, percent(learned), detail
+            ),
         ]
     return Replication(
         f"Prickett and others (draft): word orders learned, {runs} runs for each setting",

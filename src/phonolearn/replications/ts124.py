@@ -6,7 +6,7 @@ from statistics import median, stdev
 from phonolearn.examples.stress_languages import LANGUAGES, stress_language
 from phonolearn.experiments.trials import Runner, Trial
 from phonolearn.learners.settings import Settings
-from phonolearn.replications.replication import Cell, Replication, grouped, percent
+from phonolearn.replications.replication import Finding, Replication, grouped, percent
 from phonolearn.results.tables import Row
 
 PUBLISHED = {
@@ -26,13 +26,13 @@ def benchmark_trials(name: str, settings: Settings) -> list[Trial]:
     ]
 
 
-def benchmark_cell(name: str, published: float | None, rows: list[Row]) -> Cell:
+def benchmark_cell(name: str, published: float | None, rows: list[Row]) -> Finding:
     """The share of runs that succeed, with its spread over runs and the cost of success."""
     by_run = [percent(row["success"] for row in run) for run in grouped(rows, "run").values()]
     costs = [row["iterations"] for row in rows if row["success"]]
     details = [f"sd {stdev(by_run):.2f}"] if len(by_run) > 1 else []
     details += [f"median {median(costs):,.0f} iterations"] if costs else []
-    return Cell(name, published, percent(row["success"] for row in rows), ", ".join(details))
+    return Finding(name, published, percent(row["success"] for row in rows), ", ".join(details))
 
 
 def reproduce(runner: Runner, *, quick: bool, seed: int) -> Replication:

@@ -24,7 +24,7 @@ class Edge(NamedTuple):
     probability: float
 
 
-class Order(NamedTuple):
+class PartialOrder(NamedTuple):
     """One stratum's ranking."""
 
     stratum: str
@@ -56,7 +56,7 @@ def in_stratum(
     return replace(forced, conditions=tuple(plain))
 
 
-def partial_orders(grammar: Grammar, forced: ForcedRankings | None = None) -> list[Order]:
+def partial_orders(grammar: Grammar, forced: ForcedRankings | None = None) -> list[PartialOrder]:
     names, strata, forced = grammar.constraints, grammar.strata, forced or ForcedRankings()
     return [
         _order(strata[n], names, p, in_stratum(forced, names, strata, n).pairs)
@@ -72,7 +72,7 @@ def _direct(pairs: NDArray[np.bool_]) -> NDArray[np.bool_]:
 
 def _order(
     stratum: str, names: tuple[str, ...], p: Floats, forced: frozenset[tuple[str, str]]
-) -> Order:
+) -> PartialOrder:
     sure, leaning, likely = (locked(pairs, -p) for pairs in (p >= SURE, p >= LEANING, p > 0.5))
     total = np.argsort(likely.sum(axis=0), kind="stable").tolist()
     if forced:
@@ -87,4 +87,4 @@ def _order(
 
     direct_sure, direct_leaning = _direct(sure), _direct(leaning) & ~sure
     ranking = [names[k] for k in total]
-    return Order(stratum, edges(direct_sure), edges(direct_leaning), ranking, forced)
+    return PartialOrder(stratum, edges(direct_sure), edges(direct_leaning), ranking, forced)

@@ -18,7 +18,7 @@ from phonolearn.analysis.forced import ForcedRankings
 from phonolearn.data.arrays import Floats
 from phonolearn.grammars.base import Grammar
 from phonolearn.results.layout import Layout, lay_out
-from phonolearn.results.order import LEANING, SURE, Edge, Order, in_stratum, partial_orders
+from phonolearn.results.order import LEANING, SURE, Edge, PartialOrder, in_stratum, partial_orders
 from phonolearn.results.panels import (
     BLUE,
     INK,
@@ -99,7 +99,7 @@ def hasse(grammar: Grammar, forced: ForcedRankings | None = None) -> list[Panel]
     return [_hasse(order, marked=forced is not None) for order in partial_orders(grammar, forced)]
 
 
-def _hasse(order: Order, *, marked: bool) -> Panel:
+def _hasse(order: PartialOrder, *, marked: bool) -> Panel:
     unranked = order.unranked
     ranked = [name for name in order.total if name not in unranked]
     edges = _looks(order, ranked[:MOST_BOXES])
@@ -156,7 +156,7 @@ def _unranked(names: Sequence[str]) -> list[str]:
     return [*lines[:-1], f"{lines[-1][:-1]}."] if names else []
 
 
-def _looks(order: Order, shown: Container[str]) -> dict[Edge, Look]:
+def _looks(order: PartialOrder, shown: Container[str]) -> dict[Edge, Look]:
     """How to draw each edge. A sure one beside a longer, less sure path is in the background."""
     edges = [edge for edge in order.sure + order.leaning if edge.lower in shown]
     near: dict[str, set[str]] = {name: set() for name in order.total}
