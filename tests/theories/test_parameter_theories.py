@@ -247,6 +247,8 @@ def test_calling_for_each_draw_gives_what_the_steps_give(given, monkeypatch):
     def found(most_paths):
         monkeypatch.setattr(function_module, "MOST_PATHS", most_paths)
         theory = FunctionTheory(function, **given)
+        if most_paths == 1:
+            theory.step = pytest.fail
         targets = Targets(theory, ["B", "y"], ["7", "7"])
         grammar, rng = ChoiceGrammar.initial(theory), np.random.default_rng(0)
         draws = Sampler(grammar.options, 20, lanes=70).draw(grammar.p, rng)

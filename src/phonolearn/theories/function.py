@@ -164,7 +164,7 @@ class FunctionTheory(Theory):
             Parameter(str(name), tuple(map(str, values))) for name, values in self.values.items()
         )
 
-    def kept(self, build: Callable[[Any], T]) -> T:
+    def cached(self, build: Callable[[Any], T]) -> T:
         return super().cached(cast(Any, _Evaluator) if build is Evaluator else build)
 
     def _call(self, input: str, grammar: Grammar) -> _Call:
