@@ -12,9 +12,8 @@ from hypothesis import strategies as st
 from oracles import random_tableaux, tableaux, winners
 from small_theories import SHAPES, small_problem
 
-from phonolearn.analysis import bulk
 from phonolearn.analysis.check import check
-from phonolearn.analysis.screening import screen, survey
+from phonolearn.analysis.screening import _winnable, screen, survey
 from phonolearn.analysis.ties import listed_ties, ties_in
 from phonolearn.data.words import Observation
 from phonolearn.errors import Location, Problem
@@ -67,11 +66,14 @@ def test_bulk_questions_agree_with_brute_force(seed):
         for t in range(6)
         for ranking in permutations(range(3))
     }
-    assert set(np.flatnonzero([*bulk.can_win(theory, np.arange(30))])) == set().union(*groups)
-    tied = {group for group in groups if len({theory.overt[c] for c in group}) > 1}
-    assert set(map(tuple, bulk.ties(theory))) == tied
-    with patch.object(bulk, "LARGE_TABLEAU", 2):
-        assert set(map(tuple, bulk.ties(theory))) == tied
+    forms = [(theory.names[c // 5], overt) for c, overt in enumerate(theory.overt)]
+    winnable = {forms[c] for group in groups for c in group}
+    assert _winnable(theory, [Observation(*form) for form in forms]) == winnable
+    with patch("phonolearn.analysis.screening.CELLS_AT_A_TIME", 40):
+        assert _winnable(theory, [Observation(*form) for form in forms]) == winnable
+    tied = {frozenset(forms[c] for c in group) for group in groups}
+    found = {frozenset((tie.input, form) for form in tie.forms) for tie in listed_ties(theory)}
+    assert found == {group for group in tied if len(group) > 1}
 
 
 def test_many_forms_get_the_verdicts_of_few():

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from phonolearn.analysis import bulk
 from phonolearn.analysis.contexts import context_problems
 from phonolearn.analysis.reach import Reachability
 from phonolearn.analysis.screening import screen, ties_matter
@@ -61,7 +60,7 @@ def check(dataset: Dataset) -> Report:
     theory = dataset.theory
     bare = theory.theory if isinstance(theory, WithLexicon) else theory
     if isinstance(bare, Tableaux):
-        ties, idle, candidates = bare.cached(listed_ties), bulk.idle(bare), len(bare.overt)
+        ties, idle, candidates = bare.cached(listed_ties), _idle(bare), len(bare.overt)
         where, complete = Location(bare.file), True
     else:
         met, wholes, complete = _explore(dataset, problems)
@@ -69,10 +68,9 @@ def check(dataset: Dataset) -> Report:
         ties = [tie for tableau, input in met.items() for tie in ties_in(tableau, input)]
         where, idle, candidates = Location(), [], None
         if complete and sum(s.size for s in wholes if not isinstance(s, Tableau)) <= MOST_LISTED:
-            marks = [whole.listed().violations for whole in wholes]
-            spread = sum((np.ptp(own, axis=0) for own in marks), np.zeros(len(theory.constraints)))
-            idle = [name for name, own in zip(theory.constraints, spread, strict=True) if not own]
-            candidates = sum(map(len, marks))
+            every = [whole.listed() for whole in wholes]
+            stacked = Tableaux.stacked(theory, [""] * len(every), every)
+            idle, candidates = _idle(stacked), len(stacked.overt)
     tied = tie_problems(dataset, ties)
     notes = [] if isinstance(bare, Tableaux) else [p for p in tied if p.severity == "note"]
     if unnamed := set(notes[TIES_NAMED:]):
@@ -96,6 +94,13 @@ def check(dataset: Dataset) -> Report:
     severities = ("error", "warning", "note")
     found = sorted(dict.fromkeys(problems), key=lambda problem: severities.index(problem.severity))
     return Report(theory.constraints, len(dataset.inputs), candidates, dataset.tokens, tuple(found))
+
+
+def _idle(tableaux: Tableaux) -> list[str]:
+    """The constraints that give every candidate of a tableau the same marks, in every tableau."""
+    marks, rivals = tableaux.violations, np.diff(tableaux.owners) == 0
+    differs = (marks[1:] != marks[:-1])[rivals].any(axis=0)
+    return [name for name, does in zip(tableaux.constraints, differs, strict=True) if not does]
 
 
 def _explore(

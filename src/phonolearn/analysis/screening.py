@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import compress
+from itertools import islice
 
 import numpy as np
 
-from phonolearn.analysis.bulk import LARGE_TABLEAU, can_win
 from phonolearn.analysis.reach import Reachability
 from phonolearn.analysis.ties import Tie, listed_ties, tie_problems, ties_in
 from phonolearn.analysis.wording import listed
@@ -16,7 +15,7 @@ from phonolearn.data.suggestions import suggest
 from phonolearn.data.text import bracketed, counted, slashed
 from phonolearn.data.words import Observation
 from phonolearn.errors import InputError, Problem
-from phonolearn.inference.candidates import Tableau
+from phonolearn.inference.candidates import Tableau, compared
 from phonolearn.inference.demotion import Erc, inconsistent, minimal
 from phonolearn.inference.derivations import Derivations, layers
 from phonolearn.inference.theory import Theory
@@ -35,7 +34,8 @@ PARSES_EXPLAINED = 3
 MISSING_TABLEAUX_NAMED = 16  # for each word
 LARGE_NAMED = 5  # words, each of which may take seconds to refuse
 MANY_FORMS = 500
-PARSES_TRIED_IN_BULK = 4
+LARGE_TABLEAU = 200  # past which it is cheaper to set the bounded candidates aside first
+CELLS_AT_A_TIME = 200_000
 
 
 def screen(dataset: Dataset) -> list[Problem]:
@@ -139,15 +139,26 @@ def _ties_met(_: Theory) -> dict[Tie, None]:
 
 
 def _winnable(tableaux: Tableaux, observations: Iterable[Observation]) -> set[tuple[str, str]]:
-    """Most of the possible forms, far faster than by a search for each."""
-    starts = tableaux.starts.tolist()
+    """Most of the possible forms. One array of comparisons is far faster than a search for each."""
+    starts, overts, marks = tableaux.starts.tolist(), tableaux.overt, tableaux.violations
     forms: dict[int, tuple[str, str]] = {}
     for input, overt, *_ in observations:
         t = tableaux.index.get(input)
         if t is not None and starts[t + 1] - starts[t] <= LARGE_TABLEAU:
-            parses = [c for c in range(starts[t], starts[t + 1]) if tableaux.overt[c] == overt]
-            forms |= dict.fromkeys(parses[:PARSES_TRIED_IN_BULK], (input, overt))
-    return set(compress(forms.values(), can_win(tableaux, np.array([*forms], np.int64))))
+            forms |= {c: (input, overt) for c in range(*starts[t : t + 2]) if overts[c] == overt}
+    parses = np.array([*forms], np.int64)
+    firsts, ends = (tableaux.starts[tableaux.owners[parses] + n] for n in (0, 1))
+    batches = np.cumsum(ends - firsts) * marks.shape[1] // CELLS_AT_A_TIME
+    found = set()
+    for some in np.split(np.arange(len(parses)), np.flatnonzero(np.diff(batches)) + 1):
+        sizes = ends[some] - firsts[some]
+        losers = np.arange(sizes.sum()) + np.repeat(ends[some] - sizes.cumsum(), sizes)
+        ercs = iter(compared(marks[np.repeat(parses[some], sizes)], marks[losers]))
+        for parse, size in zip(parses[some].tolist(), sizes.tolist(), strict=True):
+            conditions = [erc for erc in islice(ercs, size) if erc[1]]
+            if forms[parse] not in found and not inconsistent(conditions):
+                found.add(forms[parse])
+    return found
 
 
 def _about(observation: Observation, problem: Problem) -> Problem:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phonolearn.analysis import bulk
 from phonolearn.analysis.wording import listed
 from phonolearn.data.text import bracketed, slashed
 from phonolearn.errors import NOWHERE, Location, Problem
@@ -22,16 +21,26 @@ class Tie(NamedTuple):
 
 
 def listed_ties(tableaux: Tableaux) -> list[Tie]:
-    groups = bulk.ties(tableaux)
-    owners = bulk.tableau_of(tableaux, np.array([group[0] for group in groups], np.int64))
+    # Rows can be the same only if their checksums are, which spares a look at most tableaux.
+    owners = tableaux.owners
+    checksum = owners.astype(float)
+    for weight, marks in enumerate(tableaux.violations.T):
+        checksum += np.sin(weight + 1) * marks
+    _, which, counts = np.unique(checksum, return_inverse=True, return_counts=True)
     return [
-        Tie(tableaux.names[t], (*{tableaux.overt[c]: 0 for c in group},), tableaux.where(group[0]))
-        for group, t in zip(groups, owners.tolist(), strict=True)
+        Tie(tableaux.names[t], forms, tableaux.where(tableaux.starts[t] + row))
+        for t in np.unique(owners[counts[which] > 1]).tolist()
+        for row, forms in _tied(tableaux.step(t))
     ]
 
 
 def ties_in(tableau: Tableau, input: str) -> Iterator[Tie]:
     """Those of a tableau that a theory made on the way from `input`."""
+    return (Tie(input, forms) for _, forms in _tied(tableau))
+
+
+def _tied(tableau: Tableau) -> Iterator[tuple[int, tuple[str, ...]]]:
+    """The first candidate and the forms of each tie that can win."""
     alike: dict[tuple[float, ...], list[int]] = {}
     marks = tableau.violations[tableau.viable].tolist()
     for candidate, own in zip(tableau.viable, marks, strict=True):
@@ -43,7 +52,7 @@ def ties_in(tableau: Tableau, input: str) -> Iterator[Tie]:
             for c, successor in successors
         }
         if len(forms) > 1 and not inconsistent(tableau.conditions(group[0])):
-            yield Tie(input, tuple(forms))
+            yield group[0], tuple(forms)
 
 
 def tie_problems(dataset: Dataset, ties: Iterable[Tie]) -> list[Problem]:

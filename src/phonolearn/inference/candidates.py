@@ -76,6 +76,16 @@ def _bits(size: int, stratum: int) -> np.ndarray:
     return np.array([1 << k for k in bits], np.int64)
 
 
+def compared(winners: Floats, losers: Floats, stratum: int = 0) -> list[Erc]:
+    """The condition of each row of losers' marks, against one winner's or a row of winners'."""
+    size, sides = losers.shape[1], (losers > winners, losers < winners)
+    if (first := size * stratum) + size >= 64:
+        rows = zip(*map(from_rows, sides), strict=True)
+        return [(higher << first, lower << first) for higher, lower in rows]
+    bits = _bits(size, stratum)
+    return list(zip(sides[0].dot(bits).tolist(), sides[1].dot(bits).tolist(), strict=True))
+
+
 def _levels_of(column: list[float]) -> list[int]:
     with_marks: dict[float, int] = {}
     for n, marks in enumerate(column):
@@ -153,13 +163,7 @@ class Tableau(CandidateSet):
 
     def compare(self, winner: int, losers: list[int]) -> list[Erc]:
         """For each loser, the constraints that prefer the winner and those that prefer it."""
-        theirs, its = self.violations[losers], self.violations[winner]
-        if (first := len(its) * self.stratum) + len(its) >= 64:
-            sides = zip(from_rows(theirs > its), from_rows(theirs < its), strict=True)
-            return [(own << first, other << first) for own, other in sides]
-        bits = _bits(len(its), self.stratum)
-        prefer_winner, prefer_loser = (theirs > its).dot(bits), (theirs < its).dot(bits)
-        return list(zip(prefer_winner.tolist(), prefer_loser.tolist(), strict=True))
+        return compared(self.violations[winner], self.violations[losers], self.stratum)
 
     def conditions(self, candidate: int) -> frozenset[Erc]:
         """What a ranking must meet for a viable candidate to win, alone or in a tie."""

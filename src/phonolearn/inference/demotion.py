@@ -5,10 +5,9 @@ stratum `s` is bit `s * len(constraints) + k`, so one demotion ranks every strat
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from itertools import chain
+from functools import reduce
+from operator import or_
 from typing import TypeAlias, TypeVar
-
-from phonolearn.data.bits import from_rows, to_rows
 
 Erc: TypeAlias = tuple[int, int]
 """(W, L): some constraint of W outranks every constraint of L."""
@@ -16,16 +15,24 @@ Erc: TypeAlias = tuple[int, int]
 T = TypeVar("T")
 
 
-def inconsistent(conditions: Iterable[Erc]) -> list[Erc]:
-    """The conditions on which demotion gets stuck: none if some ranking meets them all."""
+def demote(left: list[Erc], withheld: int = 0) -> tuple[int, list[Erc]]:
+    """Place every constraint that no condition demotes: that stratum, and the conditions left.
+
+    The stratum is negative, since it is a complement. It holds those placed earlier too.
+    """
+    for _, lower in left:
+        withheld |= lower
+    stratum = ~withheld
+    return stratum, [condition for condition in left if not condition[0] & stratum]
+
+
+def inconsistent(conditions: Iterable[Erc], withheld: int = 0) -> list[Erc]:
+    """The conditions on which demotion gets stuck: none if some ranking meets them all.
+
+    The constraints `withheld` are never placed.
+    """
     left = list(conditions)
-    while left:
-        demoted = 0
-        for _, lower in left:
-            demoted |= lower
-        rest = [condition for condition in left if not condition[0] & ~demoted]
-        if len(rest) == len(left):
-            break
+    while left and len(rest := demote(left, withheld)[1]) < len(left):
         left = rest
     return left
 
@@ -43,34 +50,21 @@ def stuck_together(first: Erc, stuck: Sequence[Erc]) -> set[Erc]:
     return chosen
 
 
-def dominated(size: int, conditions: Collection[Erc]) -> list[int]:
+def dominated(size: int, conditions: Iterable[Erc]) -> list[int]:
     """For each constraint, those that it outranks in every ranking that meets some conditions.
 
-    They are those that demotion cannot place while it is withheld. Here a set of conditions is an
-    integer too.
+    They are those that demotion cannot place while it is withheld. That changes nothing above its
+    own stratum, nor at all unless it is the only W of some condition there.
     """
-    sides = (to_rows([own[side] for own in conditions], size) for side in (0, 1))
-    favours, disfavours = (from_rows(rows.T) for rows in sides)
-
-    def demote(unplaced: list[int]) -> tuple[list[int], list[int]]:
-        left, placed = (1 << len(conditions)) - 1, []
-        while True:
-            stuck = []
-            for k in unplaced:
-                if left & disfavours[k]:
-                    stuck.append(k)
-                else:
-                    left &= ~favours[k]
-                    placed.append(k)
-            if len(stuck) == len(unplaced):
-                return placed, stuck
-            unplaced = stuck
-
-    order = [*chain(*demote([*range(size)]))]  # in which one sweep places nearly all
-    return [
-        sum(1 << k for k in demote([k for k in order if k != withheld])[1]) if own else 0
-        for withheld, own in enumerate(favours)
-    ]
+    under, left = [0] * size, list(conditions)
+    while left:
+        stratum, rest = demote(left)
+        for alone in {higher & stratum for higher, _ in left}:
+            if alone.bit_count() == 1:
+                placed, _ = demote(inconsistent(left, alone), alone)
+                under[alone.bit_length() - 1] = ~placed & ~alone
+        left = rest if len(rest) < len(left) else []
+    return under
 
 
 def minimal(items: Sequence[T], conflict: Callable[[list[T]], Collection[T]]) -> list[T]:
@@ -99,10 +93,8 @@ def ranked(
     left, unplaced, order = list(conditions), dict.fromkeys(range(size)), [-1]
     paired = {k for pair in together for k in pair}
     while unplaced:
-        demoted = favouring = 0
-        for higher, lower in left:
-            demoted, favouring = demoted | lower, favouring | higher
-        free = (k for k in unplaced if not demoted >> k & 1)
+        stratum, favouring = demote(left)[0], reduce(or_, (higher for higher, _ in left), 0)
+        free = (k for k in unplaced if stratum >> k & 1)
         k = max(free, key=lambda k: ((order[-1], k) in together, favouring >> k & 1, k in paired))
         left = [condition for condition in left if not condition[0] >> k & 1]
         order.append(k)

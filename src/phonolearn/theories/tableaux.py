@@ -46,6 +46,11 @@ class Tableaux(Theory):
     def rows(self, tableau: int) -> slice:
         return slice(int(self.starts[tableau]), int(self.starts[tableau + 1]))
 
+    @property
+    def owners(self) -> Ints:
+        """(candidates,): the tableau of each."""
+        return np.repeat(np.arange(len(self.names)), np.diff(self.starts))
+
     def where(self, candidate: int) -> Location:
         return Location(self.file, 0 if self.lines is None else int(self.lines[candidate]))
 
