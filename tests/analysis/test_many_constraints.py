@@ -85,11 +85,23 @@ def test_idle_constraints_change_nothing_that_is_forced(seed, parses):
     dataset = language(few, few.inputs, [rng.permutation(6)])
     solution = solve(with_idle_constraints(dataset))
     assert solution.forced.pairs == solve(dataset).forced.pairs
-    for proof in solution.proofs:
+    assert_no_row_to_spare(solution.proofs)
+
+
+def assert_no_row_to_spare(proofs):
+    for proof in proofs:
         ercs = [pair.erc for pair in proof.pairs]
         for denial in (own[::-1] for own in proof.conditions):
             assert inconsistent([denial, *ercs])
             assert not any(inconsistent({denial, *ercs} - {own}) for own in ercs)
+
+
+def test_long_proofs_have_no_row_to_spare():
+    rng = np.random.default_rng(0)
+    theory = random_tableaux(rng, 80, 120, 12, parses=1, density=0.06)
+    proofs = solve(language(theory, theory.inputs, [rng.permutation(80)])).proofs
+    assert max(len(proof.pairs) for proof in proofs) > 10
+    assert_no_row_to_spare(proofs)
 
 
 def test_a_large_sparse_table_with_two_parses_is_solved():

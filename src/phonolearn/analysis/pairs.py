@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from operator import sub
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,7 +36,7 @@ class Pair(NamedTuple):
     @property
     def effort(self) -> tuple[float, ...]:
         """The least is the easiest to read: a short word, and a rival that differs little."""
-        apart = sum(abs(a - b) for a, b in zip(self.winner.marks, self.loser.marks, strict=True))
+        apart = sum(map(abs, map(sub, self.winner.marks, self.loser.marks)))
         return (self.erc[0] | self.erc[1]).bit_count(), len(self.input), apart
 
     def to_json(self, names: Sequence[str]) -> dict[str, Any]:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from phonolearn.analysis.argument import Proof, conflicts, entailed, proofs
+from phonolearn.analysis.argument import conflicts, entailed
 from phonolearn.analysis.explanation import REASONS_SHOWN, explain
 from phonolearn.analysis.forced import Forced, ForcedRankings, forced_conditions
 from phonolearn.analysis.nogoods import OutOfWork
 from phonolearn.analysis.pairs import Pair, pairs_of
+from phonolearn.analysis.proofs import Proof, proofs
 from phonolearn.analysis.remedies import Remedy, remedies
 from phonolearn.analysis.screening import fixed_problems, survey
 from phonolearn.analysis.solver import Solver

@@ -37,19 +37,6 @@ def inconsistent(conditions: Iterable[Erc], withheld: int = 0) -> list[Erc]:
     return left
 
 
-def stuck_together(first: Erc, stuck: Sequence[Erc]) -> set[Erc]:
-    """A few of some `inconsistent` conditions that are so with one of them, `first`.
-
-    Each W of those chosen is an L of another, so that demotion can place none.
-    """
-    chosen, (higher, lower) = {first}, first
-    while free := higher & ~lower:
-        demoting = (own for own in stuck if own[1] & free & -free)
-        chosen.add(best := min(demoting, key=lambda own: (own[0] & ~higher).bit_count()))
-        higher, lower = higher | best[0], lower | best[1]
-    return chosen
-
-
 def dominated(size: int, conditions: Iterable[Erc]) -> list[int]:
     """For each constraint, those that it outranks in every ranking that meets some conditions.
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
 from pathlib import Path
 
-from phonolearn.analysis.argument import Proof
 from phonolearn.analysis.forced import ForcedRankings
 from phonolearn.analysis.pairs import Pair
+from phonolearn.analysis.proofs import Proof
 from phonolearn.analysis.solve import Solution
 from phonolearn.analysis.wording import INCOMPLETE, RankingCondition, bit_names, listed, other_forms
 from phonolearn.data.bits import members
