@@ -7,6 +7,7 @@ from itertools import combinations, permutations, product
 import numpy as np
 import pandas as pd
 import pytest
+from oracles import random_tableaux, tableaux
 from random_phonologies import random_language
 from small_theories import SHAPES, small_problem
 
@@ -16,6 +17,7 @@ from phonolearn.analysis.underlying import heard_in
 from phonolearn.analysis.wording import bit_names
 from phonolearn.data.bits import members
 from phonolearn.inference.derivations import CategoricalGrammar, Derivations
+from phonolearn.results.argument import conflict
 from phonolearn.theories.dataset import fixed_ercs
 
 
@@ -162,3 +164,44 @@ def test_a_conflict_is_shown_for_the_parse_with_the_fewest_marks():
     solution = phonolearn.solve(Dataset(theory, (Observation("habni", "hanbi"),)))
     # Metathesis, and not a change of b to n and of n to b.
     assert {pair.winner.marks for pair in solution.conflicting_pairs} == {(0, 1, 0, 0, 0, 0)}
+
+
+def test_the_demands_of_a_conflict_are_the_rows_of_its_tableau():
+    seen = 0
+    for seed in range(100):
+        theory = random_tableaux(np.random.default_rng(seed), 5, 4, 4)
+        heard = tuple(Observation(x, f"out{n}.0") for n, x in enumerate(theory.inputs))
+        solution = phonolearn.solve(Dataset(theory, heard))
+        if len(solution.conflict) > 1:
+            demands = [line for line in solution.explanation.splitlines() if line[0] == "-"]
+            assert demands == [
+                f"- {row['input']} needs {' or '.join(row['W'])} ≫ {' and '.join(row['L'])}."
+                for row in solution.to_json()["conflicting_pairs"]
+            ]
+            seen += 1
+    assert seen > 5
+
+
+def test_a_conflict_names_the_fixed_rankings_in_its_way():
+    theory = tableaux(
+        list("ABCD"),
+        {
+            "x": [("won", [0, 1, 0, 0]), ("lost", [1, 0, 0, 0])],
+            "y": [("won", [0, 0, 1, 0]), ("lost", [0, 1, 0, 0])],
+        },
+    )
+    heard = Observation("x", "won"), Observation("y", "won")
+    explanation = phonolearn.solve(
+        Dataset(theory, heard, fixed=(("C", "A"), ("D", "A")))
+    ).explanation
+    assert explanation.endswith("- The fixed rankings need C ≫ A.")
+    assert "D" not in explanation
+
+
+@pytest.mark.parametrize(("form", "said"), [("pa", "No single"), ("P1", "was not searched")])
+def test_a_conflict_with_no_remedy_says_why(form, said):
+    """No constraint in the catalogue can tell one form from itself."""
+    theory = tableaux(["A"], {form: [(form, [1]), (f"{form}.", [0])]})
+    solution = phonolearn.solve(Dataset(theory, (Observation(form, form),)))
+    assert not solution.remedies
+    assert said in list(conflict(solution))[-1].text

@@ -11,7 +11,7 @@ from phonolearn.analysis.nogoods import OutOfWork
 from phonolearn.analysis.pairs import Pair, pairs_of
 from phonolearn.analysis.proofs import Prover
 from phonolearn.analysis.solver import Solver
-from phonolearn.analysis.underlying import Heard, most_faithful
+from phonolearn.analysis.underlying import Heard, heard_in, most_faithful
 from phonolearn.data.bits import members
 from phonolearn.data.words import Observation
 from phonolearn.inference.demotion import Erc
@@ -39,11 +39,11 @@ def entailed(pairs: Sequence[Pair], fixed: frozenset[Erc], size: int) -> Forced:
     return forced_conditions(solver, inputs, grammar, WORK_FOR_PAIRS // 4)
 
 
-def conflicts(solver: Solver, heard: Heard, inputs: Sequence[str]) -> list[tuple[Pair, ...]]:
+def conflicts(dataset: Dataset, inputs: Sequence[str], work: int) -> list[tuple[Pair, ...]]:
     """For some choices of hidden structure, pairs that no ranking meets together."""
-    found = []
+    solver, found = Solver(dataset, {}, work), []
     with suppress(OutOfWork):
-        for pairs in islice(_analyses(solver, heard, inputs), MOST_ANALYSES):
+        for pairs in islice(_analyses(solver, heard_in(dataset), inputs), MOST_ANALYSES):
             tie = tuple(pair for pair in pairs if pair.erc == (0, 0))
             prover = Prover(pairs)
             found.append(tie or prover.pairs(prover.fewest(solver.fixed)))

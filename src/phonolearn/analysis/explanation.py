@@ -3,37 +3,44 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from phonolearn.analysis.forced import forced_conditions
 from phonolearn.analysis.nogoods import OutOfWork
+from phonolearn.analysis.pairs import Pair
 from phonolearn.analysis.solver import Counterexample, Solver
 from phonolearn.analysis.wording import Datum, RankingCondition, bit_names, grammar_noun, listed
 from phonolearn.data.text import bracketed, slashed
-from phonolearn.inference import demotion
-from phonolearn.inference.demotion import Erc, inconsistent
-from phonolearn.inference.derivations import CategoricalGrammar, hidden_structure
+from phonolearn.inference.demotion import Erc, inconsistent, minimal
+from phonolearn.inference.derivations import hidden_structure
 
 WORK_TO_EXPLAIN = 200_000
 REASONS_SHOWN = 12
 ALTERNATIVES_SHOWN = 5
 
 
-def explain(solver: Solver, conflict: Sequence[Datum], *, minimal: bool) -> str:
+def explain(
+    solver: Solver, conflict: Sequence[Datum], rows: Sequence[Pair], *, proven: bool
+) -> str:
+    """`rows` are those of the comparative tableau, and a `proven` conflict is minimal."""
     noun, inputs = grammar_noun(solver.theory), [*dict.fromkeys(form.input for form in conflict)]
     allowed = " that respects the fixed rankings" if solver.fixed else ""
     together = " together" if len(conflict) > 1 else " and nothing else"
     lines = [f"No {noun}{allowed} gives {listed(map(str, conflict))}{together}."]
     if len(inputs) < len(conflict):
         lines.append(f"One {noun} gives several forms only if they tie; `learn` fits variation.")
-    if not minimal:
+    if not proven:
         lines.append("The search reached its limit before it showed that each of them is needed.")
         return "\n".join(lines)
     if len(inputs) > 1:
         lines.append("Without any one of these inputs, the others can be generated.")
-    if reasons := _values(solver, inputs) or _needs(solver, inputs) or _errors(solver, inputs):
-        lines += ["These demands cannot all be met:"] if len(reasons) > 1 else []
-        lines += [f"- {reason}" for reason in reasons[:REASONS_SHOWN]]
-        if (more := len(reasons) - REASONS_SHOWN) > 0:
-            lines.append(f"- ... and {more:,} more.")
+    values = _values(solver, inputs)
+    demands = _demands(solver, rows) if rows and not values else []
+    reasons = values or demands or _errors(solver, inputs)
+    if reasons[1:]:
+        hidden = demands and any(row.hidden for row in rows)
+        these = "With one choice of hidden structure, these" if hidden else "These"
+        lines.append(f"{these} demands cannot all be met:")
+    lines += [f"- {reason}" for reason in reasons[:REASONS_SHOWN]]
+    if (more := len(reasons) - REASONS_SHOWN) > 0:
+        lines.append(f"- ... and {more:,} more.")
     return "\n".join(lines)
 
 
@@ -55,29 +62,21 @@ def _values(solver: Solver, inputs: Sequence[str]) -> list[str]:
     return []
 
 
-def _needs(solver: Solver, inputs: Sequence[str]) -> list[str]:
-    """The reason, if the rankings that each input forces by itself contradict one another."""
-    needs: dict[Erc, str] = dict.fromkeys(sorted(solver.fixed), "The fixed rankings need")
-    solver.budget.left = WORK_TO_EXPLAIN
-    with suppress(OutOfWork):
-        for input in inputs:
-            if isinstance(grammar := solver.find([input]), CategoricalGrammar):
-                forced = forced_conditions(solver, [input], grammar, WORK_TO_EXPLAIN)
-                for condition in forced.conditions:
-                    needs.setdefault(condition, f"{slashed(input)} needs")
-    stuck = demotion.minimal(
-        sorted(inconsistent(needs), key=lambda c: c[0].bit_count()), inconsistent
-    )
-    names = bit_names(solver.theory)
-    merged: dict[tuple[str, int], int] = {}
-    for (higher, lower), who in needs.items():
-        if (higher, lower) in stuck:
-            merged[who, higher] = merged.get((who, higher), 0) | lower
-    return [f"{who} {RankingCondition.of((w, low), names)}." for (who, w), low in merged.items()]
+def _demands(solver: Solver, rows: Sequence[Pair]) -> list[str]:
+    """What each row needs, and the fixed rankings that stand in their way."""
+    names, ercs = bit_names(solver.theory), [row.erc for row in rows]
+    fixed = minimal(sorted(solver.fixed), lambda some: inconsistent([*ercs, *some]))
+    demands = [
+        f"{row.input} needs {RankingCondition.of(row.erc, names)}."
+        if row.erc[0]
+        else f"{row.input} needs a constraint that prefers {row.preference}."
+        for row in rows
+    ]
+    return demands + [f"The fixed rankings need {RankingCondition.of(x, names)}." for x in fixed]
 
 
 def _errors(solver: Solver, inputs: Sequence[str]) -> list[str]:
-    """The reason where it turns on the choice of hidden structure: each error to be avoided."""
+    """The reason where no tableau gives one: each error to be avoided."""
     solver.budget.left = WORK_TO_EXPLAIN
     with suppress(OutOfWork):
         return [_sentence(solver, error) for error in solver.proof(inputs)]

@@ -9,7 +9,7 @@ import numpy as np
 
 from phonolearn.analysis.solver import Solver
 from phonolearn.data.bits import members
-from phonolearn.data.text import slashed
+from phonolearn.data.text import bracketed, slashed
 from phonolearn.inference.candidates import State, Tableau
 from phonolearn.inference.demotion import Erc
 from phonolearn.inference.derivations import CategoricalGrammar
@@ -38,6 +38,19 @@ class Pair(NamedTuple):
         """The least is the easiest to read: a short word, and a rival that differs little."""
         apart = sum(map(abs, map(sub, self.winner.marks, self.loser.marks)))
         return (self.erc[0] | self.erc[1]).bit_count(), len(self.input), apart
+
+    @property
+    def glossed(self) -> bool:
+        return self.word.strip("/") != self.input.strip("/")
+
+    @property
+    def hidden(self) -> bool:
+        """Whether it rests on a choice of hidden structure."""
+        return self.glossed or self.winner.name != self.winner.overt
+
+    @property
+    def preference(self) -> str:
+        return f"{bracketed(self.winner.name)} to {bracketed(self.loser.name)}"
 
     def to_json(self, names: Sequence[str]) -> dict[str, Any]:
         for_winner, for_loser = ([names[k] for k in members(side)] for side in self.erc)

@@ -59,19 +59,21 @@ def remedies(
     words: Collection[str],
     conflicts: Sequence[Sequence[Pair]],
     consistent: Callable[[Dataset, int], bool],
-) -> tuple[Remedy, ...]:
-    """Each is tried in earnest. Those that are enough for all the data come first."""
+) -> tuple[Remedy, ...] | None:
+    """Those that are enough for all the data come first. None if the catalogue does not apply."""
     heard = tuple(o for o in dataset.observations if o.input in words)
     if not conflicts or len(heard) > len(words):  # no constraint makes two forms tie
-        return ()
-    found = []
-    with suppress(InputError):  # the forms of a table need not be in the IPA
+        return None
+    try:
         names, adding = _promising(dataset, conflicts)
-        for name in [name for name in names if name not in dataset.theory.constraints][:MOST_TRIED]:
-            with suppress(InputError):
-                own = replace(dataset, theory=adding(name))
-                if consistent(replace(own, observations=heard), WORK_FOR_EACH):
-                    found.append(Remedy(name, consistent(own, WORK_FOR_EACH)))
+    except InputError:  # the forms of a table need not be in the IPA
+        return None
+    found = []
+    for name in [name for name in names if name not in dataset.theory.constraints][:MOST_TRIED]:
+        with suppress(InputError):
+            own = replace(dataset, theory=adding(name))
+            if consistent(replace(own, observations=heard), WORK_FOR_EACH):
+                found.append(Remedy(name, consistent(own, WORK_FOR_EACH)))
     return tuple(sorted(found, key=lambda own: not own.solves_all)[:MOST_NAMED])
 
 
@@ -96,7 +98,7 @@ def _promising(
         judge = _judge(dataset, {}, False)
         adding = partial(_with_column, theory, _columns(judge, theory), judge.constraints)
     else:
-        return [], lambda _: theory
+        raise error("no-catalogue", f"No standard constraint can be added to {theory.title}.")
     good = np.zeros(len(judge.constraints), bool)
     for pairs in conflicts:
         ahead = np.array([_preference(judge, pair, named=bool(lexicon)) for pair in pairs])

@@ -1,6 +1,6 @@
 """An exact answer to whether any grammar generates the data, and why not if none does."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -82,6 +82,7 @@ class Solution:
     conflict: tuple[Datum, ...] = ()
     minimal: bool = True
     impossible: tuple[Datum, ...] = ()
+    conflicts: Sequence[tuple[Pair, ...]] = ()  # rows, for some choices of hidden structure
     work: int = WORK_TO_DECIDE
 
     def _solver(self) -> Solver:
@@ -165,21 +166,25 @@ class Solution:
         ercs = [*(pair.erc for pair in self._pairs), *fixed_ercs(self.dataset)]
         return ranked(len(names), ercs, {(*map(names.index, own),) for own in pairs})
 
-    @cached_property
-    def _conflicts(self) -> list[tuple[Pair, ...]]:
-        inputs = [*dict.fromkeys(form.input for form in self.conflict)]
-        return conflicts(self._solver(), heard_in(self.dataset), inputs) if self.minimal else []
-
     @property
     def conflicting_pairs(self) -> tuple[Pair, ...]:
         """The rows of a comparative tableau that no ranking meets."""
-        return self._conflicts[0] if self._conflicts else ()
+        return self.conflicts[0] if self.conflicts else ()
 
     @cached_property
+    def _remedies(self) -> tuple[Remedy, ...] | None:
+        words = {form.input for form in self.conflict}
+        return remedies(self.dataset, words, self.conflicts, _consistent)
+
+    @property
     def remedies(self) -> tuple[Remedy, ...]:
         """The catalogue's constraints that would end the conflict."""
-        words = {form.input for form in self.conflict}
-        return remedies(self.dataset, words, self._conflicts, _consistent)
+        return self._remedies or ()
+
+    @property
+    def remedies_sought(self) -> bool:
+        """Whether the catalogue applies to this theory and this conflict."""
+        return self._remedies is not None
 
     def lexicon(self) -> list[tuple[str, str, list[str]]]:
         """Each morpheme, with its underlying form and the others that some solution gives it."""
@@ -220,8 +225,11 @@ def solve(dataset: Dataset) -> Solution:
         message = "The search reached its limit, so it is not known whether a grammar exists."
         raise error("too-large", message, "Try part of the data, or `learn`.") from None
     if isinstance(outcome, Conflict):
-        why = outcome.reason or explain(solver, outcome.forms, minimal=outcome.minimal)
-        return Solution(dataset, why, None, outcome.forms, outcome.minimal, outcome.impossible)
+        forms, proven, reason, impossible = outcome
+        inputs = [*dict.fromkeys(form.input for form in forms)]
+        rows = conflicts(dataset, inputs, WORK_TO_DECIDE) if proven else []
+        why = reason or explain(solver, forms, rows[0] if rows else (), proven=proven)
+        return Solution(dataset, why, None, forms, proven, impossible, rows)
     solver.budget.left = WORK_FOR_LEXICON
     explanation = f"A {grammar_noun(dataset.theory)} generates all the data."
     return Solution(dataset, explanation, most_faithful(solver, heard_in(dataset), outcome))

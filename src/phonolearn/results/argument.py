@@ -7,11 +7,12 @@ from pathlib import Path
 from phonolearn.analysis.forced import ForcedRankings
 from phonolearn.analysis.pairs import Pair
 from phonolearn.analysis.proofs import Proof
+from phonolearn.analysis.remedies import MOST_CANDIDATES
 from phonolearn.analysis.solve import Solution
 from phonolearn.analysis.wording import INCOMPLETE, RankingCondition, bit_names, listed, other_forms
 from phonolearn.data.bits import members
 from phonolearn.data.files import refuse_unwritable, write_files
-from phonolearn.data.text import bracketed, counted
+from phonolearn.data.text import counted
 from phonolearn.phonology.forms import ABSENT
 from phonolearn.results.document import (
     Block,
@@ -38,6 +39,11 @@ _LEGEND = (
     "with the constraints in this order, and the shaded cells come too late to matter. "
     "Constraints on which the candidates tie are left out."
 )
+_NO_REMEDY = "No single constraint in the catalogue was found to end it, so write one of your own."
+_NOT_SOUGHT = (
+    "The catalogue was not searched for one. That takes a theory file, the metrical theory, or a "
+    f"table of up to {MOST_CANDIDATES:,} candidates in the IPA with no lexicon."
+)
 
 
 def _verdict(pair: Pair, k: int) -> str:
@@ -59,8 +65,7 @@ def _columns(solution: Solution, kept: Sequence[int], forced: ForcedRankings) ->
 
 def _of_word(pair: Pair) -> str:
     """Its input, and its gloss if it has one."""
-    glossed = pair.word.strip("/") != pair.input.strip("/")
-    return f"{pair.input} ‘{pair.word}’" if glossed else pair.input
+    return f"{pair.input} ‘{pair.word}’" if pair.glossed else pair.input
 
 
 def proof_tableaux(
@@ -122,7 +127,7 @@ def conflict(solution: Solution) -> Iterator[Block]:
     if not (pairs := solution.conflicting_pairs):
         return
     yield Heading("The conflict")
-    if hidden := any(x.winner.name != x.winner.overt or _of_word(x) != x.input for x in pairs):
+    if hidden := any(pair.hidden for pair in pairs):
         yield Paragraph("This is one choice of hidden structure. Every other choice fails too.")
     if any(pair.erc == (0, 0) for pair in pairs):
         yield Paragraph("No constraint tells the winner from its rival, so they always tie.")
@@ -136,12 +141,9 @@ def conflict(solution: Solution) -> Iterator[Block]:
     who = "With this hidden structure, an" if hidden else "An"
     what = "at least one of these, and the opposite of none" if pairs[1:] else "this"
     yield Paragraph(f"{who} added constraint must do {what}:")
-    yield Items(
-        [
-            f"prefer {bracketed(x.winner.name)} to {bracketed(x.loser.name)} for {x.input}"
-            for x in pairs
-        ]
-    )
+    yield Items([f"prefer {pair.preference} for {pair.input}" for pair in pairs])
+    if not solution.remedies:
+        yield Paragraph(_NO_REMEDY if solution.remedies_sought else _NOT_SOUGHT)
     for enough, alike in groupby(solution.remedies, lambda remedy: remedy.solves_all):
         effect = (
             "gives a grammar for all the data"
