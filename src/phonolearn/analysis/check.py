@@ -13,7 +13,7 @@ from phonolearn.errors import InputError, Location, Problem
 from phonolearn.inference.candidates import MOST_LISTED, CandidateSet, Tableau
 from phonolearn.inference.derivations import Derivations
 from phonolearn.theories.dataset import Dataset
-from phonolearn.theories.lexicon import WithLexicon
+from phonolearn.theories.lexicon import without_lexicon
 from phonolearn.theories.tableaux import Tableaux
 
 MOST_WORK = 60_000
@@ -58,7 +58,7 @@ def check(dataset: Dataset) -> Report:
     """What reading and `screen` found, other ties, idle constraints, and GEN's contexts."""
     problems = [*dataset.problems, *screen(dataset)]
     theory = dataset.theory
-    bare = theory.theory if isinstance(theory, WithLexicon) else theory
+    bare = without_lexicon(theory)
     if isinstance(bare, Tableaux):
         ties, idle, candidates = bare.cached(listed_ties), _idle(bare), len(bare.overt)
         where, complete = Location(bare.file), True

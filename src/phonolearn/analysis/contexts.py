@@ -14,7 +14,7 @@ from phonolearn.errors import InputError, Problem
 from phonolearn.inference.derivations import CategoricalGrammar, Derivations
 from phonolearn.phonology.description import texts
 from phonolearn.theories.dataset import Dataset
-from phonolearn.theories.lexicon import WithLexicon
+from phonolearn.theories.lexicon import with_lexicon_of, without_lexicon
 from phonolearn.theories.phonology import Phonology
 
 WORK_FOR_A_CONTEXT = 1_000_000
@@ -45,7 +45,7 @@ def context_problems(dataset: Dataset) -> list[Problem]:
 def _freed(dataset: Dataset) -> Iterator[tuple[str, Dataset]]:
     """The name of each operation that has a context, and the dataset without that."""
     theory = dataset.theory
-    bare = theory.theory if isinstance(theory, WithLexicon) else theory
+    bare = without_lexicon(theory)
     description = bare.description if isinstance(bare, Phonology) else {}
     operations, gen = description.get("operations", {}), texts(description.get("gen", ""))
     changes: dict[str, dict[str, Any]] = {
@@ -58,10 +58,7 @@ def _freed(dataset: Dataset) -> Iterator[tuple[str, Dataset]]:
     for name, change in changes.items():
         with suppress(InputError):
             own = Phonology(description | change)
-            if isinstance(theory, WithLexicon):
-                yield name, replace(dataset, theory=WithLexicon(own, [*theory.morphemes.values()]))
-            else:
-                yield name, replace(dataset, theory=own)
+            yield name, replace(dataset, theory=with_lexicon_of(theory, own))
 
 
 def _solved(name: str, without: Dataset, grammar: CategoricalGrammar) -> Problem | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
 from operator import sub
 from typing import Any, NamedTuple
 
@@ -10,10 +11,9 @@ import numpy as np
 from phonolearn.analysis.solver import Solver
 from phonolearn.data.bits import members
 from phonolearn.data.text import bracketed, slashed
-from phonolearn.inference.candidates import State, Tableau
+from phonolearn.inference.candidates import CandidateSet, State, Tableau
 from phonolearn.inference.demotion import Erc
 from phonolearn.inference.derivations import CategoricalGrammar
-from phonolearn.inference.theory import Choice
 from phonolearn.phonology.forms import ABSENT
 
 _THEN, _PROSODY = " → ", re.compile("[.()]")  # a step passes on no syllables or feet
@@ -76,40 +76,33 @@ def pairs_of(
     If the grammar gets them `wrong`, their best parses stand as the winners of the last step.
     """
     found: dict[Erc, Pair] = {}
-    for input in inputs:
-        for pair in _pairs(solver, grammar, input, found, wrong):
-            found[pair.erc] = min(found.get(pair.erc, pair), pair, key=lambda own: own.effort)
-    return sorted(found.values(), key=lambda own: own.effort)
 
-
-def _pairs(
-    solver: Solver, grammar: CategoricalGrammar, word: str, known: dict[Erc, Pair], wrong: bool
-) -> Iterator[Pair]:
-    heard, seen = solver.heard[word], set[State]()
-    steps: list[tuple[State, str]] = [(solver.starts[word], slashed(word))]
-    for state, form in steps:
-        if isinstance(state, str) or state in seen:
-            continue
-        seen.add(state)
-        if isinstance(step := solver.derivations.step(state), Choice):
-            value = grammar.values.get(step.parameter, 0)
-            steps.append((step.successors[value], step.labels[value] or form))
-            continue
-        ranking = grammar.rankings[step.stratum]
+    def winners(word: str, form: str, step: CandidateSet) -> Iterator[tuple[str, State]]:
+        heard, ranking = solver.heard[word], grammar.rankings[step.stratum]
         form, tableau = with_underlying(form, step.deciding(ranking, heard))
         parses = _best_parses(tableau, ranking, heard) if wrong else []
         for winner in parses or tableau.winners(ranking):
-            successor = tableau.successors[winner]
-            steps.append((successor, slashed(_PROSODY.sub("", tableau.labels[winner]) or form)))
-            rivals = [
-                c for c in tableau.viable if tableau.successors[c] != successor or len(heard) > 1
-            ]
-            for loser, erc in zip(rivals, tableau.compare(winner, rivals), strict=True):
-                # A tie with a form that was not heard is a pair too, and one that nothing meets.
-                tie = not erc[0] and step.final and tableau.successors[loser] not in heard
-                if (erc[1] or tie) and not (erc in known and len(known[erc].input) < len(form)):
-                    both = (_candidate(tableau, c) for c in (winner, loser))
-                    yield Pair(word, form, step.stratum, next(both), next(both), erc)
+            for loser, erc in _losers(tableau, winner, heard):
+                if erc not in found or len(found[erc].input) >= len(form):
+                    rows = _candidate(tableau, winner), _candidate(tableau, loser)
+                    pair = Pair(word, form, step.stratum, *rows, erc)
+                    found[erc] = min(found.get(erc, pair), pair, key=lambda own: own.effort)
+            label = _PROSODY.sub("", tableau.labels[winner])
+            yield slashed(label or form), tableau.successors[winner]
+
+    for input in inputs:
+        solver.derivations.narrate(input, grammar.values, partial(winners, input))
+    return sorted(found.values(), key=lambda own: own.effort)
+
+
+def _losers(tableau: Tableau, winner: int, heard: Collection[str]) -> Iterator[tuple[int, Erc]]:
+    """The rivals that some constraint prefers, each with its condition."""
+    successors = tableau.successors
+    rivals = [c for c in tableau.viable if successors[c] != successors[winner] or len(heard) > 1]
+    for loser, erc in zip(rivals, tableau.compare(winner, rivals), strict=True):
+        # A tie with a form that was not heard is a pair too, and one that nothing meets.
+        if erc[1] or (not erc[0] and tableau.final and successors[loser] not in heard):
+            yield loser, erc
 
 
 def _best_parses(tableau: Tableau, ranking: Collection[int], heard: Collection[str]) -> list[int]:

@@ -30,7 +30,13 @@ from phonolearn.phonology.forms import (
     unchanged,
 )
 from phonolearn.theories.dataset import Dataset
-from phonolearn.theories.lexicon import WithLexicon, lexicon_in, morpheme_names
+from phonolearn.theories.lexicon import (
+    WithLexicon,
+    lexicon_in,
+    morpheme_names,
+    with_lexicon_of,
+    without_lexicon,
+)
 from phonolearn.theories.metrical import Metrical
 from phonolearn.theories.phonology import Phonology
 from phonolearn.theories.tableaux import Tableaux
@@ -71,7 +77,7 @@ def remedies(
     found = []
     for name in [name for name in names if name not in dataset.theory.constraints][:MOST_TRIED]:
         with suppress(InputError):
-            own = replace(dataset, theory=adding(name))
+            own = replace(dataset, theory=with_lexicon_of(dataset.theory, adding(name)))
             if consistent(replace(own, observations=heard), WORK_FOR_EACH):
                 found.append(Remedy(name, consistent(own, WORK_FOR_EACH)))
     return tuple(sorted(found, key=lambda own: not own.solves_all)[:MOST_NAMED])
@@ -80,16 +86,12 @@ def remedies(
 def _promising(
     dataset: Dataset, conflicts: Sequence[Sequence[Pair]]
 ) -> tuple[list[str], Callable[[str], Theory]]:
-    """Some names, and what gives the theory with one of them added."""
+    """Some names, and what gives the theory, less any lexicon, with one of them added."""
     lexicon = lexicon_in(dataset.theory)
     theory = lexicon.theory if lexicon else dataset.theory
-
-    def whole(own: Theory) -> Theory:
-        return WithLexicon(own, [*lexicon.morphemes.values()]) if lexicon else own
-
     if isinstance(theory, Metrical):
         names = [*catalogue()["constraints"]["Feet and stress"]]
-        return names, lambda x: whole(theory.with_constraints([*theory.constraints, x]))
+        return names, lambda x: theory.with_constraints([*theory.constraints, x])
     if isinstance(theory, Phonology):
         sounds = {key: theory.description[key] for key in _SOUNDS if key in theory.description}
         judge = _judge(dataset, sounds, theory.system.parser.stress)
@@ -103,7 +105,7 @@ def _promising(
     for pairs in conflicts:
         ahead = np.array([_preference(judge, pair, named=bool(lexicon)) for pair in pairs])
         good |= (ahead > 0).any(axis=0) & (ahead >= 0).all(axis=0)
-    return [*compress(judge.constraints, good)], lambda name: whole(adding(name))
+    return [*compress(judge.constraints, good)], adding
 
 
 def _judge(dataset: Dataset, sounds: dict[str, Any], stress: bool) -> Phonology:
@@ -112,8 +114,7 @@ def _judge(dataset: Dataset, sounds: dict[str, Any], stress: bool) -> Phonology:
     def completed(names: Sequence[str], **more: Any) -> Phonology:
         theory: Theory = Phonology(sounds | {"standard": [*names], **more})
         theory = WithLexicon(theory, []) if lexicon_in(dataset.theory) else theory
-        theory = replace(dataset, theory=theory).theory
-        return cast(Phonology, getattr(theory, "theory", theory))
+        return cast(Phonology, without_lexicon(replace(dataset, theory=theory).theory))
 
     names = instances(completed(["Max"]).system.inventory, stress=stress)
     with suppress(InputError):

@@ -16,7 +16,7 @@ from phonolearn.data.words import Observation
 from phonolearn.errors import error, raise_errors
 from phonolearn.inference.candidates import State, Tableau
 from phonolearn.inference.derivations import CategoricalGrammar, Derivations
-from phonolearn.inference.theory import Choice, Step, Theory
+from phonolearn.inference.theory import Choice, Theory
 from phonolearn.phonology.forms import BOUNDARY
 from phonolearn.theories.dataset import Dataset, fixed_ercs
 from phonolearn.theories.lexicon import WithLexicon
@@ -203,9 +203,9 @@ class _Grammars:
             tableaux |= search.tableaux
         return [[tableau for tableau in tableaux if tableau.stratum == s] for s in strata]
 
-    def _branches(self, step: Step) -> Iterator[tuple[State, int]]:
+    def _branches(self, state: State) -> Iterator[tuple[State, int]]:
         """Where a step leads, and under which grammars."""
-        if isinstance(step, Choice):
+        if isinstance(step := self.derivations.step(state), Choice):
             yield from zip(step.successors, self.with_value[step.parameter], strict=True)
             return
         classes = self.classes[step.stratum]

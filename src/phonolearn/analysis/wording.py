@@ -98,11 +98,8 @@ class NamedGrammar:
     def ranking(self) -> tuple[str, ...]:
         """Highest first. Several strata follow one another, with names such as `Max (word)`."""
         several = len(self.rankings) > 1
-        named = (
-            in_strata(names, [s] * (1 + several))[: len(names)]
-            for s, names in self.rankings.items()
-        )
-        return tuple(name for own in named for name in own)
+        ranked = ((name, s) for s, names in self.rankings.items() for name in names)
+        return tuple(f"{name} ({s})" if several else name for name, s in ranked)
 
     def __str__(self) -> str:
         """The rankings and settings; the lexicon can be too long for a line."""

@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
-from phonolearn.inference.candidates import State, Tableau
+from phonolearn.data.text import slashed
+from phonolearn.inference.candidates import CandidateSet, State, Tableau
 from phonolearn.inference.theory import MOST_STEPS, Choice, Step, Theory, runaway
 
 STEPS_KEPT = 100_000
@@ -31,11 +32,11 @@ class Derivations:
         input: str,
         start: State,
         grammars: int,
-        branches: Callable[[Step], Iterable[tuple[State, int]]],
+        branches: Callable[[State], Iterable[tuple[State, int]]],
     ) -> dict[str, int]:
         """Which of some grammars say each overt form. A set of grammars has a bit for each.
 
-        `branches` gives each way on from a step, with the grammars that take it.
+        `branches` gives each way on from a state, with the grammars that take it.
         """
         said: dict[Any, int] = {}
         if isinstance(start, str):
@@ -44,7 +45,7 @@ class Derivations:
         for _ in range(MOST_STEPS):
             following: dict[Any, int] = {}
             for state, here in states.items():
-                for successor, taking in branches(self.step(state)):
+                for successor, taking in branches(state):
                     if taking := taking & here:
                         there = said if isinstance(successor, str) else following
                         there[successor] = there.get(successor, 0) | taking
@@ -61,9 +62,9 @@ class Derivations:
         """
         trail: Trail = []
 
-        def branches(step: Step) -> list[tuple[State, int]]:
+        def branches(state: State) -> list[tuple[State, int]]:
             own: Tableau | Choice
-            if isinstance(step, Choice):
+            if isinstance(step := self.step(state), Choice):
                 own, taken = step, [grammar.values.get(step.parameter, 0)]
             else:
                 ranking = grammar.rankings[step.stratum]
@@ -75,6 +76,31 @@ class Derivations:
             return onward
 
         return set(self.flow(input, start, 1, branches)), trail
+
+    def narrate(
+        self,
+        input: str,
+        values: Mapping[int, int],
+        winners: Callable[[str, CandidateSet], Iterable[tuple[str, State]]],
+    ) -> list[str]:
+        """The overt forms that some values of the parameters lead to, for tableaux to be shown.
+
+        `winners` gets each candidate set with its input, and gives the next inputs and states.
+        """
+        forms = {(start := self.theory.start(input)): slashed(input)}
+
+        def branches(state: State) -> Iterator[tuple[State, int]]:
+            onward: Iterable[tuple[str, State]]
+            if isinstance(step := self.step(state), Choice):
+                value = values.get(step.parameter, 0)
+                onward = [(step.labels[value] or forms[state], step.successors[value])]
+            else:
+                onward = winners(forms[state], step)
+            for form, successor in onward:
+                forms.setdefault(successor, form)
+                yield successor, 1
+
+        return [*self.flow(input, start, 1, branches)]
 
 
 def layers(theory: Theory) -> Iterator[Theory]:

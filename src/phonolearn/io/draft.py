@@ -7,7 +7,7 @@ from pathlib import Path
 from phonolearn.data.text import bracketed
 from phonolearn.errors import Problem, error
 from phonolearn.theories.dataset import Dataset
-from phonolearn.theories.lexicon import Morpheme, WithLexicon
+from phonolearn.theories.lexicon import Morpheme, WithLexicon, without_lexicon
 from phonolearn.theories.tableaux import Tableaux
 
 
@@ -30,7 +30,7 @@ class Draft:
         theory = dataset.theory
         self.lexicon = theory if isinstance(theory, WithLexicon) else None
         self.tableaux: Tableaux | None = None
-        if isinstance(bare := self.lexicon.theory if self.lexicon else theory, Tableaux):
+        if isinstance(bare := without_lexicon(theory), Tableaux):
             self.tableaux = bare
         elif not self.lexicon:
             self.tableaux = Tableaux.of(theory, dataset.inputs)

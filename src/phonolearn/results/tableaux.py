@@ -8,14 +8,14 @@ import numpy as np
 
 from phonolearn.analysis.pairs import with_underlying
 from phonolearn.data.arrays import Floats
-from phonolearn.data.text import bracketed, slashed
+from phonolearn.data.text import bracketed
 from phonolearn.grammars.harmony import PooledStrata, ScoringGrammar
 from phonolearn.grammars.maxent import MaxEntWeights
 from phonolearn.grammars.values import QUICK_DRAWS, ValueGrammar
 from phonolearn.inference.candidates import CandidateSet, State, Tableau, joined
-from phonolearn.inference.derivations import layers
+from phonolearn.inference.derivations import Derivations, layers
 from phonolearn.inference.lattice import Lattice
-from phonolearn.inference.theory import MOST_STEPS, Choice, Theory, runaway
+from phonolearn.inference.theory import Theory
 from phonolearn.results import wording
 from phonolearn.results.document import Column, PrintedCell, PrintedRow, PrintedTableau, stars
 from phonolearn.results.lexicon import values_of
@@ -124,26 +124,19 @@ class _Printer:
     def derive(self, input: str, heard: list[str]) -> PrintedDerivation:
         self._weigh(input)
         tableaux: list[PrintedTableau] = []
-        form = slashed(input)
-        successor: State = self.theory.start(input)
-        for _ in range(MOST_STEPS):
-            if isinstance(successor, str):
-                if len(tableaux) > 1:
-                    tableaux = [
-                        t._replace(step=t.step or f"step {n}") for n, t in enumerate(tableaux, 1)
-                    ]
-                return PrintedDerivation(input, successor, heard, tableaux)
-            step = self.theory.step(successor)
-            if isinstance(step, Choice):
-                taken = self.chosen[step.parameter]
-            else:
-                whole = isinstance(step, Tableau) or step.size <= _QUICK_TO_LIST
-                step = self._worth_showing(step, heard)
-                form, step = with_underlying(form, step)
-                taken, tableau = self._tableau(form, step, heard, whole)
-                tableaux.append(tableau)
-            form, successor = step.labels[taken] or form, step.successors[taken]
-        raise runaway(input)
+
+        def winner(form: str, step: CandidateSet) -> list[tuple[str, State]]:
+            whole = isinstance(step, Tableau) or step.size <= _QUICK_TO_LIST
+            form, shown = with_underlying(form, self._worth_showing(step, heard))
+            taken, tableau = self._tableau(form, shown, heard, whole)
+            tableaux.append(tableau)
+            return [(shown.labels[taken] or form, shown.successors[taken])]
+
+        # A lattice that is kept would show the rivals that other rankings had found.
+        (output,) = Derivations(self.theory, steps_kept=0).narrate(input, self.chosen, winner)
+        if len(tableaux) > 1:
+            tableaux = [t._replace(step=t.step or f"step {n}") for n, t in enumerate(tableaux, 1)]
+        return PrintedDerivation(input, output, heard, tableaux)
 
     def _worth_showing(self, candidates: CandidateSet, heard: list[str]) -> Tableau:
         """The winner, the forms that were heard, and the closest rivals of each."""

@@ -11,7 +11,7 @@ from phonolearn.inference.theory import Theory
 from phonolearn.phonology import ipa
 from phonolearn.phonology.description import for_each
 from phonolearn.phonology.forms import ABSENT, BOUNDARY, DOT, SIGNS, STRESS_MARKS, unchanged
-from phonolearn.theories.lexicon import Morpheme, WithLexicon, morpheme_names
+from phonolearn.theories.lexicon import Morpheme, WithLexicon, morpheme_names, without_lexicon
 from phonolearn.theories.phonology import Phonology
 
 AFFIXES_NAMED = 20
@@ -29,7 +29,7 @@ def completed(theory: Theory, words: Sequence[Observation]) -> Theory:
 
 
 def awaits_data(theory: Theory) -> bool:
-    theory = theory.theory if isinstance(theory, WithLexicon) else theory
+    theory = without_lexicon(theory)
     return isinstance(theory, Phonology) and bool(_open_keys(theory))
 
 

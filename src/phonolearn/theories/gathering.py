@@ -12,7 +12,7 @@ from phonolearn.phonology.forms import BOUNDARY, LEIPZIG
 from phonolearn.theories.alternants import propose
 from phonolearn.theories.completion import awaits_data, complete, segments_of
 from phonolearn.theories.contents import Contents
-from phonolearn.theories.lexicon import Morpheme, WithLexicon, morpheme_names
+from phonolearn.theories.lexicon import Morpheme, WithLexicon, morpheme_names, without_lexicon
 from phonolearn.theories.metrical import Metrical
 from phonolearn.theories.phonology import Phonology
 from phonolearn.theories.tableaux import Tableaux
@@ -48,7 +48,7 @@ class WordGatherer:
             words = theory.with_inputs(words) if isinstance(theory, Metrical) else words
             return theory, list(self._with_inputs(theory, words))
         words = self._audible([word for f in files for word in f.by_morpheme or f.observations])
-        bare = theory.theory if isinstance(theory, WithLexicon) else theory
+        bare = without_lexicon(theory)
         bare = self._completed(bare, words, [m for file in self.files for m in file.morphemes])
         if any(file.morphemes for file in self.files) or not lexical:
             known = theory.morphemes if isinstance(theory, WithLexicon) else {}
@@ -97,7 +97,7 @@ class WordGatherer:
 
     def check_named_morphemes(self, theory: Theory, inputs: Iterable[str]) -> None:
         """An indexed constraint or an affix whose morpheme is misspelt would be idle in silence."""
-        bare = theory.theory if isinstance(theory, WithLexicon) else theory
+        bare = without_lexicon(theory)
         if isinstance(bare, Phonology) and bare.named_morphemes:
             used = {name for input in inputs for name in morpheme_names(bare.spelling.bare(input))}
             for name in (name for name in bare.named_morphemes if used and name not in used):

@@ -280,10 +280,10 @@ class WithLexicon(Theory):
 
     def unpruned(self) -> Theory:
         own = self.theory.unpruned()
-        return self if own is self.theory else WithLexicon(own, [*self.morphemes.values()])
+        return self if own is self.theory else with_lexicon_of(self, own)
 
-    def with_constraints(self, constraints: Sequence[str]) -> "WithLexicon":
-        return WithLexicon(self.theory.with_constraints(constraints), [*self.morphemes.values()])
+    def with_constraints(self, constraints: Sequence[str]) -> Theory:
+        return with_lexicon_of(self, self.theory.with_constraints(constraints))
 
     @property
     def faithfulness(self) -> tuple[str, ...] | None:
@@ -300,6 +300,16 @@ class WithLexicon(Theory):
             for name, slots, table in saved["morphemes"]
         ]
         return cls(saved["theory"], morphemes)
+
+
+def without_lexicon(theory: Theory) -> Theory:
+    return theory.theory if isinstance(theory, WithLexicon) else theory
+
+
+def with_lexicon_of(model: Theory, theory: Theory) -> Theory:
+    """`theory`, fed by the lexicon of `model` if that has one."""
+    lexicon = lexicon_in(model)
+    return WithLexicon(theory, [*lexicon.morphemes.values()]) if lexicon else theory
 
 
 def lexicon_in(theory: Theory) -> WithLexicon | None:
