@@ -67,7 +67,7 @@ def check(dataset: Dataset) -> Report:
         met = {tableau: input for tableau, input in met.items() if ties_matter(theory, input)}
         ties = [tie for tableau, input in met.items() for tie in ties_in(tableau, input)]
         where, idle, candidates = Location(), [], None
-        if complete and sum(s.size for s in wholes if not isinstance(s, Tableau)) <= MOST_LISTED:
+        if wholes is not None:
             every = [whole.listed() for whole in wholes]
             stacked = Tableaux.stacked(theory, [""] * len(every), every)
             idle, candidates = _idle(stacked), len(stacked.overt)
@@ -105,18 +105,23 @@ def _idle(tableaux: Tableaux) -> list[str]:
 
 def _explore(
     dataset: Dataset, problems: list[Problem]
-) -> tuple[dict[Tableau, str], dict[CandidateSet, None], bool]:
+) -> tuple[dict[Tableau, str], dict[CandidateSet, None] | None, bool]:
     """The tableaux that some grammar reaches, the sets they are from, and whether those are all.
 
-    Adds to `problems`."""
+    The sets are None unless all their candidates can be listed. It adds to `problems`.
+    """
     theory, budget, complete = dataset.theory, MOST_WORK, True
+    unlisted = 0  # candidates in lattices
     faulty = {problem.input for problem in problems if problem.severity == "error"}
     met: dict[Tableau, str] = {}
     wholes: dict[CandidateSet, None] = {}
     if any(problem.kind == "too-large" for problem in problems):
-        return met, wholes, False
+        return met, None, False
     for input in dataset.inputs if theory.strata else dataset.unheard:
-        if input in faulty:
+        # Once they are too many to count, a heard word's other tableaux can only show its ties.
+        if input in faulty or (
+            unlisted > MOST_LISTED and input in dataset.totals and not ties_matter(theory, input)
+        ):
             continue
         try:
             search = Reachability(theory.cached(Derivations), input, frozenset(), budget)
@@ -128,5 +133,7 @@ def _explore(
         complete &= not search.exhausted
         budget -= search.work
         met |= {tableau: input for tableau in search.tableaux if tableau not in met}
+        new = search.wholes.keys() - wholes.keys()
+        unlisted += sum(step.size for step in new if not isinstance(step, Tableau))
         wholes |= search.wholes
-    return met, wholes, complete
+    return met, wholes if complete and unlisted <= MOST_LISTED else None, complete
