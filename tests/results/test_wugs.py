@@ -89,11 +89,22 @@ def test_a_stem_may_be_spelled_like_a_gloss(files):
             phonolearn.predict(result, **settings)
 
 
-def test_the_metrical_theory_says_how_to_get_a_wug_test(write):
-    constraints = 'standard = ["Max(accent)", "*Secondary", "Leftmost"]\n'
+@pytest.mark.parametrize("theory", ["", 'theory = "metrical"\n'])
+def test_a_wug_test_of_lexical_accent(write, theory):
+    constraints = theory + 'standard = ["Max(accent)", "*Secondary", "Leftmost"]\n'
     words = write("morphemes,overt\na+N,ruˈk+a\na+A,ˈruk+u\nb+N,ˈrib+a\nb+A,ˈrib+u\n")
-    metrical = write(f'theory = "metrical"\n{constraints}', "metrical.toml")
-    with pytest.raises(InputError, match='without theory = "metrical"'):
-        phonolearn.predict(phonolearn.learn(metrical, words, seed=1), heard="wug+N=noˈla")
     result = phonolearn.learn(write(constraints, "theory.toml"), words, seed=1)
     assert said(phonolearn.predict(result, heard="wug+N=noˈla"), "wug+A") == {"ˈnolu": 1}
+    # Stress on the second syllable of a stem, against the default, shows its accent.
+    assert said(phonolearn.predict(result, heard="wug+A=toˈmilu"), "wug+N") == {"toˈmila": 1}
+    typed = said(phonolearn.predict(result, heard="wug+A=ˈgimu"), "wug+A")
+    assert typed == {"ˈgimu" if theory else "ˈɡimu": 1}
+    file = write("morphemes,overt\nwug+A,toˈmilu\nwug+N,\n", "wugs.csv")
+    assert said(phonolearn.predict(result, file), "wug+N") == {"toˈmila": 1}
+
+
+def test_shapes_have_no_wug_test(write):
+    words = write("morphemes,overt\na+N,L1+L\nb+N,H1+L\n")
+    result = phonolearn.learn(words, theory="metrical", seed=1)
+    with pytest.raises(InputError, match="whole words"):
+        phonolearn.predict(result, heard="wug+N=L1 L")

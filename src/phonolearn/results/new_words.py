@@ -11,15 +11,15 @@ from phonolearn.data.text import typed
 from phonolearn.data.words import Observation
 from phonolearn.errors import InputError, error, raise_errors
 from phonolearn.inference.theory import Theory
+from phonolearn.phonology.forms import DOT
 from phonolearn.results.lexicon import with_entries
 from phonolearn.results.predictions import Evaluation, Inferred, evaluate, refuse_other_theory
 from phonolearn.results.result import Result, Run
-from phonolearn.results.wugs import Wugs, new_stems
+from phonolearn.results.wugs import Wugs, has_whole_words, new_stems
 from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.gathering import divided
 from phonolearn.theories.indexed import indexed_like
 from phonolearn.theories.lexicon import WithLexicon, lexicon_in, morpheme_names
-from phonolearn.theories.phonology import Phonology
 
 
 def unheard_words(theory: Theory, inputs: str | Sequence[str]) -> Dataset:
@@ -35,16 +35,12 @@ def heard_words(dataset: Dataset, heard: str | Sequence[str]) -> dict[str, list[
     if not isinstance(theory := dataset.theory, WithLexicon):
         message = "--heard needs a grammar that was learned with a lexicon."
         raise error("no-lexicon", message, "Learn from words with a `morphemes` column.")
-    if not isinstance(theory.theory, Phonology):
-        message = "--heard needs a theory of whole words, and not one of shapes or listed tableaux."
-        remedy = 'Learn with a theory file. For stress, write it without theory = "metrical".'
-        raise error("no-lexicon", message, remedy)
     words = []
     for text in typed(heard):
         input, _, overt = (part.strip() for part in text.rpartition("="))
         overt = overt.strip("[]")
         (input,) = unheard_words(theory, input or overt).unheard
-        words.append(word := Observation(input, theory.theory.spell("", overt)))
+        words.append(word := Observation(input, theory.theory.spell(overt.replace(DOT, ""), overt)))
         if not (overt and new_stems(dataset, [word])):
             new = [name for name in morpheme_names(input) if name not in theory.morphemes]
             message = f"In '{text}' there must be one new morpheme, and its word's form."
@@ -57,7 +53,13 @@ def predict_with(
     result: Result, run: Run, dataset: Dataset, heard: str | Sequence[str] = ()
 ) -> Evaluation:
     """A new stem's underlying form is inferred from any forms of it that were `heard`."""
-    stems = heard_words(dataset, heard) if heard else _wugs_in(dataset)
+    stems: dict[str, list[Observation]] = {}
+    whole = has_whole_words(result.dataset)
+    if heard and lexicon_in(dataset.theory) and not whole:
+        message = "--heard needs a theory of whole words, and not one of shapes or listed tableaux."
+        raise error("no-lexicon", message, "Learn from words in the IPA, with a theory file.")
+    if heard or whole:
+        stems = heard_words(dataset, heard) if heard else _wugs_in(dataset)
     extended = replace(dataset, theory=indexed_like(run.theory, dataset.theory))
     refuse_other_theory(result.theory_of(run), extended)
     grammar, inferred = run.grammar, list[Inferred]()
@@ -74,8 +76,7 @@ def predict_with(
 
 def _wugs_in(dataset: Dataset) -> dict[str, list[Observation]]:
     """The new stems that have a word to be predicted, or a name that spells nothing."""
-    lexicon = lexicon_in(dataset.theory)
-    if not (lexicon and isinstance(lexicon.theory, Phonology)):
+    if not (lexicon := lexicon_in(dataset.theory)):
         return {}
     asked = {name for input in dataset.unheard for name in morpheme_names(input)}
 

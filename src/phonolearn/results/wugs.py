@@ -16,10 +16,19 @@ from phonolearn.inference.evaluator import Targets
 from phonolearn.inference.theory import Theory
 from phonolearn.learners.open_values import tendencies_of
 from phonolearn.phonology.forms import BOUNDARY
+from phonolearn.phonology.ipa import as_typed
 from phonolearn.results.predictions import Inferred
 from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.indexed import indexed_like
-from phonolearn.theories.lexicon import Morpheme, WithLexicon, morpheme_names
+from phonolearn.theories.lexicon import (
+    Morpheme,
+    WithLexicon,
+    morpheme_names,
+    with_lexicon_of,
+    without_lexicon,
+)
+from phonolearn.theories.metrical import Metrical, is_ipa
+from phonolearn.theories.phonology import Phonology
 from phonolearn.theories.tendencies import Frame
 
 AT_A_TIME, MOST_TRIED = 24, 600  # underlying forms of one stem
@@ -41,7 +50,11 @@ class Wugs:
     """`training` has the dataset's own theory, and `grown` is the run's, if it has its own."""
 
     def __init__(self, training: Dataset, grammar: Grammar, grown: Theory | None) -> None:
-        lexicon, tendencies = training.theory, tendencies_of(training, grammar)
+        lexicon = training.theory
+        if isinstance(metrical := without_lexicon(lexicon), Metrical):
+            # It only proposes underlying forms. The metrical grammar still tests them.
+            training = replace(training, theory=with_lexicon_of(lexicon, metrical.of_whole_words()))
+        tendencies = tendencies_of(training, grammar)
         if not (isinstance(lexicon, WithLexicon) and tendencies):
             message = "Underlying forms can be inferred only from a lexicon and a theory file."
             raise error("no-lexicon", message, "Learn from words with a `morphemes` column.")
@@ -83,7 +96,8 @@ class Wugs:
         """Each form's weight in the lexicon, times the chance that it is said as it was heard."""
         found = Counter[str]()
         for word in sorted(heard, key=lambda word: -len(word.overt)):
-            guesses = islice(self._tendencies.likeliest(word, stem), MOST_TRIED)
+            likeliest = islice(self._tendencies.likeliest(word, stem), MOST_TRIED)
+            guesses = ((as_typed(form, word.overt), weight) for form, weight in likeliest)
             while some := [*islice(guesses, AT_A_TIME)]:
                 chances = self._likelihoods(stem, [form for form, _ in some], heard)
                 for (form, weight), chance in zip(some, chances, strict=True):
@@ -129,6 +143,13 @@ class Wugs:
             said = self._likelihoods(stem, [stem], heard)[0] > 0
             return said and not any(stem in word.overt for word in heard)
         return False
+
+
+def has_whole_words(dataset: Dataset) -> bool:
+    """Whether its morphemes are rows of segments, and not shapes or the names of tableaux."""
+    if isinstance(theory := without_lexicon(dataset.theory), Metrical):
+        return all(is_ipa(word.overt) for word in dataset.observations)
+    return isinstance(theory, Phonology)
 
 
 def new_stems(dataset: Dataset, words: Sequence[Observation]) -> dict[str, list[Observation]]:

@@ -51,7 +51,7 @@ def _as_shape(text: str) -> list[tuple[str, int]] | None:
     return [(weight, int(stress or 0)) for weight, stress in _SYLLABLE.findall(typed)]
 
 
-def _is_ipa(text: str) -> bool:
+def is_ipa(text: str) -> bool:
     """Whether it is meant for a word, and not for a shape, even a mistyped one."""
     return not re.fullmatch("[A-Z0-9]*|[lh012]*", _PUNCTUATION.sub("", text))
 
@@ -195,8 +195,13 @@ class Metrical(Theory):
     def faithfulness(self) -> tuple[str, ...] | None:
         return self._shapes.faithfulness or None
 
+    def of_whole_words(self) -> Phonology:
+        """A theory that spells words and their accents as this one does, but sees segments."""
+        lexical = self._shapes.system.notation.mentioned & {"accent", "lost_accent"}
+        return Phonology({"standard": ["Parse-σ", *["Max(accent)"] * bool(lexical)]})
+
     def _word(self, input: str) -> list[Syllable]:
-        if not _is_ipa(input):
+        if not is_ipa(input):
             message = f"'{input}' is not a string of light and heavy syllables."
             raise error("no-tableau", message, "Write it as in 'L H L', or in IPA.")
         return self._syllabifier.syllables(input)
@@ -266,7 +271,7 @@ class Metrical(Theory):
 
     def with_inputs(self, words: Sequence[Observation]) -> list[Observation]:
         """Words in IPA, with inputs that show any syllables which the rule alone would not find."""
-        real = [word for word in words if _is_ipa(word.input or word.overt)]
+        real = [word for word in words if is_ipa(word.input or word.overt)]
         shows = self._syllabifier.spelling.shows_syllables
         dotted = any(DOT in word.overt for word in real) and all(
             for_each(real, lambda word: word.overt.isdigit() or shows(word.overt))
