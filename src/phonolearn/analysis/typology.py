@@ -11,12 +11,13 @@ from phonolearn.analysis.classes import Classes, Numbers, distinct_rows, ranking
 from phonolearn.analysis.reach import Reachability
 from phonolearn.analysis.screening import fixed_problems
 from phonolearn.analysis.wording import NamedGrammar
+from phonolearn.data.bits import from_rows, to_rows
 from phonolearn.data.text import slashed
 from phonolearn.data.words import Observation
 from phonolearn.errors import error, raise_errors
 from phonolearn.inference.candidates import State, Tableau
 from phonolearn.inference.derivations import CategoricalGrammar, Derivations
-from phonolearn.inference.theory import Choice, Theory
+from phonolearn.inference.theory import Choice, Step, Theory
 from phonolearn.phonology.forms import BOUNDARY
 from phonolearn.theories.dataset import Dataset, fixed_ercs
 from phonolearn.theories.lexicon import WithLexicon
@@ -183,7 +184,7 @@ class _Grammars:
         self.counts = np.ones(self.size, object)
         for classes, member in zip(self.classes, self.members, strict=True):
             self.counts *= np.array(classes.counts, object)[member]
-        self.with_value = [[_pack(row == v) for v in range(row.max() + 1)] for row in self.values]
+        self.with_value = [from_rows(row == np.unique(row)[:, None]) for row in self.values]
 
     def _tableaux(self, dataset: Dataset, inputs: Sequence[str]) -> list[list[Tableau]]:
         """For each stratum, the tableaux that some grammar reaches."""
@@ -203,15 +204,15 @@ class _Grammars:
             tableaux |= search.tableaux
         return [[tableau for tableau in tableaux if tableau.stratum == s] for s in strata]
 
-    def _branches(self, state: State) -> Iterator[tuple[State, int]]:
+    def _branches(self, step: Step) -> Iterator[tuple[State, int]]:
         """Where a step leads, and under which grammars."""
-        if isinstance(step := self.derivations.step(state), Choice):
+        if isinstance(step, Choice):
             yield from zip(step.successors, self.with_value[step.parameter], strict=True)
             return
         classes = self.classes[step.stratum]
         ends = classes.ends[:, self.columns[step.contenders(0)]]
         for end in np.unique(ends).tolist():
-            grammars = _pack((ends == end)[self.members[step.stratum]])
+            (grammars,) = from_rows((ends == end)[None, self.members[step.stratum]])
             yield from ((successor, grammars) for successor in classes.successors[end])
 
     def outcomes(self, input: str) -> tuple[list[tuple[str, ...]], Numbers]:
@@ -221,8 +222,7 @@ class _Grammars:
         outcomes: list[tuple[str, ...]] = [()]
         column = np.zeros(self.size, np.int32)
         for form in sorted(said):
-            packed = np.frombuffer(said[form].to_bytes(self.size // 8 + 1, "little"), np.uint8)
-            saying = np.unpackbits(packed, bitorder="little").view(bool).nonzero()[0]
+            saying = to_rows([said[form]], self.size)[0].nonzero()[0]
             before = column[saying]
             for outcome in sorted(set(before.tolist())):
                 column[saying[before == outcome]] = len(outcomes)
@@ -240,7 +240,3 @@ class _Grammars:
 def _refuse_many(grammars: int, inputs: int) -> None:
     if grammars > (most := min(MOST_GRAMMARS, MOST_FORMS // inputs)):
         raise too_large(f"{most:,} different grammars for {inputs:,} inputs")
-
-
-def _pack(flags: np.ndarray) -> int:
-    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")

@@ -23,3 +23,8 @@ def to_rows(sets: Sequence[int], size: int) -> NDArray[np.bool_]:
 def from_rows(rows: NDArray[np.bool_]) -> list[int]:
     packed = np.packbits(rows, axis=1, bitorder="little")
     return [int.from_bytes(own.tobytes(), "little") for own in packed]
+
+
+def flags(words: NDArray[np.uint64]) -> NDArray[np.bool_]:
+    """Each bit of each row of machine words."""
+    return np.unpackbits(np.ascontiguousarray(words).view(np.uint8), -1, None, "little").view(bool)

@@ -32,26 +32,13 @@ class Derivations:
         input: str,
         start: State,
         grammars: int,
-        branches: Callable[[State], Iterable[tuple[State, int]]],
+        branches: Callable[[Step], Iterable[tuple[State, int]]],
     ) -> dict[str, int]:
         """Which of some grammars say each overt form. A set of grammars has a bit for each.
 
-        `branches` gives each way on from a state, with the grammars that take it.
+        `branches` gives each way on from a step, with the grammars that take it.
         """
-        said: dict[Any, int] = {}
-        if isinstance(start, str):
-            return {start: grammars}
-        states = {start: grammars}
-        for _ in range(MOST_STEPS):
-            following: dict[Any, int] = {}
-            for state, here in states.items():
-                for successor, taking in branches(state):
-                    if taking := taking & here:
-                        there = said if isinstance(successor, str) else following
-                        there[successor] = there.get(successor, 0) | taking
-            if not (states := following):
-                return said
-        raise runaway(input)
+        return _walk(input, start, grammars, lambda state: branches(self.step(state)))
 
     def produce(
         self, input: str, start: State, grammar: CategoricalGrammar, heard: Collection[str] = ()
@@ -75,7 +62,7 @@ class Derivations:
                 onward.append((own.successors[branch], 1))
             return onward
 
-        return set(self.flow(input, start, 1, branches)), trail
+        return set(_walk(input, start, 1, branches)), trail
 
     def narrate(
         self,
@@ -100,7 +87,29 @@ class Derivations:
                 forms.setdefault(successor, form)
                 yield successor, 1
 
-        return [*self.flow(input, start, 1, branches)]
+        return [*_walk(input, start, 1, branches)]
+
+
+def _walk(
+    input: str,
+    start: State,
+    grammars: int,
+    branches: Callable[[State], Iterable[tuple[State, int]]],
+) -> dict[str, int]:
+    said: dict[Any, int] = {}
+    if isinstance(start, str):
+        return {start: grammars}
+    states = {start: grammars}
+    for _ in range(MOST_STEPS):
+        following: dict[Any, int] = {}
+        for state, here in states.items():
+            for successor, taking in branches(state):
+                if taking := taking & here:
+                    there = said if isinstance(successor, str) else following
+                    there[successor] = there.get(successor, 0) | taking
+        if not (states := following):
+            return said
+    raise runaway(input)
 
 
 def layers(theory: Theory) -> Iterator[Theory]:
