@@ -22,7 +22,7 @@ from phonolearn.gui.pool import Job, attempt
 from phonolearn.gui.sources import MOST_EDITED
 from phonolearn.gui.view import screen
 from phonolearn.gui.workspace import Workspace
-from phonolearn.replications.replication import Cell, Replication
+from phonolearn.replications.replication import Finding, Replication
 
 HEADING = "input,overt,frequency,Max,NoCoda\n"
 DELETION = HEADING + "pat,pa,1,1,\n,pat,,,1\n"
@@ -310,7 +310,7 @@ TASKS = {
 
 
 def short_study(runner, *, quick, seed):
-    return Replication("A study", (Cell("quick", None, str(quick)),), seed)
+    return Replication("A study", (Finding("quick", None, str(quick)),), seed)
 
 
 def test_every_command_is_on_the_page_and_is_tried():

@@ -13,8 +13,8 @@ from phonolearn.inference import routing
 from phonolearn.inference.derivations import CategoricalGrammar, Derivations
 from phonolearn.inference.evaluator import Evaluator, Targets
 from phonolearn.inference.options import Options
+from phonolearn.phonology.alignment import nearest_fillers
 from phonolearn.theories import lexicon, phonology
-from phonolearn.theories.audible import nearest_fillers
 from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.indexed import Index, WithIndices
 from phonolearn.theories.lexicon import Morpheme, WithLexicon

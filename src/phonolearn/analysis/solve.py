@@ -16,12 +16,7 @@ from phonolearn.analysis.remedies import Remedy, remedies
 from phonolearn.analysis.screening import fixed_problems, survey
 from phonolearn.analysis.solver import Solver
 from phonolearn.analysis.underlying import Alternatives, alternatives, heard_in, most_faithful
-from phonolearn.analysis.wording import (
-    Datum,
-    NamedGrammar,
-    bit_names,
-    grammar_noun,
-)
+from phonolearn.analysis.wording import Datum, NamedGrammar, bit_names, grammar_noun
 from phonolearn.errors import InputError, error, raise_errors
 from phonolearn.inference.demotion import inconsistent, minimal, ranked
 from phonolearn.inference.derivations import CategoricalGrammar, hidden_structure

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonolearn.data.arrays import Bits, Ints
+from phonolearn.data.bits import flags
 from phonolearn.data.words import Outcome
 from phonolearn.inference.kernels import lattices, speaking
 from phonolearn.inference.lattice import with_copies
@@ -41,11 +42,11 @@ class Speakers(NamedTuple):
 
     @classmethod
     def of(cls, options: Options, draws: Draws) -> "Speakers":
-        numbers = np.flatnonzero(np.unpackbits(draws.drawn.view(np.uint8), bitorder="little"))
+        numbers = np.flatnonzero(flags(draws.drawn))
         return cls(options, draws, numbers, options.rankings(draws, numbers))
 
     def among(self, some: Bits) -> "Speakers":
-        kept = np.unpackbits(some.view(np.uint8), bitorder="little").view(bool)[self.numbers]
+        kept = flags(some)[self.numbers]
         return self._replace(numbers=self.numbers[kept], rankings=self.rankings[kept])
 
 

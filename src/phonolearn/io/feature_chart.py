@@ -5,7 +5,7 @@ from typing import Any
 
 from phonolearn.errors import InputError, Problem, error, raise_errors
 from phonolearn.io.column_names import REMARKS
-from phonolearn.io.phonotactic_words import open_table
+from phonolearn.io.opening import one_sheet, open_source
 from phonolearn.io.source import SourceRow
 from phonolearn.phonology.description import no_file
 from phonolearn.phonology.segments import Inventory
@@ -18,7 +18,7 @@ _LAYOUT = "Name the features in the first row, and give each segment a row of +,
 
 def read_chart(table: Any) -> tuple[dict[str, Any], list[Problem]]:
     """The `segments` and `features` of a theory file, and any remarks."""
-    source, problems = open_table(table)
+    source, problems = one_sheet(open_source(table))
     contents = Contents(source.name, problems=problems)
     first = next((n for n, row in enumerate(source.head) if _has_values(row)), 0)
     if not first:

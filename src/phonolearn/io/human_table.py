@@ -1,14 +1,13 @@
 """A table of people's accuracies, by item class and, if there are several, by language."""
 
-import os
 from statistics import mean
 from typing import Any, NamedTuple
 
-from phonolearn.data.files import path_of
 from phonolearn.errors import Location, error
 from phonolearn.io import sheets
 from phonolearn.io.cells import Frequencies
 from phonolearn.io.column_names import plain
+from phonolearn.io.opening import open_source
 from phonolearn.io.source import Source, SourceRow
 
 COLUMNS = ("language", "class", "accuracy")
@@ -23,9 +22,7 @@ class HumanAccuracy(NamedTuple):
 
 def read_accuracies(table: Any) -> list[HumanAccuracy]:
     """From a path or a data frame. Rows for one cell, such as participants, are averaged."""
-    is_path = isinstance(table, str | os.PathLike)
-    opened = Source.open(path_of(table)) if is_path else table
-    opened = opened if isinstance(opened, Source) else sheets.from_frame(table, "data frame")
+    opened = open_source(table)
     for source in sheets.sheets(opened, None) if sheets.is_workbook(opened) else [opened]:
         for row in source.head:
             if {"class", "accuracy"} <= set(map(plain, row.cells)):

@@ -16,7 +16,7 @@ from phonolearn.errors import Location, Problem, error, raise_errors
 from phonolearn.induction.paradigms import SOUND_KEYS, Paradigms
 from phonolearn.io import cldf, lexicon_table, sheets, theory_file
 from phonolearn.io.column_names import FEATURE_NAMES, ROLES, ROW_NUMBERS, plain
-from phonolearn.io.reading import expand, open_source
+from phonolearn.io.opening import expand, one_sheet, open_source
 from phonolearn.io.source import Source, SourceRow
 from phonolearn.phonology.description import entry, section, text
 from phonolearn.phonology.system import System
@@ -51,11 +51,8 @@ def read_paradigms(sources: Iterable[Any], sheet: str | None = None) -> Paradigm
     underlying, theory = dict[str, tuple[str, Location]](), dict[str, Any]()
     for number, (given, _) in enumerate(expand(map(_unpacked, sources)), 1):
         if sheets.is_workbook(source := open_source(given, number)):
-            filled = [own for own in sheets.sheets(source, sheet) if own.head]
-            source, sheet = (filled or [Source(source.name)])[0], None
-            if filled[1:]:
-                message, remedy = "Only this sheet was read.", "Choose another with --sheet."
-                problems.append(Problem("other-sheets", message, remedy, source.at(), "warning"))
+            source, unread = one_sheet(source, sheet)
+            problems, sheet = problems + unread, None
         if theory_file.is_theory_file(source):
             own, forms = _theory(source, problems)
             theory, underlying = theory | own, underlying | forms

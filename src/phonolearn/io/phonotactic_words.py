@@ -1,21 +1,19 @@
 """Lists of words with their frequencies or ratings, and the UCLA Phonotactic Learner's files."""
 
 import math
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from phonolearn.data.files import path_of
 from phonolearn.data.text import typed
-from phonolearn.errors import NOWHERE, Location, Problem, error, raise_errors
+from phonolearn.errors import Location, Problem, error, raise_errors
 from phonolearn.induction.phonotactics.alphabet import Script, Word
 from phonolearn.io import sheets
 from phonolearn.io.cells import Marks, number
 from phonolearn.io.column_names import REMARKS, ROLES, ROW_NUMBERS, WORDS, directness, plain
-from phonolearn.io.reading import open_source
+from phonolearn.io.opening import one_sheet, open_source
 from phonolearn.io.source import Source, SourceRow
 from phonolearn.phonology import ipa
 from phonolearn.phonology.segments import decomposed
@@ -45,35 +43,21 @@ class _Numbers(Marks):
         return number(text.removesuffix("%").strip(), self.source)
 
 
-def open_table(table: Any, sheet: str | None = None) -> tuple[Source, list[Problem]]:
-    """A path or a data frame as rows of cells, with a warning if other sheets go unread."""
-    source = open_source(path_of(table) if isinstance(table, str | os.PathLike) else table, 1)
-    if not sheets.is_workbook(source):
-        _refuse_sheet(sheet, source.at())
-        return source, []
-    filled = [page for page in sheets.sheets(source, sheet) if page.head] or [Source(source.name)]
-    chosen = next((page for page in filled if _heading(page)), filled[0])
-    message, remedy = "Only this sheet was read.", "Save any other as a file of its own."
-    others = Problem("other-sheets", message, remedy, chosen.at(), "warning")
-    return chosen, ([others] if len(filled) > 1 else [])
-
-
-def _refuse_sheet(sheet: str | None, where: Location) -> None:
-    if sheet is not None:
-        raise error("bad-setting", "The words are not in a workbook.", "Leave out --sheet.", where)
-
-
 def read_words(table: Any, *, rated: bool, sheet: str | None = None) -> WordList:
     """From a path, a data frame or a list of forms.
 
     Words to score are `rated`: only they have their ratings read, and they have no frequencies.
     """
-    if isinstance(table, list | tuple) and all(isinstance(form, str) for form in table):
-        _refuse_sheet(sheet, NOWHERE)
+    listed = isinstance(table, list | tuple) and all(isinstance(form, str) for form in table)
+    opened = Source("") if listed else open_source(table)
+    if sheet is not None and not sheets.is_workbook(opened):
+        message = "The words are not in a workbook."
+        raise error("bad-setting", message, "Leave out --sheet.", opened.at())
+    if listed:
         name, forms = "the list of words", enumerate(typed(table), 1)
         words = [Word(form, 1.0, Location(name, n)) for n, form in forms]
         return _finished(name, words, {}, [], rated)
-    source, problems = open_table(table, sheet)
+    source, problems = one_sheet(opened, sheet, _heading)
     contents, heading = Contents(source.name, problems=problems), _heading(source)
     if heading is None:
         heading = _no_heading(source, contents, rated)

@@ -2,12 +2,10 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import fields, replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from phonolearn.data.files import path_of
 from phonolearn.data.options import FRAMEWORKS, ReadOptions
 from phonolearn.data.suggestions import suggest, unknown
 from phonolearn.errors import InputError, Location, Problem, error, raise_errors
@@ -25,6 +23,7 @@ from phonolearn.io import (
     theory_table,
 )
 from phonolearn.io.column_names import ROLES, plain
+from phonolearn.io.opening import expand, open_source
 from phonolearn.io.source import Source
 from phonolearn.io.suite_parameters import is_parameter_file
 from phonolearn.theories.assembly import assemble, no_effect
@@ -120,30 +119,6 @@ def _read_source(source: Source, options: ReadOptions) -> Contents:
         interpret(contents, options)
     contents.problems += source.doubts()
     return contents
-
-
-def expand(sources: Iterable[Any]) -> Iterator[tuple[Any, bool]]:
-    """Each path or data frame, and whether it was only found in a folder."""
-    for given in sources:
-        path = path_of(given) if isinstance(given, str | os.PathLike) else None
-        if path and os.path.isdir(path):
-            # Editors and Excel keep their own files beside those that are open.
-            names = [p for p in sorted(path.glob("[!.~]*")) if p.is_file() and p.name[-1] != "~"]
-            names = [name for name in names if name.name != "result.json"]  # which `induce` leaves
-            yield from ((name, True) for name in names)
-        else:
-            yield path or given, False
-
-
-def open_source(given: Any, number: int) -> Source:
-    if isinstance(given, Path):
-        return Source.open(given)
-    if isinstance(given, Source):  # an upload, or pasted cells
-        return given
-    if hasattr(given, "columns") and hasattr(given, "notna"):
-        return sheets.from_frame(given, f"data frame {number}")
-    message = f"A {type(given).__name__} cannot be read."
-    raise error("unreadable", message, "Give paths or pandas data frames, one by one.")
 
 
 def read_leniently(*sources: Any, fallback: Theory | None = None, **options: Any) -> Dataset:

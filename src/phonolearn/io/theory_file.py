@@ -7,9 +7,7 @@ from typing import Any
 from phonolearn.data.options import ReadOptions
 from phonolearn.errors import Location, error
 from phonolearn.io.source import Source
-from phonolearn.phonology.description import (
-    Finder,
-)
+from phonolearn.phonology.description import Finder
 from phonolearn.phonology.prosody import WEIGHTS
 from phonolearn.phonology.spelling import HEARD
 from phonolearn.theories.contents import Contents

@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from math import inf
 from typing import TypeVar
 
+import numpy as np
+
 from phonolearn.phonology.forms import ABSENT, BOUNDARY, SIGNS, Form, Segment, unchanged
-from phonolearn.phonology.segments import Inventory
+from phonolearn.phonology.segments import Inventory, decomposed
 
 GAP = 8  # the cost of a segment that has no partner
 
@@ -59,3 +61,28 @@ def correspondence(inventory: Inventory, input: Form, output: Sequence[str]) -> 
         silent = BOUNDARY if source.input == BOUNDARY else ABSENT
         found.append(source._replace(output=heard.output if heard else silent))
     return (*found, input[-1])
+
+
+def nearest_fillers(slots: Sequence[Sequence[str]], overt: str) -> list[int]:
+    """The fillers that spell `overt` with the fewest edits; of equally good ones, the first."""
+    heard = np.array([*map(ord, decomposed(overt))], np.int64)
+    places = np.arange(len(heard) + 1)
+    step = len(places)  # a cost is edits × step, plus where in `heard` the filler began
+    edits, choices = places * step, []
+    for slot in slots:
+        rows = []
+        for filler in slot:
+            row = edits - edits % step + places
+            for letter in decomposed(filler):
+                changed, row = row[:-1] + step * (heard != ord(letter)), row + step
+                row[1:] = np.minimum(row[1:], changed)
+                row = np.minimum.accumulate(row - places * step) + places * step
+            rows.append(row)
+        best = (np.array(rows) // step).argmin(axis=0)
+        edits = np.array(rows)[best, places]
+        choices.append((best, edits % step))
+    end, fillers = len(heard), []
+    for best, began in reversed(choices):
+        fillers.append(int(best[end]))
+        end = began[end]
+    return fillers[::-1]

@@ -19,17 +19,7 @@ from phonolearn.data.arrays import Floats
 from phonolearn.grammars.base import Grammar
 from phonolearn.results.layout import Layout, lay_out
 from phonolearn.results.order import LEANING, SURE, Edge, PartialOrder, in_stratum, partial_orders
-from phonolearn.results.panels import (
-    BLUE,
-    INK,
-    ORANGE,
-    SIZE,
-    SMALL,
-    TEXT,
-    Panel,
-    label,
-    text_width,
-)
+from phonolearn.results.panels import BLUE, INK, ORANGE, SIZE, SMALL, TEXT, Panel, label, text_width
 
 MOST_BOXES, MOST_LABELLED_EDGES, MOST_PALE_EDGES = 40, 24, 16
 MOST_ROWS, MOST_NUMBERED_ROWS = 100, 14

@@ -11,8 +11,6 @@ from functools import cache, partial
 from itertools import zip_longest
 from typing import TypeAlias
 
-import numpy as np
-
 from phonolearn.phonology.forms import ABSENT, BOUNDARY, EDGE, MAIN, STRESS_MARKS
 from phonolearn.phonology.operations import Rule
 from phonolearn.phonology.patterns import Item
@@ -85,31 +83,6 @@ def possible_fillers(
         possible.append([n for n, own in enumerate(fitting) if own])
         wanted = set().union(*fitting)
     return [fillers for fillers, counts in zip(possible[::-1], is_slot, strict=True) if counts]
-
-
-def nearest_fillers(slots: Slots, overt: str) -> list[int]:
-    """The fillers that spell `overt` with the fewest edits; of equally good ones, the first."""
-    heard = np.array([*map(ord, decomposed(overt))], np.int64)
-    places = np.arange(len(heard) + 1)
-    step = len(places)  # a cost is edits × step, plus where in `heard` the filler began
-    edits, choices = places * step, []
-    for slot in slots:
-        rows = []
-        for filler in slot:
-            row = edits - edits % step + places
-            for letter in decomposed(filler):
-                changed, row = row[:-1] + step * (heard != ord(letter)), row + step
-                row[1:] = np.minimum(row[1:], changed)
-                row = np.minimum.accumulate(row - places * step) + places * step
-            rows.append(row)
-        best = (np.array(rows) // step).argmin(axis=0)
-        edits = np.array(rows)[best, places]
-        choices.append((best, edits % step))
-    end, fillers = len(heard), []
-    for best, began in reversed(choices):
-        fillers.append(int(best[end]))
-        end = began[end]
-    return fillers[::-1]
 
 
 def _apply(system: System, columns: list[_Column]) -> None:

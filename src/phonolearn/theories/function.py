@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonolearn.data.arrays import Bits, Ints
+from phonolearn.data.bits import flags
 from phonolearn.data.words import Outcome
 from phonolearn.errors import error
 from phonolearn.inference.candidates import State, Tableau
@@ -258,15 +259,12 @@ class _Evaluator(Evaluator):
     def _said(self, inputs: Sequence[str], draws: Draws) -> Iterator[tuple[list[str], Ints]]:
         """For each input, the form under each different grammar, and which of them each draw is."""
         options, call = self.options, self.theory.cached(_Calls).remembered
-        planes = draws.planes.swapaxes(0, 1).reshape(options.count, len(draws.drawn))
-        has = _bits(planes).compress(_bits(draws.drawn), axis=1)
+        drawn = np.flatnonzero(flags(draws.drawn))
         if options.strata:
-            above = [has[row[row >= 0]].sum(axis=0) for row in options.ranking[0].T]
-            grammars = np.argsort(above, axis=0)
+            grammars = options.rankings(draws, drawn)[:, 0].T
         else:
-            grammars = np.array(
-                [part.argmax(axis=0) for part in np.split(has, options.starts[1:-1])]
-            )
+            has = flags(draws.planes.swapaxes(0, 1).reshape(options.count, -1))[:, drawn]
+            grammars = np.array([x.argmax(axis=0) for x in np.split(has, options.starts[1:-1])])
         numbers: dict[Grammar, int] = {}
         which = np.array([numbers.setdefault(tuple(g), len(numbers)) for g in grammars.T.tolist()])
         return (([call(input, g).output for g in numbers], which) for input in inputs)
@@ -290,7 +288,7 @@ class _Evaluator(Evaluator):
             return super().matches(targets, draws, words, seed, threads, matches)
         if matches is None:
             matches = np.empty((len(targets.inputs), len(draws.drawn)), np.uint64)
-        drawn, matching = _bits(draws.drawn), _bits(draws.drawn)
+        drawn, matching = flags(draws.drawn), flags(draws.drawn)
         for word, (forms, which) in zip(words, self._said(inputs, draws), strict=True):
             matching[drawn] = np.array([form == targets.overt[word] for form in forms])[which]
             matches[word] = np.packbits(matching, bitorder="little").view(np.uint64)
@@ -307,8 +305,3 @@ class _Evaluator(Evaluator):
             Counter(forms[n] for n in which.tolist()) for forms, which in self._said(inputs, draws)
         )
         return [[Outcome(form, n / draws.size) for form, n in each.most_common()] for each in said]
-
-
-def _bits(words: Bits) -> NDArray[np.bool_]:
-    bytes = np.ascontiguousarray(words).view(np.uint8)
-    return np.unpackbits(bytes, axis=-1, bitorder="little").view(bool)

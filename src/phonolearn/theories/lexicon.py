@@ -13,8 +13,9 @@ from phonolearn.errors import InputError, error
 from phonolearn.inference.candidates import State
 from phonolearn.inference.derivations import layers
 from phonolearn.inference.theory import Choice, Parameter, Step, Theory
+from phonolearn.phonology.alignment import nearest_fillers
 from phonolearn.phonology.forms import ABSENT, BOUNDARY, Morph
-from phonolearn.theories.audible import nearest_fillers, possible_fillers
+from phonolearn.theories.audible import possible_fillers
 from phonolearn.theories.phonology import Phonology
 
 if TYPE_CHECKING:

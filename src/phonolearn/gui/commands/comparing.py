@@ -7,12 +7,7 @@ from phonolearn import api
 from phonolearn.experiments import comparison, comparison_document
 from phonolearn.gui.command import Call, Command, Files, Options, Shown
 from phonolearn.gui.fields import NO, Field
-from phonolearn.gui.markup import (
-    document,
-    json_file,
-    made,
-    table_file,
-)
+from phonolearn.gui.markup import document, json_file, made, table_file
 from phonolearn.replications.replication import Replication, StudyName
 from phonolearn.results.command import spelled
 from phonolearn.results.document import Block, Heading, Paragraph, Table

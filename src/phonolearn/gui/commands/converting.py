@@ -7,10 +7,7 @@ from phonolearn import api
 from phonolearn.errors import Problem
 from phonolearn.gui.command import Command, Options, Shown
 from phonolearn.gui.fields import Field
-from phonolearn.gui.markup import (
-    document,
-    written,
-)
+from phonolearn.gui.markup import document, written
 from phonolearn.io.converting import TARGETS
 from phonolearn.results.command import spelled
 from phonolearn.results.document import Paragraph

@@ -13,7 +13,7 @@ from phonolearn.results.tables import to_csv
 from phonolearn.theories.dataset import Dataset
 
 
-class Lesson(NamedTuple):
+class OnlineRun(NamedTuple):
     dataset: Dataset
     settings: Settings
     updates: dict[tuple[int, ...], Update]  # by the words heard so far
@@ -34,16 +34,16 @@ class Lesson(NamedTuple):
         return self.updates[heard]
 
 
-def _begin(call: Call) -> Lesson:
+def _begin(call: Call) -> OnlineRun:
     task = api.prepare(call.sources(), learner="edl-online", **call.options)
-    return Lesson(task.dataset, task.settings, {})
+    return OnlineRun(task.dataset, task.settings, {})
 
 
-def _step(lesson: Lesson, options: Options) -> Shown:
+def _step(run: OnlineRun, options: Options) -> Shown:
     heard = tuple(map(int, options.get("heard", "").split()))
     heard += (int(options["word"]),) if options.get("word") and "hear" in options else ()
-    words = paged([*enumerate(lesson.dataset.observations)], options, lambda word: word[1][:2])
-    update = lesson.after(heard) if heard else None
+    words = paged([*enumerate(run.dataset.observations)], options, lambda word: word[1][:2])
+    update = run.after(heard) if heard else None
     shown = render("update", words, options.get("word"), heard, update, unmatched)
     rows = [option._asdict() for choice in (update.choices if update else ()) for option in choice]
     return Shown(shown, {"update.csv": partial(to_csv, rows)} if rows else {})
