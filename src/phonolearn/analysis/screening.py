@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import islice
+from itertools import pairwise
+from operator import itemgetter
 
 import numpy as np
 
@@ -36,6 +37,7 @@ LARGE_NAMED = 5  # words, each of which may take seconds to refuse
 MANY_FORMS = 500
 LARGE_TABLEAU = 200  # past which it is cheaper to set the bounded candidates aside first
 CELLS_AT_A_TIME = 200_000
+_HAS_L = itemgetter(1)
 
 
 def screen(dataset: Dataset) -> list[Problem]:
@@ -153,10 +155,10 @@ def _winnable(tableaux: Tableaux, observations: Iterable[Observation]) -> set[tu
     for some in np.split(np.arange(len(parses)), np.flatnonzero(np.diff(batches)) + 1):
         sizes = ends[some] - firsts[some]
         losers = np.arange(sizes.sum()) + np.repeat(ends[some] - sizes.cumsum(), sizes)
-        ercs = iter(compared(marks[np.repeat(parses[some], sizes)], marks[losers]))
-        for parse, size in zip(parses[some].tolist(), sizes.tolist(), strict=True):
-            conditions = [erc for erc in islice(ercs, size) if erc[1]]
-            if forms[parse] not in found and not inconsistent(conditions):
+        ercs = compared(np.repeat(marks[parses[some]], sizes, axis=0), marks[losers])
+        bounds = pairwise([0, *sizes.cumsum().tolist()])
+        for parse, (first, end) in zip(parses[some].tolist(), bounds, strict=True):
+            if forms[parse] not in found and not inconsistent(filter(_HAS_L, ercs[first:end])):
                 found.add(forms[parse])
     return found
 

@@ -1,7 +1,7 @@
 """Candidates that differ in form, but that no constraint tells apart."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from phonolearn.data.text import bracketed, slashed
 from phonolearn.errors import NOWHERE, Location, Problem
 from phonolearn.inference.candidates import Tableau
 from phonolearn.inference.demotion import inconsistent
+from phonolearn.inference.derivations import Derivations
 from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.tableaux import Tableaux
 
@@ -30,7 +31,7 @@ def listed_ties(tableaux: Tableaux) -> list[Tie]:
     return [
         Tie(tableaux.names[t], forms, tableaux.where(tableaux.starts[t] + row))
         for t in np.unique(owners[counts[which] > 1]).tolist()
-        for row, forms in _tied(tableaux.step(t))
+        for row, forms in _tied(cast(Tableau, tableaux.cached(Derivations).step(t)))
     ]
 
 
@@ -58,7 +59,8 @@ def _tied(tableau: Tableau) -> Iterator[tuple[int, tuple[str, ...]]]:
 def tie_problems(dataset: Dataset, ties: Iterable[Tie]) -> list[Problem]:
     """A warning for each tie in which a form was heard, and a note for each of the others."""
     distinct = {(tie.input, frozenset(tie.forms)): tie for tie in ties}
-    heard = {word[:2]: word.where for word in dataset.observations} if distinct else {}
+    inputs = {input for input, _ in distinct}
+    heard = {word[:2]: word.where for word in dataset.observations if word.input in inputs}
     problems = []
     for input, forms, where in distinct.values():
         names = listed(map(bracketed, forms))
