@@ -32,7 +32,8 @@ def explain(
     if len(inputs) > 1:
         lines.append("Without any one of these inputs, the others can be generated.")
     values = _values(solver, inputs)
-    demands = _demands(solver, rows) if rows and not values else []
+    ties = len(inputs) < len(conflict) or any(row.erc == (0, 0) for row in rows)
+    demands = _demands(solver, rows) if rows and not (values or ties) else []
     reasons = values or demands or _errors(solver, inputs)
     if reasons[1:]:
         hidden = demands and any(row.hidden for row in rows)
@@ -76,7 +77,7 @@ def _demands(solver: Solver, rows: Sequence[Pair]) -> list[str]:
 
 
 def _errors(solver: Solver, inputs: Sequence[str]) -> list[str]:
-    """The reason where no tableau gives one: each error to be avoided."""
+    """The reason where it turns on ties, or there is no tableau: each error to be avoided."""
     solver.budget.left = WORK_TO_EXPLAIN
     with suppress(OutOfWork):
         return [_sentence(solver, error) for error in solver.proof(inputs)]
