@@ -5,16 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from phonolearn.analysis import bulk
 from phonolearn.analysis.contexts import context_problems
-from phonolearn.analysis.reach import Search
+from phonolearn.analysis.reach import Reachability
 from phonolearn.analysis.screening import screen, ties_matter
 from phonolearn.analysis.ties import listed_ties, tie_problems, ties_in
 from phonolearn.errors import InputError, Location, Problem
 from phonolearn.inference.candidates import MOST_LISTED, CandidateSet, Tableau
 from phonolearn.inference.derivations import Derivations
 from phonolearn.theories.dataset import Dataset
-from phonolearn.theories.lexicon import WithLexicon
+from phonolearn.theories.lexicon import without_lexicon
 from phonolearn.theories.tableaux import Tableaux
 
 MOST_WORK = 60_000
@@ -59,20 +58,19 @@ def check(dataset: Dataset) -> Report:
     """What reading and `screen` found, other ties, idle constraints, and GEN's contexts."""
     problems = [*dataset.problems, *screen(dataset)]
     theory = dataset.theory
-    bare = theory.theory if isinstance(theory, WithLexicon) else theory
+    bare = without_lexicon(theory)
     if isinstance(bare, Tableaux):
-        ties, idle, candidates = bare.cached(listed_ties), bulk.idle(bare), len(bare.overt)
+        ties, idle, candidates = bare.cached(listed_ties), _idle(bare), len(bare.overt)
         where, complete = Location(bare.file), True
     else:
         met, wholes, complete = _explore(dataset, problems)
         met = {tableau: input for tableau, input in met.items() if ties_matter(theory, input)}
         ties = [tie for tableau, input in met.items() for tie in ties_in(tableau, input)]
         where, idle, candidates = Location(), [], None
-        if complete and sum(s.size for s in wholes if not isinstance(s, Tableau)) <= MOST_LISTED:
-            marks = [whole.listed().violations for whole in wholes]
-            spread = sum((np.ptp(own, axis=0) for own in marks), np.zeros(len(theory.constraints)))
-            idle = [name for name, own in zip(theory.constraints, spread, strict=True) if not own]
-            candidates = sum(map(len, marks))
+        if wholes is not None:
+            every = [whole.listed() for whole in wholes]
+            stacked = Tableaux.stacked(theory, [""] * len(every), every)
+            idle, candidates = _idle(stacked), len(stacked.overt)
     tied = tie_problems(dataset, ties)
     notes = [] if isinstance(bare, Tableaux) else [p for p in tied if p.severity == "note"]
     if unnamed := set(notes[TIES_NAMED:]):
@@ -98,23 +96,35 @@ def check(dataset: Dataset) -> Report:
     return Report(theory.constraints, len(dataset.inputs), candidates, dataset.tokens, tuple(found))
 
 
+def _idle(tableaux: Tableaux) -> list[str]:
+    """The constraints that give every candidate of a tableau the same marks, in every tableau."""
+    marks, rivals = tableaux.violations, np.diff(tableaux.owners) == 0
+    differs = (marks[1:] != marks[:-1])[rivals].any(axis=0)
+    return [name for name, does in zip(tableaux.constraints, differs, strict=True) if not does]
+
+
 def _explore(
     dataset: Dataset, problems: list[Problem]
-) -> tuple[dict[Tableau, str], dict[CandidateSet, None], bool]:
+) -> tuple[dict[Tableau, str], dict[CandidateSet, None] | None, bool]:
     """The tableaux that some grammar reaches, the sets they are from, and whether those are all.
 
-    Adds to `problems`."""
+    The sets are None unless all their candidates can be listed. It adds to `problems`.
+    """
     theory, budget, complete = dataset.theory, MOST_WORK, True
+    unlisted = 0  # candidates in lattices
     faulty = {problem.input for problem in problems if problem.severity == "error"}
     met: dict[Tableau, str] = {}
     wholes: dict[CandidateSet, None] = {}
     if any(problem.kind == "too-large" for problem in problems):
-        return met, wholes, False
+        return met, None, False
     for input in dataset.inputs if theory.strata else dataset.unheard:
-        if input in faulty:
+        # Once they are too many to count, a heard word's other tableaux can only show its ties.
+        if input in faulty or (
+            unlisted > MOST_LISTED and input in dataset.totals and not ties_matter(theory, input)
+        ):
             continue
         try:
-            search = Search(theory.cached(Derivations), input, frozenset(), budget)
+            search = Reachability(theory.cached(Derivations), input, frozenset(), budget)
             if theory.strata:
                 search.explore()
         except InputError as fault:
@@ -123,5 +133,7 @@ def _explore(
         complete &= not search.exhausted
         budget -= search.work
         met |= {tableau: input for tableau in search.tableaux if tableau not in met}
+        new = search.wholes.keys() - wholes.keys()
+        unlisted += sum(step.size for step in new if not isinstance(step, Tableau))
         wholes |= search.wholes
-    return met, wholes, complete
+    return met, wholes if complete and unlisted <= MOST_LISTED else None, complete

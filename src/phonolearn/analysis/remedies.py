@@ -30,7 +30,13 @@ from phonolearn.phonology.forms import (
     unchanged,
 )
 from phonolearn.theories.dataset import Dataset
-from phonolearn.theories.lexicon import WithLexicon, lexicon_in, morpheme_names
+from phonolearn.theories.lexicon import (
+    WithLexicon,
+    lexicon_in,
+    morpheme_names,
+    with_lexicon_of,
+    without_lexicon,
+)
 from phonolearn.theories.metrical import Metrical
 from phonolearn.theories.phonology import Phonology
 from phonolearn.theories.tableaux import Tableaux
@@ -59,35 +65,33 @@ def remedies(
     words: Collection[str],
     conflicts: Sequence[Sequence[Pair]],
     consistent: Callable[[Dataset, int], bool],
-) -> tuple[Remedy, ...]:
-    """Each is tried in earnest. Those that are enough for all the data come first."""
+) -> tuple[Remedy, ...] | None:
+    """Those that are enough for all the data come first. None if the catalogue does not apply."""
     heard = tuple(o for o in dataset.observations if o.input in words)
     if not conflicts or len(heard) > len(words):  # no constraint makes two forms tie
-        return ()
-    found = []
-    with suppress(InputError):  # the forms of a table need not be in the IPA
+        return None
+    try:
         names, adding = _promising(dataset, conflicts)
-        for name in [name for name in names if name not in dataset.theory.constraints][:MOST_TRIED]:
-            with suppress(InputError):
-                own = replace(dataset, theory=adding(name))
-                if consistent(replace(own, observations=heard), WORK_FOR_EACH):
-                    found.append(Remedy(name, consistent(own, WORK_FOR_EACH)))
+    except InputError:  # the forms of a table need not be in the IPA
+        return None
+    found = []
+    for name in [name for name in names if name not in dataset.theory.constraints][:MOST_TRIED]:
+        with suppress(InputError):
+            own = replace(dataset, theory=with_lexicon_of(dataset.theory, adding(name)))
+            if consistent(replace(own, observations=heard), WORK_FOR_EACH):
+                found.append(Remedy(name, consistent(own, WORK_FOR_EACH)))
     return tuple(sorted(found, key=lambda own: not own.solves_all)[:MOST_NAMED])
 
 
 def _promising(
     dataset: Dataset, conflicts: Sequence[Sequence[Pair]]
 ) -> tuple[list[str], Callable[[str], Theory]]:
-    """Some names, and what gives the theory with one of them added."""
+    """Some names, and what gives the theory, less any lexicon, with one of them added."""
     lexicon = lexicon_in(dataset.theory)
     theory = lexicon.theory if lexicon else dataset.theory
-
-    def whole(own: Theory) -> Theory:
-        return WithLexicon(own, [*lexicon.morphemes.values()]) if lexicon else own
-
     if isinstance(theory, Metrical):
         names = [*catalogue()["constraints"]["Feet and stress"]]
-        return names, lambda x: whole(theory.with_constraints([*theory.constraints, x]))
+        return names, lambda x: theory.with_constraints([*theory.constraints, x])
     if isinstance(theory, Phonology):
         sounds = {key: theory.description[key] for key in _SOUNDS if key in theory.description}
         judge = _judge(dataset, sounds, theory.system.parser.stress)
@@ -96,12 +100,12 @@ def _promising(
         judge = _judge(dataset, {}, False)
         adding = partial(_with_column, theory, _columns(judge, theory), judge.constraints)
     else:
-        return [], lambda _: theory
+        raise error("no-catalogue", f"No standard constraint can be added to {theory.title}.")
     good = np.zeros(len(judge.constraints), bool)
     for pairs in conflicts:
         ahead = np.array([_preference(judge, pair, named=bool(lexicon)) for pair in pairs])
         good |= (ahead > 0).any(axis=0) & (ahead >= 0).all(axis=0)
-    return [*compress(judge.constraints, good)], lambda name: whole(adding(name))
+    return [*compress(judge.constraints, good)], adding
 
 
 def _judge(dataset: Dataset, sounds: dict[str, Any], stress: bool) -> Phonology:
@@ -110,8 +114,7 @@ def _judge(dataset: Dataset, sounds: dict[str, Any], stress: bool) -> Phonology:
     def completed(names: Sequence[str], **more: Any) -> Phonology:
         theory: Theory = Phonology(sounds | {"standard": [*names], **more})
         theory = WithLexicon(theory, []) if lexicon_in(dataset.theory) else theory
-        theory = replace(dataset, theory=theory).theory
-        return cast(Phonology, getattr(theory, "theory", theory))
+        return cast(Phonology, without_lexicon(replace(dataset, theory=theory).theory))
 
     names = instances(completed(["Max"]).system.inventory, stress=stress)
     with suppress(InputError):

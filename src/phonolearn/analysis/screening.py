@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import compress
+from itertools import pairwise
+from operator import itemgetter
 
 import numpy as np
 
-from phonolearn.analysis.bulk import LARGE_TABLEAU, can_win
-from phonolearn.analysis.reach import Search
+from phonolearn.analysis.reach import Reachability
 from phonolearn.analysis.ties import Tie, listed_ties, tie_problems, ties_in
 from phonolearn.analysis.wording import listed
 from phonolearn.data.bits import members
@@ -16,7 +16,7 @@ from phonolearn.data.suggestions import suggest
 from phonolearn.data.text import bracketed, counted, slashed
 from phonolearn.data.words import Observation
 from phonolearn.errors import InputError, Problem
-from phonolearn.inference.candidates import Tableau
+from phonolearn.inference.candidates import Tableau, compared
 from phonolearn.inference.demotion import Erc, inconsistent, minimal
 from phonolearn.inference.derivations import Derivations, layers
 from phonolearn.inference.theory import Theory
@@ -35,7 +35,9 @@ PARSES_EXPLAINED = 3
 MISSING_TABLEAUX_NAMED = 16  # for each word
 LARGE_NAMED = 5  # words, each of which may take seconds to refuse
 MANY_FORMS = 500
-PARSES_TRIED_IN_BULK = 4
+LARGE_TABLEAU = 200  # past which it is cheaper to set the bounded candidates aside first
+CELLS_AT_A_TIME = 200_000
+_HAS_L = itemgetter(1)
 
 
 def screen(dataset: Dataset) -> list[Problem]:
@@ -74,7 +76,7 @@ def survey(dataset: Dataset) -> tuple[list[Problem], dict[int, int]]:
                 attempt = _try_listed_forms if theory.theory.inputs else _try_segments
                 attempt(theory, input, covered)
             budget = WORK_OF_A_SHORT_SEARCH if short else MOST_WORK_FOR_A_FORM
-            search = Search(derivations, input, fixed, budget)
+            search = Reachability(derivations, input, fixed, budget)
             if not search.finds(overt, values):
                 fruitless += search.work
                 if search.exhausted:
@@ -139,15 +141,26 @@ def _ties_met(_: Theory) -> dict[Tie, None]:
 
 
 def _winnable(tableaux: Tableaux, observations: Iterable[Observation]) -> set[tuple[str, str]]:
-    """Most of the possible forms, far faster than by a search for each."""
-    starts = tableaux.starts.tolist()
+    """Most of the possible forms. One array of comparisons is far faster than a search for each."""
+    starts, overts, marks = tableaux.starts.tolist(), tableaux.overt, tableaux.violations
     forms: dict[int, tuple[str, str]] = {}
     for input, overt, *_ in observations:
         t = tableaux.index.get(input)
         if t is not None and starts[t + 1] - starts[t] <= LARGE_TABLEAU:
-            parses = [c for c in range(starts[t], starts[t + 1]) if tableaux.overt[c] == overt]
-            forms |= dict.fromkeys(parses[:PARSES_TRIED_IN_BULK], (input, overt))
-    return set(compress(forms.values(), can_win(tableaux, np.array([*forms], np.int64))))
+            forms |= {c: (input, overt) for c in range(*starts[t : t + 2]) if overts[c] == overt}
+    parses = np.array([*forms], np.int64)
+    firsts, ends = (tableaux.starts[tableaux.owners[parses] + n] for n in (0, 1))
+    batches = np.cumsum(ends - firsts) * marks.shape[1] // CELLS_AT_A_TIME
+    found = set()
+    for some in np.split(np.arange(len(parses)), np.flatnonzero(np.diff(batches)) + 1):
+        sizes = ends[some] - firsts[some]
+        losers = np.arange(sizes.sum()) + np.repeat(ends[some] - sizes.cumsum(), sizes)
+        ercs = compared(np.repeat(marks[parses[some]], sizes, axis=0), marks[losers])
+        bounds = pairwise([0, *sizes.cumsum().tolist()])
+        for parse, (first, end) in zip(parses[some].tolist(), bounds, strict=True):
+            if forms[parse] not in found and not inconsistent(filter(_HAS_L, ercs[first:end])):
+                found.add(forms[parse])
+    return found
 
 
 def _about(observation: Observation, problem: Problem) -> Problem:
@@ -197,7 +210,7 @@ def _try_segments(lexicon: WithLexicon, input: str, covered: set[str]) -> None:
         covered.add(name)
 
 
-def _why_not(search: Search, overt: str) -> Problem:
+def _why_not(search: Reachability, overt: str) -> Problem:
     """The reason why a complete search did not find a form."""
     tableaux, input = search.tableaux, search.input
     if not tableaux or not search.parallel:
@@ -221,7 +234,7 @@ def _why_not(search: Search, overt: str) -> Problem:
     return Problem("bounded", message, remedy, severity="warning")
 
 
-def _bounding(search: Search, tableau: Tableau, parse: int) -> str:
+def _bounding(search: Reachability, tableau: Tableau, parse: int) -> str:
     """What keeps a candidate from winning."""
     compared = zip(tableau.compare(parse, tableau.viable), tableau.viable, strict=True)
     rivals = {condition: rival for condition, rival in reversed([*compared]) if condition[1]}

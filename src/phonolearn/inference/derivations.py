@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
-from phonolearn.inference.candidates import State, Tableau
+from phonolearn.data.text import slashed
+from phonolearn.inference.candidates import CandidateSet, State, Tableau
 from phonolearn.inference.theory import MOST_STEPS, Choice, Step, Theory, runaway
 
 STEPS_KEPT = 100_000
@@ -37,20 +38,7 @@ class Derivations:
 
         `branches` gives each way on from a step, with the grammars that take it.
         """
-        said: dict[Any, int] = {}
-        if isinstance(start, str):
-            return {start: grammars}
-        states = {start: grammars}
-        for _ in range(MOST_STEPS):
-            following: dict[Any, int] = {}
-            for state, here in states.items():
-                for successor, taking in branches(self.step(state)):
-                    if taking := taking & here:
-                        there = said if isinstance(successor, str) else following
-                        there[successor] = there.get(successor, 0) | taking
-            if not (states := following):
-                return said
-        raise runaway(input)
+        return _walk(input, start, grammars, lambda state: branches(self.step(state)))
 
     def produce(
         self, input: str, start: State, grammar: CategoricalGrammar, heard: Collection[str] = ()
@@ -61,9 +49,9 @@ class Derivations:
         """
         trail: Trail = []
 
-        def branches(step: Step) -> list[tuple[State, int]]:
+        def branches(state: State) -> list[tuple[State, int]]:
             own: Tableau | Choice
-            if isinstance(step, Choice):
+            if isinstance(step := self.step(state), Choice):
                 own, taken = step, [grammar.values.get(step.parameter, 0)]
             else:
                 ranking = grammar.rankings[step.stratum]
@@ -74,7 +62,54 @@ class Derivations:
                 onward.append((own.successors[branch], 1))
             return onward
 
-        return set(self.flow(input, start, 1, branches)), trail
+        return set(_walk(input, start, 1, branches)), trail
+
+    def narrate(
+        self,
+        input: str,
+        values: Mapping[int, int],
+        winners: Callable[[str, CandidateSet], Iterable[tuple[str, State]]],
+    ) -> list[str]:
+        """The overt forms that some values of the parameters lead to, for tableaux to be shown.
+
+        `winners` gets each candidate set with its input, and gives the next inputs and states.
+        """
+        forms = {(start := self.theory.start(input)): slashed(input)}
+
+        def branches(state: State) -> Iterator[tuple[State, int]]:
+            onward: Iterable[tuple[str, State]]
+            if isinstance(step := self.step(state), Choice):
+                value = values.get(step.parameter, 0)
+                onward = [(step.labels[value] or forms[state], step.successors[value])]
+            else:
+                onward = winners(forms[state], step)
+            for form, successor in onward:
+                forms.setdefault(successor, form)
+                yield successor, 1
+
+        return [*_walk(input, start, 1, branches)]
+
+
+def _walk(
+    input: str,
+    start: State,
+    grammars: int,
+    branches: Callable[[State], Iterable[tuple[State, int]]],
+) -> dict[str, int]:
+    said: dict[Any, int] = {}
+    if isinstance(start, str):
+        return {start: grammars}
+    states = {start: grammars}
+    for _ in range(MOST_STEPS):
+        following: dict[Any, int] = {}
+        for state, here in states.items():
+            for successor, taking in branches(state):
+                if taking := taking & here:
+                    there = said if isinstance(successor, str) else following
+                    there[successor] = there.get(successor, 0) | taking
+        if not (states := following):
+            return said
+    raise runaway(input)
 
 
 def layers(theory: Theory) -> Iterator[Theory]:

@@ -1,14 +1,14 @@
 """Telling files apart by their content, and reading a set of them as one dataset."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import fields, replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from phonolearn.data.files import path_of
+from phonolearn.data.options import FRAMEWORKS, ReadOptions
 from phonolearn.data.suggestions import suggest, unknown
-from phonolearn.errors import InputError, Problem, error, raise_errors
+from phonolearn.errors import InputError, Location, Problem, error, raise_errors
 from phonolearn.inference.theory import Theory
 from phonolearn.io import (
     corner,
@@ -22,13 +22,14 @@ from phonolearn.io import (
     theory_file,
     theory_table,
 )
-from phonolearn.io.assembly import assemble, no_effect
 from phonolearn.io.column_names import ROLES, plain
-from phonolearn.io.contents import Contents
-from phonolearn.io.options import FRAMEWORKS, ReadOptions
+from phonolearn.io.opening import expand, open_source
 from phonolearn.io.source import Source
 from phonolearn.io.suite_parameters import is_parameter_file
+from phonolearn.theories.assembly import assemble, no_effect
+from phonolearn.theories.contents import Contents
 from phonolearn.theories.dataset import Dataset
+from phonolearn.theories.described import interpret
 
 _NOT_DATA = ("unknown-format", "not-data", "not-text")
 _NO_SUCH_SHEET = ("unknown-sheet", "unknown-column")
@@ -114,32 +115,10 @@ def _read_source(source: Source, options: ReadOptions) -> Contents:
     if not (format := _format_of(source)):
         raise _unrecognised(source)
     contents = format.reads(source, options)
+    if contents.written:
+        interpret(contents, options)
     contents.problems += source.doubts()
     return contents
-
-
-def expand(sources: Iterable[Any]) -> Iterator[tuple[Any, bool]]:
-    """Each path or data frame, and whether it was only found in a folder."""
-    for given in sources:
-        path = path_of(given) if isinstance(given, str | os.PathLike) else None
-        if path and os.path.isdir(path):
-            # Editors and Excel keep their own files beside those that are open.
-            names = [p for p in sorted(path.glob("[!.~]*")) if p.is_file() and p.name[-1] != "~"]
-            names = [name for name in names if name.name != "result.json"]  # which `induce` leaves
-            yield from ((name, True) for name in names)
-        else:
-            yield path or given, False
-
-
-def open_source(given: Any, number: int) -> Source:
-    if isinstance(given, Path):
-        return Source.open(given)
-    if isinstance(given, Source):  # an upload, or pasted cells
-        return given
-    if hasattr(given, "columns") and hasattr(given, "notna"):
-        return sheets.from_frame(given, f"data frame {number}")
-    message = f"A {type(given).__name__} cannot be read."
-    raise error("unreadable", message, "Give paths or pandas data frames, one by one.")
 
 
 def read_leniently(*sources: Any, fallback: Theory | None = None, **options: Any) -> Dataset:
@@ -165,11 +144,20 @@ def read_leniently(*sources: Any, fallback: Theory | None = None, **options: Any
     if fatal:
         raise InputError(*found, *fatal)
     try:
+        _refuse_repeated(files)
+        if halves := suite_rules.joined(files):
+            interpret(halves, chosen)
         dataset = assemble(files, chosen, fallback)
     except InputError as fault:
         raise InputError(*found, *fault.problems, *passed) from None
     problems = (*passed, *dataset.problems)
     return replace(dataset, problems=problems, reading=_as_typed(sources, chosen))
+
+
+def _refuse_repeated(files: Iterable[Contents]) -> None:
+    for name, count in Counter(file.file for file in files).items():
+        if count > 1:
+            raise error("repeated-file", "This is given twice.", "Give it once.", Location(name))
 
 
 def _as_typed(sources: tuple[Any, ...], options: ReadOptions) -> dict[str, Any]:

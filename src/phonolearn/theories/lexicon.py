@@ -13,8 +13,9 @@ from phonolearn.errors import InputError, error
 from phonolearn.inference.candidates import State
 from phonolearn.inference.derivations import layers
 from phonolearn.inference.theory import Choice, Parameter, Step, Theory
+from phonolearn.phonology.alignment import nearest_fillers
 from phonolearn.phonology.forms import ABSENT, BOUNDARY, Morph
-from phonolearn.theories.audible import nearest_fillers, possible_fillers
+from phonolearn.theories.audible import possible_fillers
 from phonolearn.theories.phonology import Phonology
 
 if TYPE_CHECKING:
@@ -40,6 +41,9 @@ class Morpheme:
     @classmethod
     def described(cls, name: str, forms: Sequence[str]) -> "Morpheme":
         """From whole forms, or from one form with the alternatives in braces: `{,ə}{s,z}`."""
+        if BOUNDARY in name or any(BOUNDARY in form for form in forms):
+            remedy = f"List each morpheme by itself: {BOUNDARY} joins them into words."
+            raise error("bad-lexicon", f"'{name}' or its form holds a {BOUNDARY}.", remedy)
         if len(forms) > 1:
             if any({"{", "}"} & set(form) for form in forms):
                 message = f"'{name}' has both several forms and braces."
@@ -277,10 +281,10 @@ class WithLexicon(Theory):
 
     def unpruned(self) -> Theory:
         own = self.theory.unpruned()
-        return self if own is self.theory else WithLexicon(own, [*self.morphemes.values()])
+        return self if own is self.theory else with_lexicon_of(self, own)
 
-    def with_constraints(self, constraints: Sequence[str]) -> "WithLexicon":
-        return WithLexicon(self.theory.with_constraints(constraints), [*self.morphemes.values()])
+    def with_constraints(self, constraints: Sequence[str]) -> Theory:
+        return with_lexicon_of(self, self.theory.with_constraints(constraints))
 
     @property
     def faithfulness(self) -> tuple[str, ...] | None:
@@ -297,6 +301,16 @@ class WithLexicon(Theory):
             for name, slots, table in saved["morphemes"]
         ]
         return cls(saved["theory"], morphemes)
+
+
+def without_lexicon(theory: Theory) -> Theory:
+    return theory.theory if isinstance(theory, WithLexicon) else theory
+
+
+def with_lexicon_of(model: Theory, theory: Theory) -> Theory:
+    """`theory`, fed by the lexicon of `model` if that has one."""
+    lexicon = lexicon_in(model)
+    return WithLexicon(theory, [*lexicon.morphemes.values()]) if lexicon else theory
 
 
 def lexicon_in(theory: Theory) -> WithLexicon | None:
