@@ -36,16 +36,16 @@ class Slot(NamedTuple):
 def neighbours(row: Bytes, part: Ints, tier: Flags, step: int) -> Ints:
     """(words, sites): the nearest site to the left (-1) or right (1) whose symbol is on a tier."""
     size = row.shape[1]
-    places = np.where(tier[row] & (part >= 0), np.arange(size), -1 if step < 0 else size)
-    if step < 0:
-        return np.maximum.accumulate(np.insert(places[:, :-1], 0, -1, axis=1), axis=1)
-    following = np.insert(places[:, 1:], size - 1, size, axis=1)
-    return np.minimum.accumulate(following[:, ::-1], axis=1)[:, ::-1]
+    places = np.where(tier[row] & (part >= 0), np.arange(size), none := -1 if step < 0 else size)
+    found, nearest = np.full(row.shape, none), np.maximum if step < 0 else np.minimum
+    nearest.accumulate(places[:, ::-step][:, :-1], axis=1, out=found[:, ::-step][:, 1:])
+    return found
 
 
 def at_sites(row: Ints | Bytes | Flags, sites: Ints, beyond: int) -> Ints:
-    padded = np.column_stack([row, np.full(len(row), beyond)])
-    return np.take_along_axis(padded, sites, axis=1)
+    padded = np.full((len(row), row.shape[1] + 1), beyond)
+    padded[:, :-1] = row
+    return padded[np.arange(len(row))[:, None], sites]
 
 
 def irregularity(words: Words, lexicon: Lexicon, counted: Flags) -> float:
@@ -161,6 +161,9 @@ def others(words: Words, lexicon: Lexicon, stems: Container[int] = ()) -> Iterat
         keys = [(stem, slot.outer, own) for own in ((a, b), kind, (a, None), (None, b))] + [(kind,)]
         for key in (*keys, *[(slot, b)] * (bool(stems) or not stem)):
             moves[key].setdefault(slot, b)
+        for c in sounds.between(a, b) if a and b else ():
+            # It is never heard here, since one change hides it in some words and one in the rest.
+            moves["between", sounds.change(c, b)].setdefault(slot, c)
     by_site = {own[:3]: own for own in every if own.part == STEM and not own.outer}
     for w, site in np.argwhere(mapping.input != mapping.output).tolist():
         # The stems as they are heard in one column.

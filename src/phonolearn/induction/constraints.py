@@ -83,6 +83,9 @@ class Constraint:
     """A number of a mask for each place. On the input, the first is that of a `Change`."""
     faithful: bool = field(compare=False, default=False)
 
+    def __hash__(self) -> int:
+        return hash(self.name)
+
     @property
     def width(self) -> int:
         """At most, the bits that a lattice needs for its marks at one place."""
@@ -135,7 +138,8 @@ class Vocabulary:
                     self.invented(View(tier), (n, n, 0, 0)[: View(tier).width], cost)
                 )
         self._masks = np.array(self._rows)
-        self._of_change = cache(self._marks)
+        self._of_change, self._fitting = cache(self._marks), cache(self._on_tier)
+        self._tables: dict[tuple[int, bytes], Bytes] = {}
         kept = self._number(Change("none"))
         self.standard += (
             self.invented(View(input=True), (kept, changed, after, before, 0, 0), FAMILIAR_CHANGE)
@@ -262,11 +266,14 @@ class Vocabulary:
 
     def masks(self, codes: Ints) -> Bytes:
         """With a row for each `Change` so far, over the changes that some rivals have."""
-        rows = np.zeros((len(self._changes), max(2 * AFFIX, len(codes))), np.uint8)
-        rows[:, : len(codes)] = [
-            [self._of_change(own, x) for x in codes.tolist()] for own in self._changes
-        ] or 0
-        return np.vstack([np.pad(self._masks, ((0, 0), (0, rows.shape[1] - 2 * AFFIX))), rows])
+        if (key := (len(self._changes), codes.tobytes())) not in self._tables:
+            rows = np.zeros((len(self._changes), max(2 * AFFIX, len(codes))), np.uint8)
+            rows[:, : len(codes)] = [
+                [self._of_change(own, x) for x in codes.tolist()] for own in self._changes
+            ] or 0
+            wide = np.pad(self._masks, ((0, 0), (0, rows.shape[1] - 2 * AFFIX)))
+            self._tables = {key: np.vstack([wide, rows])}  # it is large, so just the last is kept
+        return self._tables[key]
 
     def changes(self, made: Sequence[tuple[int, int]]) -> list[Change]:
         """The kinds of faithfulness that some changes violate."""
@@ -326,14 +333,18 @@ class Vocabulary:
             )
         return found
 
-    def choices(self, view: View, changes: Sequence[Change], codes: Ints) -> tuple[Choices, float]:
-        """What a search may put at each place, and what any pattern of this view costs."""
-        tier = view.tier or "C" * bool(view.differing)  # neighbours that agree are consonants
+    def _on_tier(self, tier: str) -> tuple[list[tuple[float, int]], list[tuple[float, int]]]:
+        """The cost and number of each class that a search may use; and of those without edges."""
         on = self._masks[self._named.get(tier or "[]", 0)] | self._masks[self._named[EDGE_SIGN]]
         saving = bool(tier) * MAJOR_CLASS / 2  # on a tier, a class need not say that it is on it
         fitting = (n for n in self._searched if not n or (self._masks[n] <= on).all())
         classes = [(max(0.0, self.classes[n].cost - saving * (n > 1)), n) for n in fitting]
-        sounds = [(cost, n) for cost, n in classes if self.classes[n].sounds]
+        return classes, [(cost, n) for cost, n in classes if self.classes[n].sounds]
+
+    def choices(self, view: View, changes: Sequence[Change], codes: Ints) -> tuple[Choices, float]:
+        """What a search may put at each place, and what any pattern of this view costs."""
+        tier = view.tier or "C" * bool(view.differing)  # neighbours that agree are consonants
+        classes, sounds = self._fitting(tier)
         if view.input:
             signed = [
                 x._replace(sign=sign) for x in changes for sign in "+-" if x.feature in self._binary

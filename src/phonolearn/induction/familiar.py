@@ -18,6 +18,7 @@ _PALATALISED, _ASPIRATED = "[+consonantal, +front]", "[+consonantal, +spread_glo
 _HIGH, _MID, _LOW = "[V, +high]", "[V, -high, -low]", "[V, +low]"
 _FRONT, _I, _ROUND = "[V, +front]", "[V, +high, +front]", "[V, +round]"
 _NOT_HIGH, _LONG, _END = "[V, -high]", "[V, +long]", "{C, #}"
+_HARD = "[+coronal, -dorsal]"
 _H, _TONELESS = "[V, tone=H]", "[V, tone=none]"
 
 _IN_CODAS = (
@@ -31,7 +32,7 @@ _LENITED = (
 )
 _SOFTENED = (
     *(_T, _S, _VELAR, _K, "[-sonorant, place=velar]", "[-sonorant, +anterior]", "[+anterior]"),
-    *("[+consonantal, -front]", "t", "s", "k"),
+    *("[+consonantal, -dorsal]", _HARD, "t", "s", "k"),
 )
 _ON_THE_SURFACE = (
     # Codas and the ends of words
@@ -46,11 +47,12 @@ _ON_THE_SURFACE = (
     ("#", ("C", _NASAL), ("C", _SONORANT, _FRICATIVE)),
     # Lenition
     ("V", _LENITED, "V"),
-    ("V", (_STOP, _B)),
+    (("V", "[+continuant]"), (_STOP, _B)),
     # Palatalisation and its like
     (_SOFTENED, (_I, _FRONT, "j", _HIGH)),
     (("w", "[+consonantal, +round]"), _ROUND),
-    (("j", _PALATALISED), (_I, _FRONT)),
+    (("j", _PALATALISED), (_I, _FRONT, "[V, +front, -high]", "[V, -front]")),
+    ((_HARD, "[+consonantal, -dorsal]"), _PALATALISED),
     # Clusters
     ("C", ("C", _STOP, _T, _SONORANT), ("C", _END)),
     (_NASAL, (_FRICATIVE, "[C, +continuant]", _SONORANT, _LIQUID, _NASAL, _P, _B, _GLIDE)),

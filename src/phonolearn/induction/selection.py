@@ -181,16 +181,20 @@ class Pairs:
         self, view: View, open: Flags, seeds: Sequence[int]
     ) -> tuple[View, Windows, Ints, Ints] | None:
         pair, sign, symbols = self.rivals.windows(view)
-        ranges = (range(*pair.searchsorted([seed, seed + 1])) for seed in seeds)
+        ends = pair.searchsorted([n for seed in seeds for n in (seed, seed + 1)]).tolist()
+        ranges = (range(*ends[n : n + 2]) for n in range(0, len(ends), 2))
         if not (starts := [n for own in ranges for n in own if sign[n] > 0][:62]):
             return None
         if view not in self._choices:
             self._choices[view] = self._pool.vocabulary.choices(
                 view, self._changes, self.rivals.changes
             )
-        windows = Windows(pair[kept := open[pair]], sign[kept], symbols[kept])
-        ends = np.flatnonzero(np.diff(windows.pair, prepend=-1, append=-1))
-        return view, windows, np.column_stack([ends[:-1], ends[1:]]), symbols[starts]
+        kept = open[pair].nonzero()[0]
+        windows = Windows(own := pair[kept], sign[kept], symbols.take(kept, axis=0))
+        steps = (own[1:] != own[:-1]).nonzero()[0] + 1
+        firsts = np.empty((len(steps) + 1, 2), np.int64)
+        firsts[0, 0], firsts[1:, 0], firsts[:-1, 1], firsts[-1, 1] = 0, steps, steps, len(own)
+        return view, windows, firsts, symbols[starts]
 
 
 def _cost(choices: Choices, pattern: Ints) -> float:

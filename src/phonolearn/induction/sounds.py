@@ -23,7 +23,7 @@ MOST_SOUNDS, MANNERS = 200, 9
 # In bits: a kind of change, with one more for each feature; a second kind that gives the same
 # sound; and a second sound that one may become.
 KIND_OF_CHANGE, ALSO, SPLIT = 4.0, 3.0, 2.0
-BACKWARDS = 7.0  # on top of that
+BACKWARDS, HARDENING = 7.0, 3.0  # on top of that
 LIKE_INSERTION = 3.0  # saved for each inserted vowel, or consonant, after the first
 REDUCED = ("ə", "ɐ")
 _OF_PLACE = {"labial", "labiodental", "coronal", "anterior", "distributed", "strident", "dorsal"}
@@ -80,6 +80,8 @@ class Sounds:
         self.plain = bytes(self.numbers[plain(x)] for x in self.segments).ljust(256, b"\0")
         """Translates a form into the same without accents."""
         self.change, self.values = cache(self._change), cache(self._values)
+        self.differences, self.between = cache(self._differences), cache(self._between)
+        self._backwardness = cache(self._undoing)
 
     def _split(self, word: Observation) -> list[str]:
         found = self._spelling.split(
@@ -119,9 +121,18 @@ class Sounds:
         )
         return "".join(marked) if self._marks_vowels else self._spelling.spell(unchanged(marked))
 
-    def differences(self, one: int, other: int) -> list[str]:
+    def _differences(self, one: int, other: int) -> list[str]:
         found = self.inventory.differences(self.segments[one], self.segments[other])
         return [x for x in found if not (x == "tone" and "stress" in found)]
+
+    def _between(self, one: int, other: int) -> list[int]:
+        """The sounds that take some features from one, and the rest from the other."""
+        apart = {*self.differences(one, other)}
+        own = (
+            (n, {*self.differences(one, n)}, {*self.differences(n, other)})
+            for n in range(1, len(self.segments))
+        )
+        return [n for n, x, y in own if x and y and x | y == apart and not x & y]
 
     def value(self, feature: str, sound: int) -> str | None:
         return self.inventory.value(feature, self.segments[sound]) if sound else None
@@ -169,20 +180,27 @@ class Sounds:
         more = ALSO * (len(sizes) - len(first)) + SPLIT * (len(sources) - len(set(sources)))
         inserted = [bool(self.vowel[b]) for a, b in kinds if not a]
         more -= LIKE_INSERTION * (len(inserted) - len(set(inserted)))
-        more += BACKWARDS * sum(self._is_backwards(a, b) for a, b in kinds if a and b)
+        more += sum(self._backwardness(a, b) for a, b in kinds if a and b)
         return sum(KIND_OF_CHANGE + size for size in first.values()) + more
 
-    def _is_backwards(self, source: int, result: int) -> bool:
-        """Whether it undoes a common weakening: to a glottal, a glide or a schwa."""
+    def _undoing(self, source: int, result: int) -> float:
+        """The bits for undoing a common weakening: to a glottal, glide, schwa or fricative."""
+
+        def changed(feature: str) -> bool:
+            return self.value(feature, source) != self.value(feature, result)
+
         if self.value("place", source) == "glottal":
-            return self.value("place", result) != "glottal"
-        if self.value("consonantal", source) == "-" and not self.vowel[source]:
-            return self.value("approximant", result) == "+" and self.value(
-                "sonority", result
-            ) != self.value("sonority", source)
-        return (
-            self.segments[self.plain[source]] in REDUCED
-            and self.plain[result] != self.plain[source]
+            return BACKWARDS * changed("place")
+        if self.vowel[source]:
+            return BACKWARDS * (
+                self.segments[self.plain[source]] in REDUCED
+                and self.plain[result] != self.plain[source]
+            )
+        if self.value("consonantal", source) == "-":
+            return BACKWARDS * (self.value("approximant", result) == "+" and changed("sonority"))
+        return HARDENING * (
+            self.value("delayed_release", result) == "-"
+            and self.value("delayed_release", source) == "+"
         )
 
     def alike(self, changes: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
