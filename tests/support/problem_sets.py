@@ -9,12 +9,20 @@ import pandas as pd
 
 VOWELS, CONSONANTS = "aeiou", "ptkbdɡmnszlr"
 CLASSES = {
-    "V": "[aeiouəáéíóú]",
-    "C": "[^aeiouəáéíóú#]",
-    "T": "[ptksʃfx]",
-    "D": "[bdɡzʒβðɣ]",
+    "V": "[aeiouəáéíóúāēīōūãẽĩõũøyɛɔ]",
+    "C": "[^aeiouəáéíóúāēīōūãẽĩõũøyɛɔ#]",
+    "T": "[ptksʃfxčṗṫḳ]",
+    "D": "[bdɡzʒβðɣǰ]",
     "N": "[mnŋ]",
+    "H": "[áéíóú]",  # with a high tone
 }
+# In the rules, each segment is one letter.
+SPELLED = str.maketrans(
+    {"č": "t͡ʃ", "ǰ": "d͡ʒ"}
+    | {x: f"{y}ː" for x, y in zip("āēīōū", VOWELS, strict=True)}
+    | {x: f"{y}ʰ" for x, y in zip("ṗṫḳ", "ptk", strict=True)}
+    | {x: f"{y}ʲ" for x, y in zip("ťďśńľ", "tdsnl", strict=True)}
+)
 DEVOICE = dict(zip("bdɡzʒβðɣ", "ptksʃfθx", strict=True))
 VOICE = dict(zip("ptksʃ", "bdɡzʒ", strict=True))
 ACUTE = dict(zip(VOWELS, "áéíóú", strict=True))
@@ -40,7 +48,7 @@ class Rule(NamedTuple):
             for old, new in self.changes.items():
                 before, after = "#" + text[:at], text[at + len(old) :] + "#"
                 if text.startswith(old, at) and left.search(before) and right.match(after):
-                    kept = len(old) == len(new) and new in ACUTE.values()
+                    kept = self.changes is ACUTE and "H" not in self.context  # by stress
                     word[at : at + len(old)] = [(x, word[at][1] if kept else None) for x in new]
                     step = len(new) + (not old)
                     break
@@ -106,12 +114,41 @@ PROCESSES = {
     "metaphony": [Rule(to("eo", "iu"), "_C*[iu]", True)],
     "umlaut": [Rule({"a": "e"}, "_C*i")],
     "metathesis": [Rule({x + "s": "s" + x for x in "ptk"}, "_")],
+    "affrication": [Rule(to("td", "čǰ"), "_i")],
+    "velar palatalisation": [Rule(to("kɡ", "čǰ"), "_[ie]")],
+    "secondary palatalisation": [Rule(to("tdsnl", "ťďśńľ"), "_[ie]")],
+    "deaspiration": [Rule(to("ṗṫḳ", "ptk"), "_(C|#)")],
+    "aspirate dissimilation": [Rule(to("ṗṫḳ", "ptk"), "_VC*[ṗṫḳ]")],
+    "final shortening": [Rule(to("āēīōū", VOWELS), "_#")],
+    "shortening before clusters": [Rule(to("āēīōū", VOWELS), "_C(C|#)")],
+    "compensatory lengthening": [Rule({a + "s": b for a, b in to(VOWELS, "āēīōū").items()}, "_C")],
+    "contraction": [Rule({a + a: b for a, b in to(VOWELS, "āēīōū").items()}, "_")],
+    "vowel nasalisation": [Rule({a + "n": b for a, b in to(VOWELS, "ãẽĩõũ").items()}, "_(C|#)")],
+    "backness harmony": [Rule(to("aou", "eøy"), "[eiøy]C*_")],
+    "laxing harmony": [Rule(to("eo", "ɛɔ"), "_C*[ɛɔ]", True)],
+    "closed-syllable laxing": [Rule(to("eo", "ɛɔ"), "_C(C|#)")],
+    "schwa loss": [Rule({"ə": ""}, "VC_CV", True)],
+    "initial cluster reduction": [Rule(to(CONSONANTS, ""), "#_C")],
+    "tone doubling": [Rule(ACUTE, "HC*_", True)],
+    "tone spreading": [Rule(ACUTE, "HC*_C*V")],
+    "Meeussen's rule": [Rule(to("áéíóú", VOWELS), "HC*_", True)],
+    "final lowering": [Rule(to("áéíóú", VOWELS), "_C*#")],
     "penultimate stress": [Rule(ACUTE, "_C*VC*#"), Rule(ACUTE, "#C*_C*#")],
     "stress and reduction": [
         Rule(ACUTE, "_C*VC*#"),
         Rule(ACUTE, "#C*_C*#"),
         Rule(to("eo", "iu"), "_"),
     ],
+}
+MORE_SOUNDS = {  # that the morphemes must have for a process to apply
+    **dict.fromkeys(["deaspiration", "aspirate dissimilation"], "ṗṫḳṗṫḳ"),
+    **dict.fromkeys(["final shortening", "shortening before clusters"], "āēīōū"),
+    **dict.fromkeys(
+        ["tone doubling", "tone spreading", "Meeussen's rule", "final lowering"], "áéíóú"
+    ),
+    "backness harmony": "øy",
+    "laxing harmony": "ɛɔ",
+    "schwa loss": "əə",
 }
 STEMS = (
     "CVC",
@@ -128,7 +165,7 @@ STEMS = (
     "CVCCV",
 )
 SUFFIXES = ("V", "V", "VC", "VCV", "CV", "CV", "CVC", "C")  # W repeats the vowel before it
-PREFIXES = ("CV", "CV", "V", "VC", "CVC", "CVC")
+PREFIXES = ("CV", "CV", "V", "VC", "CVC", "CVC", "N", "VN")
 TELLING, SHOWN_BY = 300, 4  # stems that are drawn to choose from; that show each process
 
 
@@ -139,10 +176,10 @@ class Problem(NamedTuple):
     affixes: list  # a prefix and a suffix for each column
 
 
-def _drawn(shapes, rng):
+def _drawn(shapes, sounds, rng):
     found = ""
     for x in rng.choice(shapes):
-        found += found[-1] if x == "W" else rng.choice([*(VOWELS if x == "V" else CONSONANTS)])
+        found += found[-1] if x == "W" else rng.choice(re.findall(CLASSES[x], sounds))
     return found
 
 
@@ -156,21 +193,26 @@ def _said(rules, prefix, stem, suffix):
             used |= {name} if before != word else set()
     places = [n for _, n in word]
     whole = {(a, b) for a, b in pairwise(places) if a is not None and b == a + 1}
-    return "".join(x for x, _ in word), used, {*places, *whole}
+    return "".join(x for x, _ in word).translate(SPELLED), used, {*places, *whole}
 
 
 def problem_set(rng, processes):
     rules = [str(x) for x in rng.permutation([*PROCESSES])[:processes]]
     rules.sort(key=lambda name: "stress" in name)
-    for _ in range(60):
+    sounds = VOWELS + CONSONANTS + "".join(MORE_SOUNDS.get(name, "") for name in rules)
+    for _ in range(0 if "á" in sounds and "stress" in rules[-1] else 60):
         sides = rng.choice(["suffix", "prefix", "both"], p=[0.6, 0.2, 0.2])
         affixes = {("", ""): None} if rng.random() < 0.8 else {}
         while len(affixes) < rng.integers(2, 8) or len(affixes) < 2:
             side = rng.choice(["suffix", "prefix"]) if sides == "both" else sides
-            own = ("", _drawn(SUFFIXES, rng)) if side == "suffix" else (_drawn(PREFIXES, rng), "")
+            own = (
+                ("", _drawn(SUFFIXES, sounds, rng))
+                if side == "suffix"
+                else (_drawn(PREFIXES, sounds, rng), "")
+            )
             affixes[own] = None
         rows, shown, plain = {}, dict.fromkeys(rules, 0), rng.integers(6, 16)
-        for stem in dict.fromkeys(_drawn(STEMS, rng) for _ in range(TELLING)):
+        for stem in dict.fromkeys(_drawn(STEMS, sounds, rng) for _ in range(TELLING)):
             forms, used, heard = zip(*(_said(rules, a, stem, b) for a, b in affixes), strict=True)
             needed = [x for x in set().union(*used) if shown[x] < SHOWN_BY]
             parts = {*range(len(stem)), *pairwise(range(len(stem)))}
@@ -180,5 +222,7 @@ def problem_set(rng, processes):
         if min(shown.values()) >= SHOWN_BY and len(rows) >= 8:
             table = pd.DataFrame([*rows.values()], columns=[f"c{n}" for n in range(len(affixes))])
             table.insert(0, "lexeme", [f"w{n}" for n in range(len(rows))])
-            return Problem(rules, table, [*rows], [*affixes])
+            stems = [stem.translate(SPELLED) for stem in rows]
+            spelled = [tuple(x.translate(SPELLED) for x in own) for own in affixes]
+            return Problem(rules, table, stems, spelled)
     return problem_set(rng, processes)

@@ -23,7 +23,7 @@ MOST_SOUNDS, MANNERS = 200, 9
 # In bits: a kind of change, with one more for each feature; a second kind that gives the same
 # sound; and a second sound that one may become.
 KIND_OF_CHANGE, ALSO, SPLIT = 4.0, 3.0, 2.0
-BACKWARDS, HARDENING = 7.0, 3.0  # on top of that
+BACKWARDS = 7.0  # on top of that
 LIKE_INSERTION = 3.0  # saved for each inserted vowel, or consonant, after the first
 REDUCED = ("ə", "ɐ")
 _OF_PLACE = {"labial", "labiodental", "coronal", "anterior", "distributed", "strident", "dorsal"}
@@ -184,7 +184,7 @@ class Sounds:
         return sum(KIND_OF_CHANGE + size for size in first.values()) + more
 
     def _undoing(self, source: int, result: int) -> float:
-        """The bits for undoing a common weakening: to a glottal, glide, schwa or fricative."""
+        """The bits for undoing a common weakening: to a glottal, a glide or a schwa."""
 
         def changed(feature: str) -> bool:
             return self.value(feature, source) != self.value(feature, result)
@@ -196,11 +196,9 @@ class Sounds:
                 self.segments[self.plain[source]] in REDUCED
                 and self.plain[result] != self.plain[source]
             )
-        if self.value("consonantal", source) == "-":
-            return BACKWARDS * (self.value("approximant", result) == "+" and changed("sonority"))
-        return HARDENING * (
-            self.value("delayed_release", result) == "-"
-            and self.value("delayed_release", source) == "+"
+        glide = self.value("consonantal", source) == "-"
+        return BACKWARDS * (
+            glide and self.value("approximant", result) == "+" and changed("sonority")
         )
 
     def alike(self, changes: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
