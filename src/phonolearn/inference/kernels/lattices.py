@@ -231,8 +231,9 @@ def spelling_out(arcs: Ints, word: Ints, spelling: Letters) -> Ints:
 @inner
 def ways_to(arcs: Ints) -> Floats:
     """The number of paths to each node."""
-    ways = np.zeros(arcs[-1, TARGET] + 1)
-    ways[0] = 1
+    ways = np.empty(arcs[-1, TARGET] + 1)
+    for node in range(len(ways)):
+        ways[node] = node == 0
     for arc in range(len(arcs)):
         ways[arcs[arc, TARGET]] += ways[arcs[arc, SOURCE]]
     return ways
@@ -241,10 +242,12 @@ def ways_to(arcs: Ints) -> Floats:
 @inner
 def drawn_path(arcs: Ints, state: Any) -> Ints:
     """The arcs of one path, from left to right. Each path is equally likely."""
+    path, length = np.empty(len(arcs), np.int64), 0
     if not branches(arcs):
-        return np.arange(len(arcs) - 1, -1, -1)
-    ways, path, length = ways_to(arcs), np.empty(len(arcs), np.int64), 0
-    node = arcs[-1, TARGET]
+        for n in range(len(arcs)):
+            path[n] = len(arcs) - 1 - n
+        return path
+    ways, node = ways_to(arcs), arcs[-1, TARGET]
     left = ways[node]
     for arc in range(len(arcs) - 1, -1, -1):
         if arcs[arc, TARGET] == node:

@@ -16,13 +16,14 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 from phonolearn.data.arrays import Bits
 from phonolearn.inference.kernels.cache import ForgivingCache
+from phonolearn.inference.kernels.compiling import KernelCompiler, piece
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Lanes: TypeAlias = Any
 """Inside a kernel: several 64-bit words in vector registers. Each bit is a lane, one draw."""
 
-_CALLEES = [Path(__file__).with_stem(name) for name in ("primitives", "lattices", "demotion")]
-_FINGERPRINT = zlib.crc32(b"".join(file.read_bytes() for file in _CALLEES))
+_CALLEES = ("compiling", "primitives", "lattices", "demotion")
+_FINGERPRINT = zlib.crc32(b"".join(Path(__file__).with_stem(x).read_bytes() for x in _CALLEES))
 _LINE, _WORTH_ALIGNING = 64, 8_000  # bytes; words
 _WORD = ir.IntType(64)
 
@@ -32,22 +33,20 @@ def kernel(function: Function) -> Function:
     # numba's cache overlooks edits to callees in another file, so those files are in its key.
     function.__qualname__ += f"_{_FINGERPRINT:x}"
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    compiled = numba.njit(**options)(function)
+    compiled = numba.njit(pipeline_class=KernelCompiler, **options)(function)
     with suppress(RuntimeError):  # nowhere is writable
         compiled._cache = ForgivingCache(function)
     return cast(Function, compiled)
 
 
 def inlined(function: Function) -> Function:
-    """A piece of a kernel, which Python cannot call. It costs no call and compiles sooner."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
-    return cast(Function, numba.njit(forceinline=True, **options)(function))
+    """A piece of a kernel, which Python cannot call. It is copied into each place that calls it."""
+    return cast(Function, piece(function, inline=True))
 
 
 def inner(function: Function) -> Function:
-    """A larger piece of a kernel, which Python cannot call either. It is compiled only once."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
-    return cast(Function, numba.njit(**options)(function))
+    """A larger piece of a kernel, which Python cannot call either."""
+    return cast(Function, piece(function, inline=False))
 
 
 # The compiler does not vectorise loops as short as ours, so vectors are a type of their own.
