@@ -48,8 +48,11 @@ class Grammar(ABC):
     @property
     def numbers(self) -> dict[str, float]:
         """The named numbers other than `pairwise`: weights, or probabilities of values."""
-        shares = ((x, zip(x.values, p.tolist(), strict=True)) for x, p in self.choices.items())
-        return {f"{x.name} = {value}": p for x, own in shares for value, p in own}
+        return {
+            f"{x.name} = {value}": p
+            for x, shares in self.choices.items()
+            for value, p in zip(x.values, shares.tolist(), strict=False)
+        }
 
     @abstractmethod
     def with_choices(self, theory: Theory, choices: Mapping[Parameter, Floats]) -> "Grammar":

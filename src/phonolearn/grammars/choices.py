@@ -62,20 +62,25 @@ class ChoiceGrammar(Grammar):
         return cls.closed(options, p)
 
     @classmethod
-    def closed(cls, options: Options, p: Floats) -> "ChoiceGrammar":
-        """Set the nearly certain pairs, and all that follows from them."""
-        doubt = cls(options, p).pairwise.transpose(0, 2, 1)
+    def closed(cls, options: Options, p: Floats, before: Floats | None = None) -> "ChoiceGrammar":
+        """Set the nearly certain pairs, and all that follows from them.
+
+        It is quicker if told of a closed grammar `before`, whose set pairs `p` has kept.
+        """
+        doubts = np.append(p, 0.5)[options.ranking.mT]
         p = np.where(p < SET, 0, p)
-        for option, against in zip(options.ranking, doubt, strict=True):
-            above = locked(against < SET, against)
-            p[option[above]], p[option[above] ^ 1] = 1, 0
+        for option, doubt in zip(options.ranking, doubts, strict=True):
+            settled = None if before is None else (before[option.T] == 0) & (option >= 0)
+            certain = option[locked(doubt < SET, doubt, settled)]
+            p[certain], p[certain ^ 1] = 1, 0
         return cls(options, p)
 
     def updated(self, p: Floats) -> "ChoiceGrammar":
         """The grammar with new probabilities, closed again if any has just become certain."""
-        if np.count_nonzero(p >= SET) == np.count_nonzero(self.p):
+        possible = self.p.astype(bool)
+        if (p >= SET).tobytes() == possible.tobytes():
             return ChoiceGrammar(self.options, p)
-        return self.closed(self.options, p)
+        return self.closed(self.options, p, None if p[~possible].any() else self.p)
 
     def scaled(self, factors: Floats) -> "ChoiceGrammar":
         """The grammar with each option's odds multiplied by a number above 0."""
@@ -134,7 +139,9 @@ class ChoiceGrammar(Grammar):
 
     @property
     def choices(self) -> dict[Parameter, Floats]:
-        return {x: self.p[self.options.values(n)] for n, x in enumerate(self.options.parameters)}
+        cuts = self.options.first_value
+        own = zip(self.options.parameters, cuts, cuts[1:], strict=False)
+        return {x: self.p[first:end] for x, first, end in own}
 
     @property
     def free_parameters(self) -> int:

@@ -59,7 +59,8 @@ def fit(
     own, scorer = _positions(dataset, watched[0]), Scorer(dataset)
     # Looking must not disturb learning, so it has random numbers of its own. They are the same
     # each time, so that curves move only when the grammar does, and meet no new tableaux otherwise.
-    looking = learner.rng.spawn(1)[0].integers(2**63)
+    looking = learner.rng.spawn(1)[0]
+    unused = looking.bit_generator.state
     checkpoints: list[Checkpoint] = []
     theory, first_watched = dataset.theory, watched
     done, learned, best, best_at, recorded_at = 0, False, -np.inf, 0, 0
@@ -70,9 +71,9 @@ def fit(
         if learner.dataset.theory is not theory:  # it has found exceptions
             theory = learner.dataset.theory
             watched = [replace(t, theory=indexed_like(theory, t.theory)) for t in first_watched]
-        grammar, rng, threads = learner.grammar, np.random.default_rng(looking), learner.threads
+        grammar, threads, looking.bit_generator.state = learner.grammar, learner.threads, unused
         predicted = np.concatenate(
-            [grammar.probabilities(t, rng, threads=threads) for t in watched]
+            [grammar.probabilities(t, looking, threads=threads) for t in watched]
         )
         if progress:
             progress(done)
