@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import combinations, pairwise, product
 
 import numpy as np
 import pytest
@@ -51,6 +52,54 @@ def test_free_and_forced_lanes_match_enumeration(size):
         assert_drawn_from(drawn, ranking_distribution(matrix, pairs))
 
 
+@pytest.mark.parametrize("lanes", [5, 100, 132, 200])
+@pytest.mark.parametrize("fillers", [0, 11])
+def test_lanes_match_enumeration_wherever_their_blocks_begin(lanes, fillers):
+    """Five pairs are open. The fillers are ranked above the rest, and make the rows long."""
+    rng, size = np.random.default_rng(lanes), fillers + 4
+    matrix = np.triu(np.ones((size, size)), 1)
+    matrix[fillers:, fillers:] = small = random_matrix(rng, 4)
+    for own in (small, matrix[fillers:, fillers:]):
+        own[1, 3], own[3, 1] = 1, 0
+    grammar = grammar_of(matrix)
+    cases = {0: [(3, 0)], lanes // 2: [(2, 1)], lanes - 2: [], lanes - 1: [(0, 1)]}
+    forced = np.full(grammar.options.count, -1)
+    for lane, pairs in cases.items():
+        for high, low in pairs:
+            forced[grammar.options.ranking[0, fillers + high, fillers + low]] = lane
+    draws = Sampler(grammar.options, 10_000, lanes=lanes, forced=forced).draw(grammar.p, rng)
+    for lane, pairs in cases.items():
+        drawn = np.array(rankings_in(draws, grammar.options, 10_000, lane))
+        assert (drawn[:, :fillers] == range(fillers)).all()
+        rest = [*map(tuple, (drawn[:, fillers:] - fillers).tolist())]
+        assert_drawn_from(rest, ranking_distribution(small, pairs))
+
+
+@pytest.mark.parametrize("lanes", [3, 70, 132])
+def test_the_draws_of_one_lane_do_not_share_an_order_of_pairs(lanes):
+    """These coins go round in a circle, so the order alone decides the ranking."""
+    grammar = grammar_of([[0, 1 - 1e-9, 1e-9], [1e-9, 0, 1 - 1e-9], [1 - 1e-9, 1e-9, 0]])
+    draws = Sampler(grammar.options, 9_000, lanes=lanes).draw(grammar.p, np.random.default_rng(4))
+    tops = [ranking[0] for ranking in rankings_in(draws, grammar.options, 9_000, lanes - 1)]
+    even = dict.fromkeys(product(range(3), repeat=2), 1 / 9)
+    assert_drawn_from([*pairwise(tops)], even)
+
+
+@pytest.mark.parametrize(("size", "lanes"), [(3, 64), (6, 256), (15, 256)])
+def test_the_pairs_that_followed_their_coins_entail_the_ranking(size, lanes):
+    rng = np.random.default_rng(size)
+    grammar = grammar_of(random_matrix(rng, size))
+    options, sampler = grammar.options, Sampler(grammar.options, 200, lanes=lanes)
+    flipped = np.zeros(sampler.shape, np.uint64)
+    draws = sampler.draw(grammar.p, rng, flipped=flipped)
+    by_coin = lane_of(draws._replace(planes=flipped), 200, lanes - 1)
+    for own, ranking in zip(by_coin, rankings_in(draws, options, 200, lanes - 1), strict=True):
+        pairs = np.argwhere(own[options.ranking[0]] & (options.ranking[0] >= 0)).tolist()
+        assert close(set(map(tuple, pairs))) == set(combinations(ranking, 2))
+        assert size > 3 or len(pairs) in (2, 3)
+    assert by_coin.mean() < 0.5
+
+
 def test_lanes_flip_their_own_coins():
     grammar = grammar_of([[0, 0.3], [0.7, 0]])
     draws = Sampler(grammar.options, 20_000, lanes=128).draw(grammar.p, np.random.default_rng(2))
@@ -70,23 +119,27 @@ def test_many_constraints_give_total_orders_that_keep_set_pairs(size):
     assert all(r.index(size - 1) < r.index(0) < r.index(size - 2) for r in rankings)
 
 
-def test_threads_draw_the_same():
+@pytest.mark.parametrize("lanes", [64, 132])
+def test_threads_draw_the_same(lanes):
     grammar = grammar_of(random_matrix(np.random.default_rng(0), 40))
     one, three = (
-        Sampler(grammar.options, 16, threads=threads).draw(grammar.p, np.random.default_rng(5))
+        Sampler(grammar.options, 16, lanes=lanes, threads=threads).draw(
+            grammar.p, np.random.default_rng(5)
+        )
         for threads in (1, 3)
     )
-    assert (one.planes == three.planes).all()
+    assert not ((one.planes ^ three.planes) & one.drawn.reshape(len(one.planes), 1, -1)).any()
 
 
-def test_many_valued_choices_free_and_forced():
+@pytest.mark.parametrize(("lanes", "lane"), [(64, 5), (132, 131), (200, 64)])
+def test_many_valued_choices_free_and_forced(lanes, lane):
     options = Options((), (), (Parameter("tone", ("H", "M", "L", "X")),))
-    sampler = Sampler(options, 20_000, forced=np.array([-1, 5, -1, -1]))
+    sampler = Sampler(options, 20_000, lanes=lanes, forced=np.array([-1, lane, -1, -1]))
     draws = sampler.draw(np.array([0.2, 0.1, 0.7, 0]), np.random.default_rng(3))
-    free = lane_of(draws, 20_000, 4)
+    free = lane_of(draws, 20_000, lane - 1)
     assert (free.sum(axis=1) == 1).all()
     assert_drawn_from(free.argmax(axis=1).tolist(), {0: 0.2, 1: 0.1, 2: 0.7})
-    assert (lane_of(draws, 20_000, 5) == [False, True, False, False]).all()
+    assert (lane_of(draws, 20_000, lane) == [False, True, False, False]).all()
 
 
 @given(

@@ -21,7 +21,9 @@ def random_matrix(rng, size):
 def lane_of(draws, rounds, lane):
     """(rounds, options): whether each of a lane's draws has each option."""
     words = draws.planes.transpose(0, 2, 1).reshape(-1, draws.planes.shape[1])
-    return (words[lane // 64 * rounds :][:rounds] >> np.uint64(lane % 64) & np.uint64(1)) == 1
+    drawn = np.flatnonzero(np.unpackbits(draws.drawn.view(np.uint8), bitorder="little"))
+    word, bit = np.divmod(drawn.reshape(rounds, -1)[:, lane], 64)
+    return (words[word] >> bit[:, None].astype(np.uint64) & np.uint64(1)) == 1
 
 
 def rankings_in(draws, options, rounds, lane):

@@ -50,7 +50,7 @@ class Evaluator:
             own = self._in_question[targets] = self._router.in_question(
                 targets.inputs, targets.overt
             )
-        return routed(own, draws, words)
+        return routed(own, draws, words) if own else {}
 
     def _ends_of(self, targets: "Targets") -> Ints:
         """(targets, 2): the first node and the overt form's number."""
@@ -74,22 +74,29 @@ class Evaluator:
         threads: int = 1,
     ) -> tuple[Compiled, int]:
         """Walk, building what is missing, until every word is done. Also gives the log's length."""
-        planes, drawn, status = draws.planes, draws.drawn, np.zeros(len(targets.inputs), np.int64)
-
-        def some(first: int, end: int) -> int:
-            arrays = graph.nodes.array, graph.edges.array, graph.literals.array
-            part = words[first:end]
-            return walk.walk(*arrays, planes, drawn, ends, part, seed, status, matches, log)
-
+        planes, drawn, _ = draws
+        status, cost = np.zeros(len(targets.inputs), np.int64), _OPERATIONS_PER_WORD * len(drawn)
         with self._lock:
-            ends, graph = self._ends_of(targets), self._graph
-            everything, cost = words, _OPERATIONS_PER_WORD * len(drawn)
+            ends, graph, everything = self._ends_of(targets), self._graph, words
             while True:
-                logged = share(some, len(words), cost, threads)[0]
-                unfinished = np.count_nonzero(status)
-                if unfinished and status.max() == walk.RUNAWAY:
+                nodes, edges, literals = graph.nodes.array, graph.edges.array, graph.literals.array
+                given = (
+                    nodes,
+                    edges,
+                    literals,
+                    planes,
+                    drawn,
+                    ends,
+                    words,
+                    seed,
+                    status,
+                    matches,
+                    log,
+                )
+                worst, logged = max(share(walk.walk, len(words), cost, threads, *given))
+                if worst == walk.RUNAWAY:
                     raise runaway(targets.inputs[int(status.argmax())])
-                if unfinished and graph.grow(draws):
+                if worst == walk.INCOMPLETE and graph.grow(draws):
                     words = np.flatnonzero(status)
                 elif len(log) and words is not everything:  # the log is of one whole walk
                     words = everything
@@ -117,7 +124,7 @@ class Evaluator:
             for word, (lattice, fitting) in lattices.items():
                 own = speakers.among(fitting)
                 matches[word] = lattice.matches(own, seed ^ word, targets.overt[word])
-        self._walk(targets, draws, words, seed, matches, threads=threads)
+        self._walk(targets, draws, words, seed, matches, _NO_LOG, threads)
         return matches
 
     def shares(self, targets: "Targets", draws: Draws, seed: int, threads: int = 1) -> Floats:

@@ -68,7 +68,7 @@ class ExactEStep(EStep):
         self._bears = bears[:, self.options.choice]
 
     def _sample(self, work: object, p: Floats, rng: np.random.Generator, words: Ints) -> Matches:
-        return Matches(words, self._saying, lane=words[:0])
+        return Matches(words, self._saying, lane=words[:0], stride=0)
 
     def rewards(self, p: Floats, matches: Matches) -> Floats:
         settings, words = self.settings, matches.words

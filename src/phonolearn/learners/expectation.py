@@ -28,13 +28,14 @@ class Matches(NamedTuple):
     words: Ints
     bits: Bits  # (observations, words of draws), set in the rows `words`
     lane: Ints  # (options,) the lane in which each was forced
+    stride: int  # from one of a lane's draws to the next
 
 
 class _Batch(NamedTuple):
-    """Words that are produced with one draw of some choices other than pairs."""
+    """Words that are produced together, and the choices that are drawn afresh for them."""
 
     words: Ints
-    choices: Ints | None  # None for all
+    choices: Ints
 
 
 class _Work(NamedTuple):
@@ -62,6 +63,7 @@ class EStep:
         self._own_starts = np.cumsum([0, *map(len, own)])
         self._own = np.array([n for word in own for n in word], np.int64) + self.options.pairs
         self._choices = self.options.starts, self.options.pairs, self._own_starts, self._own
+        self._pairs = np.arange(self.options.pairs)
         self._last_work: _Work | None = None
 
     def expected(self, p: Floats, rng: np.random.Generator, word: int | None = None) -> Floats:
@@ -89,20 +91,23 @@ class EStep:
     def _sample(self, work: _Work, p: Floats, rng: np.random.Generator, words: Ints) -> Matches:
         sampler, targets = work.sampler, self.targets
         batches = work.batches if words is work.words else self._batches(words)
-        draws, bits = sampler.draw(p, rng, only=batches[0].choices), None
+        draws, bits = sampler.draw(p, rng, choices=batches[0].choices), None
+        seed, evaluator = kernel_seed(rng), targets.evaluator
         for n, (part, choices) in enumerate(batches):
-            if n and choices is not None:
-                sampler.redraw(draws, p, choices, kernel_seed(rng))
-            bits = targets.evaluator.matches(
-                targets, draws, part, kernel_seed(rng), self.threads, bits
-            )
+            if n:
+                sampler.redraw(draws, p, choices, seed ^ n << 48)
+            bits = evaluator.matches(targets, draws, part, seed, self.threads, bits)
         assert bits is not None
-        return Matches(words, bits, sampler.forced)
+        return Matches(words, bits, sampler.forced, sampler.stride)
 
     def _batches(self, words: Ints) -> list[_Batch]:
-        if len(words) == 1 or len(self._groups) == 1:
-            return [_Batch(words, self._own_of(words[0]) if len(words) == 1 else None)]
-        return [_Batch(words[members[words]], choices) for members, choices in self._groups]
+        """The first has the pairs too, and the others keep its rankings."""
+        if len(words) == 1:
+            batches = [_Batch(words, self._own_of(words[0]))]
+        else:
+            batches = [_Batch(words[members[words]], choices) for members, choices in self._groups]
+        words, own = batches[0]
+        return [_Batch(words, np.concatenate([self._pairs, own])), *batches[1:]]
 
     def rewards(self, p: Floats, matches: Matches) -> Floats:
         """Each option's mean reward over the words that bear on it; `p` where none does.
@@ -110,12 +115,13 @@ class EStep:
         Words are weighted by frequency. For one word's rewards, narrow `matches.words` to it.
         """
         rewards = np.empty(len(p))
-        words, bits, lane = matches
-        mean_rewards(words, bits, lane, self.samples, self.frequencies, p, *self._choices, rewards)
+        words, bits, lane, stride = matches
+        counted = words, bits.view(np.uint8), lane, stride, self.samples
+        mean_rewards(*counted, self.frequencies, p, *self._choices, rewards)
         return rewards
 
     def _work(self, p: Floats) -> _Work:
-        possible = p[: 2 * self.options.pairs] > 0
+        possible = p[: 2 * self.options.pairs].astype(bool)
         if self._last_work is None or self._last_work.possible != possible.tobytes():
             # Forcing a set pair tells nothing, so all such pairs share lane 0, which stays free.
             unset = (possible[::2] & possible[1::2]).repeat(2)

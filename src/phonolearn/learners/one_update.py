@@ -86,12 +86,10 @@ def one_update(
     after = grammar.updated(grammar.p + settings.rate * (rewards - grammar.p))
 
     options, names = grammar.options, _option_names(grammar)
-    rounds = sample.bits[0]
+    said = np.unpackbits(sample.bits[0].view(np.uint8), bitorder="little")
 
     def option(n: int) -> Option:
-        group, bit = divmod(int(sample.lane[n]), 64)
-        lanes = rounds[group * e_step.samples :][: e_step.samples]
-        matches = int(np.count_nonzero(lanes & np.uint64(1 << bit)))
+        matches = int(said[sample.lane[n] :: sample.stride][: e_step.samples].sum())
         return Option(names[n], float(grammar.p[n]), matches, float(rewards[n]), float(after.p[n]))
 
     own = [options.pairs + n for n in dataset.theory.parameters_of(word.input)]

@@ -1,8 +1,8 @@
 """Drawing many grammars at once, one to each bit.
 
 Draws are held as *planes*: for each option (A ≫ B, or a value of a parameter), one bit for each
-draw. `planes[chunk, option, i]` is word `chunk * CHUNK + i` of that option. There are `rounds`
-draws for each lane, and word `group * rounds + round` holds lanes `64 * group` onwards.
+draw. `planes[chunk, option, i]` is word `chunk * CHUNK + i` of that option. Each lane has one draw
+in each round, which is bit `round * stride + lane`.
 """
 
 from typing import Any
@@ -17,168 +17,218 @@ from phonolearn.inference.kernels.primitives import (
     ONE,
     Lanes,
     any_set,
+    either,
     flip,
+    include,
     inlined,
+    inner,
     kernel,
     load,
     lowest_set,
     mix,
     new_coins,
-    repeated,
+    pick,
+    resized,
     scratch,
     store,
     stream,
 )
 
 CHUNK = 16  # words that are evaluated together
-BLOCK = 2  # words that are drawn together
+BLOCK = 2  # words that are ranked together
 
-
-# `above` is a partial order for each lane of a block: the cell `x * row + y * BLOCK` holds the
-# lanes in which x is y or dominates it. Rows are padded to whole strides.
-_CELLS = 4  # in one vector
-_VECTOR = _CELLS * BLOCK
-_STRIDE = 3 * _VECTOR
-
-
-@inlined
-def _stride(above: Bits, first: int, second: int, lanes: Any) -> Any:
-    """The first stride of cells in some lanes, and the second in others."""
-    one, other = lanes
-    return (
-        one & load(above, first, _VECTOR) | other & load(above, second, _VECTOR),
-        one & load(above, first + _VECTOR, _VECTOR)
-        | other & load(above, second + _VECTOR, _VECTOR),
-        one & load(above, first + 2 * _VECTOR, _VECTOR)
-        | other & load(above, second + 2 * _VECTOR, _VECTOR),
-    )
+# `above` is a partial order for each draw of a block: the cell `x * row + y * BLOCK` holds the
+# draws in which x is y or dominates it. Rows are padded to whole spans, of twelve cells.
+_VECTOR = 4 * BLOCK
+_SPAN = 3 * _VECTOR
 
 
 @inlined
-def _raise(above: Bits, cell: int, a: int, b: int, wins: Any, under: Any) -> None:
-    """Put one row over a stride of what is under the loser, where it is at or above the winner."""
-    over_a, over_b = load(above, a, BLOCK), load(above, b, BLOCK)
-    raised = (wins[0] & repeated(over_a, _CELLS)) | (wins[1] & repeated(over_b, _CELLS))
-    store(above, cell, load(above, cell, _VECTOR) | (raised & under[0]))
-    store(above, cell + _VECTOR, load(above, cell + _VECTOR, _VECTOR) | (raised & under[1]))
-    store(above, cell + 2 * _VECTOR, load(above, cell + 2 * _VECTOR, _VECTOR) | (raised & under[2]))
+def _take(pairs: Bits, left: int, state: Any) -> tuple[Any, Any, Any]:
+    """Take out one of the pairs that are `left`, at random: a, b, and the option a ≫ b."""
+    place = (mix(state) >> np.uint64(20)) * np.uint64(left) >> np.uint64(44)
+    pair = np.int64(pairs[place])
+    pairs[place] = pairs[left - 1]
+    return pair >> 16 & 0xFFFF, pair & 0xFFFF, pair >> 32
 
 
 @inlined
-def _settle(above: Bits, size: int, row: int, a: int, b: int, a_wins: Lanes, b_wins: Lanes) -> None:
-    """Rank a pair, and put all at or above its winner over all at or below its loser.
+def _put(planes: Bits, at: int, words: int, one: Lanes, other: Lanes) -> None:
+    """Write both options of a pair, for a block of so many `words`."""
+    if words == BLOCK:
+        store(planes, at, one)
+        store(planes, at + CHUNK, other)
+    elif words:
+        store(planes, at, resized(one, 1))
+        store(planes, at + CHUNK, resized(other, 1))
 
-    Twelve columns wait in registers while the rows go by. This is most of all learning.
+
+@inlined
+def _rising(above: Bits, a: int, b: int, a_wins: Lanes, lanes: Lanes) -> Lanes:
+    """From one row's cells for a pair: the `lanes` in which it is above the winner alone."""
+    over_b = load(above, b, BLOCK)
+    return (load(above, a, BLOCK) ^ over_b) & (over_b ^ a_wins) & lanes
+
+
+@inlined
+def _falling(above: Bits, y: int, rows: Any, masks: Any) -> tuple[Lanes, Lanes]:
+    """For each of two pairs, a vector of the cells from `y` on that its winner gets over."""
+    a, b, c, d = rows
+    a_wins, c_wins, first, second, onward, backward = masks
+    one = pick(above, a_wins, b + y, a + y) & first
+    other = pick(above, c_wins, d + y, c + y) & second
+    return one | onward & other, other | backward & one
+
+
+@inner
+def _settle(
+    above: Bits, size: int, row: int, pairs: Bits, count: int, coins: Any, state: Any
+) -> None:
+    """Take the pairs in a random order, and rank each by its coin where it is not ranked yet.
+
+    All at or above its winner goes over all at or below its loser. This is most of all learning,
+    and its time goes to writing rows, so each writing serves two pairs. The coins of option `n`
+    are at `home + n * pitch`; a draw that has neither option of a pair leaves it as it is.
     """
-    wins = repeated(a_wins, _CELLS), repeated(b_wins, _CELLS)
-    if row == _STRIDE:  # so few rows take less time to raise than to choose among
-        under = _stride(above, b * _STRIDE, a * _STRIDE, wins)
-        for x in range(0, size * _STRIDE, _STRIDE):
-            _raise(above, x, x + a * BLOCK, x + b * BLOCK, wins, under)
-        return
-    for top in range(0, size, 64):
-        rows = NONE  # a bit for each row that changes, so that listing them takes no branch
-        for x in range(top, min(top + 64, size)):
-            over_a = load(above, x * row + a * BLOCK, BLOCK)
-            over_b = load(above, x * row + b * BLOCK, BLOCK)
-            rising = (over_a ^ b_wins) & (over_b ^ a_wins) & (a_wins | b_wins)  # the winner alone
-            rows |= np.uint64(any_set(rising)) << np.uint64(x & 63)
-        for y in range(0, row, _STRIDE):
-            under, left = _stride(above, b * row + y, a * row + y, wins), rows
-            while left:
-                x = (top + lowest_set(left)) * row
-                left &= left - ONE
-                _raise(above, x + y, x + a * BLOCK, x + b * BLOCK, wins, under)
+    heads, home, pitch, used, flipped, words = coins
+    for left in range(count, 0, -2):
+        state += GAMMA + GAMMA
+        a, b, a_over_b = _take(pairs, left, state)
+        c, d, c_over_d = _take(pairs, left - 1, state + GAMMA)  # a, b again if they were the last
+        rows = of_a, of_b, of_c, of_d = a * row, b * row, c * row, d * row
+        a, b, c, d = a * BLOCK, b * BLOCK, c * BLOCK, d * BLOCK
+        a_over_b, c_over_d = home + a_over_b * pitch, home + c_over_d * pitch
+        a_wins, c_wins = load(heads, a_over_b, BLOCK), load(heads, c_over_d, BLOCK)
+
+        ranked = load(above, of_a + b, BLOCK) | load(above, of_b + a, BLOCK)
+        first = (a_wins | load(heads, a_over_b + pitch, BLOCK)) & used & (ranked ^ ALL)
+        # Where the first pair moves c and d: they fall with its loser, or rise with its winner.
+        c_falls = pick(above, a_wins, of_b + c, of_a + c) & first
+        d_falls = pick(above, a_wins, of_b + d, of_a + d) & first
+        c_rises = pick(above, a_wins, of_c + a, of_c + b)
+        d_rises = pick(above, a_wins, of_d + a, of_d + b)
+        ranked = load(above, of_c + d, BLOCK) | load(above, of_d + c, BLOCK)
+        ranked = ranked | c_rises & d_falls | d_rises & c_falls
+        second = (c_wins | load(heads, c_over_d + pitch, BLOCK)) & used & (ranked ^ ALL)
+        if not any_set(first | second):
+            continue
+        _put(flipped, c_over_d, words, second & c_wins, second & c_wins ^ second)
+        _put(flipped, a_over_b, words, first & a_wins, first & a_wins ^ first)
+
+        masks = (
+            resized(a_wins, _VECTOR),
+            resized(c_wins, _VECTOR),
+            resized(first, _VECTOR),
+            resized(second, _VECTOR),
+            resized(either(c_wins, c_falls, d_falls), _VECTOR),  # the first leads to the second
+            resized(either(c_wins, d_rises, c_rises) & second, _VECTOR),  # or the reverse
+        )
+        for top in range(0, size, 64):
+            bottom = top + 64 if top + 64 < size else size
+            changing = ALL >> np.uint64(top - bottom & 63)  # a bit for each row
+            # Up to twelve rows take less time to write than to choose among.
+            for x in range(top, bottom if row > _SPAN else 0):
+                rising = _rising(above, x * row + a, x * row + b, a_wins, first)
+                rising = rising | _rising(above, x * row + c, x * row + d, c_wins, second)
+                changing ^= np.uint64(not any_set(rising)) << np.uint64(x & 63)
+            for y in range(0, row, _SPAN):
+                # Twelve columns wait in registers while the rows go by.
+                p0, q0 = _falling(above, y, rows, masks)
+                p1, q1 = _falling(above, y + _VECTOR, rows, masks)
+                p2, q2 = _falling(above, y + 2 * _VECTOR, rows, masks)
+                waiting = changing
+                while waiting:
+                    x = (top + lowest_set(waiting)) * row
+                    waiting &= waiting - ONE
+                    one = resized(pick(above, a_wins, x + a, x + b), _VECTOR)
+                    other = resized(pick(above, c_wins, x + c, x + d), _VECTOR)
+                    include(above, x + y, one & p0 | other & q0)
+                    include(above, x + y + _VECTOR, one & p1 | other & q1)
+                    include(above, x + y + 2 * _VECTOR, one & p2 | other & q2)
 
 
 @inlined
-def _lanes(words: Bits, first: int, end: int) -> Lanes:
-    """Those of the lanes from `first` to `end` that lie in the block which starts at 0."""
-    for word in range(BLOCK):
-        low, high = max(first - 64 * word, 0), min(end - 64 * word, 64)
-        words[word] = ALL >> np.uint64(64 - high + low) << np.uint64(low) if low < high else NONE
-    return load(words, 0, BLOCK)
+def _rank_set_pairs(
+    above: Bits, row: int, p: Floats, option: Ints, used: Lanes, unset: Bits
+) -> int:
+    """Also lists the others in `unset`, and returns how many they are."""
+    count = 0
+    for a in range(len(option)):
+        for b in range(row // BLOCK):
+            own = option[a, b] if b < len(option) else -1
+            certain = a == b or (own >= 0 and p[own ^ 1] == 0)
+            store(above, a * row + b * BLOCK, used & (ALL if certain else NONE))
+            if own >= 0 and a < b and not certain and p[own] > 0:
+                unset[count] = own << 32 | a << 16 | b
+                count += 1
+    return count
 
 
 @kernel
-def draw_rankings(
+def settle_rankings(
     planes: Bits,
+    flipped: Bits,
     p: Floats,
     option: Ints,
     lane: Ints,
-    lanes: int,
-    rounds: int,
+    stride: int,
+    seed: int,
     first: int,
     end: int,
-    seed: int,
-    flipped: Bits,
 ) -> None:
-    """Fill rounds `first` to `end` of one stratum's planes (Jarosz 2015, §2.1).
+    """Turn one stratum's coins into rankings, in rounds `first` to `end` (Jarosz 2015, §2.1).
 
+    `draw_values` has flipped a coin for every pair. The draws of a block share an order of pairs,
+    so a block is one word if that is the `stride`. It belongs to the round in which it begins.
     `option[a, b]` is the option a ≫ b; `p` gives its probability, and `lane` the lane in which it
-    is forced, or -1. The lanes of a round share an order of pairs, and each flips its own coins.
-    Unless it is empty, `flipped` gets the draws in which an option was chosen by its own coin.
+    is forced, or -1. Unless it is empty, `flipped` gets the draws in which it followed its coin.
     """
-    size = len(option)
-    row = (size * BLOCK + _STRIDE - 1) // _STRIDE * _STRIDE
-    start = scratch(size * row)
-    above = scratch(size * row)
-    words = np.empty(2 * BLOCK, np.uint64)
-    unset, order = np.empty(size * size, np.int64), np.empty(size * size, np.int64)
-    pairs = 0
-    for a in range(size):
-        for b in range(a):
-            if p[option[a, b]] > 0 and p[option[b, a]] > 0:
-                unset[pairs] = option[a, b] << 32 | a << 16 | b
-                pairs += 1
-    for block in range(0, lanes, 64 * BLOCK):
-        groups = min(BLOCK, (lanes - block + 63) // 64)
-        # In an idle lane everything dominates everything, so there is nothing to settle.
-        idle = _lanes(words, lanes - block, 64 * BLOCK)
-        for a in range(size):
-            for b in range(row // BLOCK):
-                certain = a == b or (b < size and p[option[b, a]] == 0)
-                store(start, a * row + b * BLOCK, idle | (ALL if certain else NONE))
-        for pair in unset[:pairs]:
-            a, b = pair >> 16 & 0xFFFF, pair & 0xFFFF
-            for_a, for_b = lane[option[a, b]] - block, lane[option[b, a]] - block
-            if 0 <= for_a < 64 * BLOCK or 0 <= for_b < 64 * BLOCK:
-                a_wins = _lanes(words, for_a, for_a + 1)
-                _settle(start, size, row, a, b, a_wins, _lanes(words, for_b, for_b + 1))
+    size, options, words = len(option), len(p), 1 + (stride > 64)
+    row, count, block = (size * BLOCK + _SPAN - 1) // _SPAN * _SPAN, 0, 64 * words
+    start, following, above = scratch(size * row), scratch(size * row), scratch(size * row)
+    unset, pairs, forced = scratch(size * row), scratch(size * row), scratch((options + 1) * BLOCK)
+    forced[0], forced[1] = ALL, ALL if words == BLOCK else NONE
+    used = load(forced, 0, BLOCK)
+    for lowest in range(-64, stride, 64):
+        # What is set or forced in a block that begins at the `lowest` lane, and a word later.
+        # One that begins in between is put together from the two.
+        start, following, later = following, start, lowest + 64
+        if stride % block or (later % block == 0 and later < stride):
+            count = _rank_set_pairs(following, row, p, option, used, unset)
+            for n in range(2 * count):
+                pairs[n >> 1] = unset[n >> 1]
+                own = (np.int64(unset[n >> 1]) >> 32) + (n & 1)
+                store(forced, own * BLOCK, used & NONE)
+                place = (lane[own] - later) % stride
+                if lane[own] >= 0 and place < block:
+                    forced[own * BLOCK + (place >> 6)] = ONE << np.uint64(place & 63)
+            _settle(following, size, row, pairs, count, (forced, 0, BLOCK, used, flipped, 0), NONE)
 
-        for round in range(first, end):
-            state = stream(seed, block * rounds + round)
-            coins = new_coins(state, idle)
-            for n in range(pairs):
-                state += GAMMA
-                place = (mix(state) >> np.uint64(20)) * np.uint64(n + 1) >> np.uint64(44)
-                order[n] = order[place]
-                order[place] = unset[n]
-            for cell in range(0, size * row, _VECTOR):
-                store(above, cell, load(start, cell, _VECTOR))
-            for n in range(pairs):
-                a, b, a_over_b = order[n] >> 16 & 0xFFFF, order[n] & 0xFFFF, order[n] >> 32
-                a_won = load(above, a * row + b * BLOCK, BLOCK)
-                unranked = (a_won | load(above, b * row + a * BLOCK, BLOCK)) ^ ALL
-                if any_set(unranked):
-                    a_wins, coins = flip(unranked, p[np.uint64(a_over_b)], coins)
-                    # Settling the ranked lanes again changes nothing, and saves masking them.
-                    _settle(above, size, row, a, b, a_won | a_wins, (a_won | a_wins) ^ ALL)
-                    if len(flipped):
-                        store(words, 0, a_wins)
-                        store(words, BLOCK, unranked ^ a_wins)
-                        for group in range(groups):
-                            word = (block // 64 + group) * rounds + round
-                            chunk = flipped[word // CHUNK]
-                            chunk[a_over_b, word % CHUNK] = words[group]
-                            chunk[a_over_b ^ 1, word % CHUNK] = words[BLOCK + group]
-            for group in range(groups):
-                word = (block // 64 + group) * rounds + round
-                for a in range(size):
-                    for b in range(a):
-                        bits = above[np.uint64(a * row + b * BLOCK + group)]
-                        planes[word // CHUNK, np.uint64(option[a, b]), word % CHUNK] = bits
-                        planes[word // CHUNK, np.uint64(option[a, b] ^ 1), word % CHUNK] = ~bits
+        for round in range(first, end if lowest >= 0 else 0):
+            shift = -(round * stride + lowest) & (block - 1)
+            if shift >= 64 or lowest + shift >= stride:
+                continue
+            word = (round * stride + lowest + shift) >> 6
+            for at in range(0, size * row, _VECTOR):
+                rest = load(following, at, _VECTOR) << ONE << np.uint64(63 - shift)
+                store(above, at, load(start, at, _VECTOR) >> np.uint64(shift) | rest)
+            for at in range(0, count, _VECTOR):
+                store(pairs, at, load(unset, at, _VECTOR))
+            home = word // CHUNK * options * CHUNK + word % CHUNK
+            coins = planes, home, CHUNK, used, flipped, words if len(flipped) else 0
+            _settle(above, size, row, pairs, count, coins, stream(seed, word))
+            for a in range(size):
+                for b in range(a + 1, size):
+                    bits = load(above, a * row + b * BLOCK, BLOCK)
+                    _put(planes, home + option[a, b] * CHUNK, words, bits, bits ^ ALL)
+
+
+@inlined
+def _of_lane(comb: Bits, at: int, lane: int) -> Lanes:
+    """A chunk of one lane's draws. That of lane 0 is `at` some place in `comb`."""
+    at, shift = at - (lane >> 6), lane & 63
+    carried = load(comb, at - 1, CHUNK) >> ONE >> np.uint64(63 - shift)
+    return load(comb, at, CHUNK) << np.uint64(shift) | carried
 
 
 @kernel
@@ -189,31 +239,31 @@ def draw_values(
     starts: Ints,
     choices: Ints,
     lane: Ints,
-    rounds: int,
+    comb: Bits,
     seed: int,
 ) -> None:
-    """Fill the planes of independent choices, for the draws in the mask `drawn`.
+    """Fill the planes of some choices, each by its own coins, for the draws in the mask `drawn`.
 
-    The options of choice `c` run from `starts[c]` to `starts[c + 1]`.
+    The options of choice `c` run from `starts[c]` to `starts[c + 1]`. Each is forced in its `lane`.
+    `comb` is the mask of lane 0, after words of 0s that are longer than a stride.
     """
-    for choice in choices:
-        first, end = starts[choice], starts[choice + 1]
-        coins = new_coins(stream(seed, choice), load(drawn, 0, CHUNK))
+    for n in range(len(choices)):
+        first, end = starts[choices[n]], starts[choices[n] + 1]
+        coins = new_coins(stream(seed, choices[n]), load(drawn, 0, CHUNK))
         for chunk in range(len(planes)):
-            undecided = load(drawn, chunk * CHUNK, CHUNK)
+            at, undecided = (
+                chunk * CHUNK + len(comb) - len(drawn),
+                load(drawn, chunk * CHUNK, CHUNK),
+            )
             for option in range(first, end):
-                rest = 0.0
+                forced = _of_lane(comb, at, lane[option]) if lane[option] >= 0 else undecided & NONE
+                store(planes, (chunk * len(p) + option) * CHUNK, forced)
+                undecided = undecided & (forced ^ ALL)
+            for option in range(first, end):
+                chosen, rest = undecided, 0.0
                 for other in range(option + 1, end):
                     rest += p[other]
-                chosen = undecided
                 if rest > 0:
                     chosen, coins = flip(undecided, p[option] / (p[option] + rest), coins)
-                store(planes, (chunk * len(p) + option) * CHUNK, chosen)
+                include(planes, (chunk * len(p) + option) * CHUNK, chosen)
                 undecided = undecided ^ chosen
-        for option in range(first, end):
-            if lane[option] >= 0:
-                group, bit = lane[option] >> 6, ONE << np.uint64(lane[option] & 63)
-                for word in range(group * rounds, (group + 1) * rounds):
-                    for other in range(first, end):
-                        planes[word // CHUNK, other, word % CHUNK] &= ~bit
-                    planes[word // CHUNK, option, word % CHUNK] |= bit

@@ -4,7 +4,6 @@ import operator
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from math import prod
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -83,19 +82,31 @@ def _spread(builder: Any, word: Any, words: int) -> Any:
 
 @_intrinsic
 def load(_: Any, array: Any, offset: Any, words: Any) -> Any:
-    """`words` words from a contiguous array, at a flat offset."""
+    """From a flat offset in a contiguous array: so many `words`, or as many as a vector has."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         vector = context.get_value_type(signature.return_type)
-        return builder.load(_address(context, builder, array, args, vector), align=8)
+        return builder.load(_address(context, builder, array, args, vector), align=1)
 
-    return _LanesType(words.literal_value)(array, types.int64, words), generate
+    vector = words if isinstance(words, _LanesType) else _LanesType(words.literal_value)
+    return vector(array, types.int64, words), generate
 
 
 @_intrinsic
 def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
-        builder.store(args[2], _address(context, builder, array, args, args[2].type), align=8)
+        builder.store(args[2], _address(context, builder, array, args, args[2].type), align=1)
+
+    return types.void(array, types.int64, lanes), generate
+
+
+@_intrinsic
+def include(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
+    """`store`, keeping the 1s that are there."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
+        address = _address(context, builder, array, args, args[2].type)
+        builder.store(builder.or_(builder.load(address, align=1), args[2]), address, align=1)
 
     return types.void(array, types.int64, lanes), generate
 
@@ -121,14 +132,24 @@ def count_set(_: Any, bits: Any) -> Any:
 
 
 @_intrinsic
-def repeated(_: Any, lanes: Any, times: Any) -> Any:
-    """`lanes` end to end in a longer vector."""
-    places = [*range(lanes.words)] * times.literal_value
+def resized(_: Any, lanes: Any, words: Any) -> Any:
+    """`lanes` cut short, or repeated, to so many words."""
+    places = [n % lanes.words for n in range(words.literal_value)]
 
     def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         return builder.shuffle_vector(args[0], args[0], _places(places))
 
-    return _LanesType(len(places))(lanes, times), generate
+    return _LanesType(len(places))(lanes, words), generate
+
+
+@_intrinsic
+def either(_: Any, lanes: Any, inside: Any, outside: Any) -> Any:
+    """The bits of one vector in some `lanes`, and those of another in the rest."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.xor(builder.and_(builder.xor(args[1], args[2]), args[0]), args[2])
+
+    return lanes(lanes, inside, outside), generate
 
 
 @_intrinsic
@@ -188,6 +209,12 @@ def scratch(words: int) -> Bits:
 
 
 @inlined
+def pick(array: Bits, lanes: Lanes, inside: int, outside: int) -> Lanes:
+    """`either`, of the vectors at two offsets."""
+    return either(lanes, load(array, inside, lanes), load(array, outside, lanes))
+
+
+@inlined
 def lowest_set(bits: Any) -> int:
     """The place of the lowest 1 in a word."""
     return int(count_set(~bits & (bits - ONE)))
@@ -225,7 +252,7 @@ def random_bits(coins: Any) -> tuple[Any, Any]:
 def new_coins(state: Any, lanes: Lanes) -> Any:
     """A state for `random_bits` with a generator for each word of `lanes`."""
     a = mix(counting(lanes) * GAMMA + mix(state))
-    return a, mix(a), mix(a + GAMMA), (lanes & NONE) + ONE
+    return a, mix(a), mix(a + GAMMA), ONE
 
 
 @inlined
@@ -235,24 +262,22 @@ def flip(lanes: Lanes, probability: float, coins: Any) -> tuple[Lanes, Any]:
     In each round half of the undecided lanes take the next binary digit of the probability,
     so the coins are exact and a few random words serve them all.
     """
-    heads = lanes & NONE
+    heads = none = lanes & NONE
     digits = ALL if probability >= 1 else np.uint64(np.int64(probability * 2.0**63)) << ONE
-    while any_set(lanes):
-        for _ in range(8):  # mostly once: the processor cannot foresee a loop of varying length
+    while digits and any_set(lanes):
+        for _ in range(4):  # the processor cannot foresee the end, so it is seldom asked
             bits, coins = random_bits(coins)
-            heads = heads | (lanes & bits & np.uint64(np.int64(digits) >> 63))
-            lanes = lanes & (bits ^ ALL)
+            heads = either(lanes, none | np.uint64(np.int64(digits) >> 63), heads)
+            lanes = lanes & bits
             digits <<= ONE
-    return heads, coins
+    return heads & (lanes ^ ALL), coins
 
 
-def aligned(*shape: int) -> Bits:
-    """An empty array. A large one begins on a cache line, so that no vector lies across two."""
-    if (size := prod(shape)) < _WORTH_ALIGNING:
-        return np.empty(shape, np.uint64)
-    spare = np.empty(size + _LINE // 8, np.uint64)
-    first = -spare.ctypes.data % _LINE // 8
-    return spare[first : first + size].reshape(shape)
+def aligned(words: int) -> Bits:
+    """An empty array, with a spare word after it. A large one begins on a cache line."""
+    spare = np.empty(words + _LINE // 8, np.uint64)
+    first = -spare.ctypes.data % _LINE // 8 if words >= _WORTH_ALIGNING else 0
+    return spare[first : first + words]
 
 
 def kernel_seed(rng: np.random.Generator) -> int:

@@ -1,6 +1,7 @@
 """The E-step's arithmetic: from the draws that matched each word to the reward of each option."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from phonolearn.data.arrays import Bits, Floats, Ints
 from phonolearn.inference.kernels.draw import CHUNK
@@ -12,35 +13,37 @@ from phonolearn.inference.kernels.primitives import (
     inlined,
     kernel,
     load,
+    resized,
     store,
 )
 
+Bytes = NDArray[np.uint8]
 SMOOTHING = 0.0001  # Jarosz (2015, note 4): with no match either way, the reward is p
 _EIGHTHS, _BYTE = np.uint64(0x0101010101010101), np.uint64(255)
 
 
 @inlined
-def _count_lanes(matches: Bits, word: int, rounds: int, counts: Bits) -> None:
+def _count_lanes(matches: Bytes, word: int, stride: int, rounds: int, counts: Bits) -> None:
     """In how many rounds each lane matched. A word holds eight counters, each good up to 255."""
     none = load(counts, 0, 8) & NONE
     shifts = counting(none) + ALL  # 0 to 7
-    for group in range(len(counts) // 64):
-        for byte in range(8):
-            store(counts, 64 * group + 8 * byte, none)
-        for first in range(group * rounds, (group + 1) * rounds, 255):
-            counters = none
-            for at in range(first, min(first + 255, (group + 1) * rounds)):
-                counters = counters + ((none | matches[word, np.uint64(at)]) >> shifts & _EIGHTHS)
-            for byte in range(8):
-                at = 64 * group + 8 * byte
-                store(counts, at, load(counts, at, 8) + (counters >> np.uint64(8 * byte) & _BYTE))
+    for lane in range(0, stride, 64):
+        for first in range(0, rounds, 255):
+            counters, earlier = none, ALL if first else NONE
+            for round in range(first, min(first + 255, rounds)):
+                bits = load(matches, word * matches.shape[1] + (round * stride + lane >> 3), 1)
+                counters = counters + (resized(bits, 8) >> shifts & _EIGHTHS)
+            for at in range(0, 64, 8):
+                own = counters >> np.uint64(at) & _BYTE
+                store(counts, lane + at, own + (load(counts, lane + at, 8) & earlier))
 
 
 @kernel
 def mean_rewards(
     words: Ints,
-    matches: Bits,
+    matches: Bytes,
     lane: Ints,
+    stride: int,
     rounds: int,
     weights: Floats,
     p: Floats,
@@ -55,22 +58,23 @@ def mean_rewards(
     A word bears on the `shared` pairs, and on `own[own_starts[word]:own_starts[word + 1]]`.
     An option's matches are counted in the `lane` where it was forced.
     """
-    counts, evidence = np.empty(matches.shape[1] // rounds * 64, np.uint64), np.empty(len(p))
+    counts, evidence = np.empty(stride + 64, np.uint64), np.empty(len(p))
     odds, heard = np.empty(len(p)), 0.0
     for option in range(len(p)):
         rewards[option] = evidence[option] = 0
     for word in words:
-        _count_lanes(matches, word, rounds, counts)
+        _count_lanes(matches, word, stride, rounds, counts)
         weight = weights[word]
         heard += weight
-        for option in range(2 * shared):
-            odds[option] = (np.int64(counts[np.uint64(lane[option])]) + SMOOTHING) * p[option]
         for pair in range(shared):
-            total = odds[2 * pair] + odds[2 * pair + 1]
-            rewards[2 * pair] += weight * (odds[2 * pair] / total)
-            rewards[2 * pair + 1] += weight * (odds[2 * pair + 1] / total)
-        for choice in own[own_starts[word] : own_starts[word + 1]]:
-            total = 0.0
+            one, other = np.uint64(2 * pair), np.uint64(2 * pair + 1)
+            for_one = (np.int64(counts[np.uint64(lane[one])]) + SMOOTHING) * p[one]
+            for_other = (np.int64(counts[np.uint64(lane[other])]) + SMOOTHING) * p[other]
+            unit = weight / (for_one + for_other)
+            rewards[one] += for_one * unit
+            rewards[other] += for_other * unit
+        for n in range(own_starts[word], own_starts[word + 1]):
+            choice, total = own[n], 0.0
             for option in range(starts[choice], starts[choice + 1]):
                 odds[option] = (counts[lane[option]] + SMOOTHING) * p[option]
                 total += odds[option]

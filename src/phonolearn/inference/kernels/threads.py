@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
@@ -10,11 +11,11 @@ T = TypeVar("T")
 WORTH_SHARING = 3_000_000
 
 
-def share(work: Callable[[int, int], T], items: int, cost: int, threads: int) -> list[T]:
-    """`work(first, end)` over consecutive ranges that cover `items` of `cost` operations each."""
+def share(work: Callable[..., T], items: int, cost: int, threads: int, *given: Any) -> list[T]:
+    """`work(*given, first, end)` over consecutive ranges of `items`, of `cost` operations each."""
+    if threads < 2 or items < 2 or items * cost < WORTH_SHARING:
+        return [work(*given, 0, items)]
     parts = min(threads, items)
-    if parts < 2 or items * cost < WORTH_SHARING:
-        return [work(0, items)]
     cuts = [items * part // parts for part in range(parts + 1)]
     with ThreadPoolExecutor(parts) as pool:
-        return list(pool.map(work, cuts, cuts[1:]))
+        return list(pool.map(partial(work, *given), cuts, cuts[1:]))

@@ -10,6 +10,7 @@ from phonolearn.inference.kernels.primitives import (
     any_set,
     count_set,
     flip,
+    include,
     kernel,
     load,
     lowest_set,
@@ -46,25 +47,28 @@ def walk(
     status: Ints,
     matches: Bits,
     log: Ints,
-) -> int:
-    """Produce `words` (rows of `targets`: a first node and an overt form) under every draw.
+    first: int,
+    after: int,
+) -> tuple[int, int]:
+    """Produce `words[first:after]`, which are rows of `targets`, under every draw.
 
-    With an empty `log`, `matches[word]` gets the draws that say the overt form. Otherwise the log
-    gets a row for each edge taken, and the number of rows needed is returned. A node that is
-    reached but not yet built gets in its END 1 + a draw that reached it, and in its TIED the
-    goal; the word is INCOMPLETE.
+    A target is a first node and an overt form. With an empty `log`, `matches[word]` gets the draws
+    that say that form. Otherwise the log gets a row for each edge taken. A node that is reached
+    but not yet built gets in its END 1 + a draw that reached it, and in its TIED the goal; the
+    word is INCOMPLETE. Returns the worst `status`, and the rows that the log needs.
     """
     chunks, options = planes.shape[:2]
     span = chunks * CHUNK
     waiting = scratch((MOST_STEPS + 1) * span)  # by depth: draws yet to take an edge
     path = np.empty((MOST_STEPS + 1, 4), np.int64)  # by depth: node, next edge, log row, ties met
-    logged = 0
-    for word in words:
+    worst, logged, none = DONE, 0, load(drawn, 0, CHUNK) & NONE
+    for n in range(first, after):
+        word = words[n]
         status[word] = DONE
         for at in range(0, span, CHUNK):
             store(waiting, at, load(drawn, at, CHUNK))
             if not len(log):
-                store(matches, word * span + at, load(drawn, at, CHUNK) & NONE)
+                store(matches, word * span + at, none)
         depth, root, goal = 0, targets[word, 0], ANY_FORM if len(log) else targets[word, 1]
         path[0, 0], path[0, 1], path[0, 2], path[0, 3] = root, nodes[root, FIRST], -1, 0
         while depth >= 0:
@@ -73,9 +77,9 @@ def walk(
                 for at in range(span):
                     if waiting[depth * span + at]:
                         nodes[node, END] = 1 + 64 * at + lowest_set(waiting[depth * span + at])
-                status[word], nodes[node, TIED] = INCOMPLETE, goal
+                status[word], worst, nodes[node, TIED] = INCOMPLETE, INCOMPLETE, goal
             end, tied, meant = nodes[node, END], nodes[node, TIED], nodes[node, GOAL]
-            if not (0 <= edge < end and meant in (EVERY_GOAL, goal)):
+            if not (0 <= edge < end and (meant == EVERY_GOAL) | (meant == goal)):
                 # A node that is meant for one overt form has all the edges that lead to it.
                 if edge >= 0 and nodes[node, NEXT] != NO_NODE and not meant == goal < 0:
                     path[depth, 0], path[depth, 1] = (
@@ -89,7 +93,7 @@ def walk(
             successor = edges[edge, SUCCESSOR]
             if successor < 0 and successor != targets[word, 1] and not tied and not len(log):
                 continue
-            taken, left = False, False
+            taken = left = none
             for chunk in range(chunks):
                 at = depth * span + chunk * CHUNK
                 before = lanes = load(waiting, at, CHUNK)
@@ -98,7 +102,7 @@ def walk(
                     state = stream(stream(seed, word), (end - edge) * MOST_STEPS + path[depth, 3])
                     lanes = flip(lanes, 1 / (end - edge), new_coins(stream(state, chunk), lanes))[0]
                 literal, last = edges[edge, FIRST], edges[edge, END]
-                clause = lanes & NONE
+                clause = none
                 while literal < last and any_set(lanes):
                     # No branch ends a clause, because the processor could not foresee it.
                     stop = min(literal + _LITERALS_AT_A_TIME, last)
@@ -112,11 +116,10 @@ def walk(
                         literal += 1
                 store(waiting, at, before ^ lanes)
                 store(waiting, at + span, lanes)
-                taken |= any_set(lanes)
-                left |= any_set(before ^ lanes)
-            if not left:
+                taken, left = taken | lanes, left | before ^ lanes
+            if not any_set(left):
                 path[depth, 1] = _SPENT
-            if not taken:
+            if not any_set(taken):
                 continue
             draws = 0
             for at in range(0, span, CHUNK):
@@ -124,7 +127,7 @@ def walk(
                 if len(log):
                     draws += count_set(lanes)
                 elif successor == targets[word, 1]:
-                    store(matches, word * span + at, lanes | load(matches, word * span + at, CHUNK))
+                    include(matches, word * span + at, lanes)
             if logged < len(log):
                 log[logged, WORD], log[logged, EDGE] = word, edge
                 log[logged, PARENT], log[logged, DRAWS] = path[depth, 2], draws
@@ -132,7 +135,7 @@ def walk(
                 depth += 1
                 if depth == MOST_STEPS:
                     status[word] = RUNAWAY
-                    return logged
+                    return RUNAWAY, logged
                 path[depth, 0], path[depth, 1], path[depth, 2] = (
                     successor,
                     nodes[successor, FIRST],
@@ -140,4 +143,4 @@ def walk(
                 )
                 path[depth, 3] = path[depth - 1, 3] + tied
             logged += 1
-    return logged
+    return worst, logged
