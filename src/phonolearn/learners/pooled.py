@@ -5,17 +5,16 @@ of forced, so each informs every pair, and more pairs need no more draws.
 """
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from phonolearn.data.arrays import Bits, Floats
 from phonolearn.grammars.choices import ChoiceGrammar
 from phonolearn.grammars.sampler import NO_PLANES, Sampler
 from phonolearn.grammars.wide import Rankings
 from phonolearn.inference.kernels.rankings import add_pairs
-from phonolearn.inference.kernels.rewards import add_shares
+from phonolearn.inference.kernels.rewards import add_by_byte, add_shares
 from phonolearn.inference.kernels.threads import share
 from phonolearn.inference.options import Draws
 from phonolearn.learners.expectation import EStep
@@ -23,7 +22,7 @@ from phonolearn.learners.expectation import EStep
 LANES = 256
 SMOOTHING = 2.0  # draws; keeps an option that is rarely drawn from leaping
 _WORDS_IN_A_BATCH, _MOST_BATCHES = 64, 16
-_DIGITS, _MANY_PAIRS = 16, 200
+_DIGITS, _FEW_PAIRS, _MANY_PAIRS, _MANY_WORDS = 16, 20, 200, 1_000
 
 
 class Evidence(NamedTuple):
@@ -32,14 +31,12 @@ class Evidence(NamedTuple):
     flawless: Draws | Rankings  # the draws that got every word right
 
 
-def unpacked(matches: Bits) -> NDArray[np.uint8]:
-    return np.unpackbits(matches.astype("<u8").view(np.uint8), axis=1, bitorder="little")
-
-
-def draw_weights(matches: NDArray[Any], weights: Floats) -> Floats:
-    """Each word shares its weight among the draws that say it. `matches` is (words, draws)."""
-    matching = np.count_nonzero(matches, axis=1)
-    return np.asarray(np.einsum("w,wd->d", weights / np.maximum(matching, 1), matches))
+def _draw_weights(matches: Bits, weights: Floats) -> Floats:
+    """Each word shares its weight among the draws that say it."""
+    each = weights / np.maximum(np.bitwise_count(matches).sum(axis=1), 1)
+    totals = np.zeros((256, 8 * matches.shape[1]))
+    add_by_byte(matches.view(np.uint8), each, totals)
+    return (totals.T @ (np.arange(256)[:, None] >> np.arange(8) & 1)).ravel()
 
 
 def _by_digit(weights: Floats) -> tuple[Bits, Floats]:
@@ -98,8 +95,9 @@ class PooledEStep(EStep):
         )
 
     def _shares(self, matches: Bits, weights: Floats, planes: Bits) -> Floats:
-        if len(matches) > 2 * _DIGITS and self.options.pairs > _MANY_PAIRS and not len(self._own):
-            matches, weights = _by_digit(draw_weights(unpacked(matches), weights))
+        many = 2 * _DIGITS if self.options.pairs > _MANY_PAIRS else _MANY_WORDS
+        if len(matches) > many and self.options.pairs > _FEW_PAIRS and not len(self._own):
+            matches, weights = _by_digit(_draw_weights(matches, weights))
         # The batches do not depend on the threads, so neither does the rounding of their sum.
         size = max(_WORDS_IN_A_BATCH, -(-len(matches) // _MOST_BATCHES))
         totals = np.zeros((-(-len(matches) // size), 2, self.options.count))
@@ -128,7 +126,8 @@ class WideEStep(PooledEStep):
     ) -> Evidence:
         grammar, draws = ChoiceGrammar(self.options, p), self.samples * LANES
         rankings, matches = grammar.wide_matches(self.targets, draws, rng, self.threads)
-        own, option = draw_weights(matches, weights), self.options.ranking[0]
+        each, option = weights / np.maximum(matches.sum(axis=1), 1), self.options.ranking[0]
+        own = np.einsum("w,wd->d", each, matches)
         both = np.array([np.ones(draws), own / own.mean() if own.any() else np.ones(draws)])
         totals, support = np.zeros((2, *option.shape)), np.empty(len(p))
         add_pairs(rankings.argsort().astype(np.int16), both, totals)

@@ -52,11 +52,6 @@ class _KernelCode(_Code):
                 function.attributes.add("optnone")
         super().add_ir_module(module)
 
-    def add_linking_library(self, library: Any) -> None:
-        super().add_linking_library(library)
-        for needed in library._linking_libraries if isinstance(library, _PieceCode) else ():
-            self.add_linking_library(needed)
-
     def _optimize_final_module(self) -> None:
         tuning = llvm.create_pipeline_tuning_options(speed_level=2)
         tuning.loop_vectorization, tuning.loop_unrolling = True, False
@@ -111,7 +106,7 @@ def piece(function: Callable[..., Any], *, inline: bool) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         own = translated(signature.args)
-        context.add_linking_libs([own.library])
+        context.add_linking_libs([own.library, *own.library._linking_libraries])
         return context.call_internal(builder, own.fndesc, signature, args)
 
     def typing(_: Any, *kinds: Any) -> Any:

@@ -11,6 +11,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from phonolearn.data.arrays import Bits
@@ -120,15 +121,39 @@ def any_set(_: Any, lanes: Any) -> Any:
     return types.boolean(lanes), generate
 
 
+def _on_vector(builder: Any, name: str, result: Any, vector: Any) -> Any:
+    kind, name = ir.FunctionType(result, [vector.type]), f"llvm.{name}.v{vector.type.count}i64"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [vector])
+
+
 @_intrinsic
-def count_set(_: Any, bits: Any) -> Any:
-    """The number of 1s in a word, or in all the words of a vector."""
+def count_each(_: Any, lanes: Any) -> Any:
+    """The number of 1s in each word of a vector."""
 
     def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        whole = builder.bitcast(args[0], ir.IntType(64 * getattr(bits, "words", 1)))
-        return builder.trunc(builder.ctpop(whole), _WORD)
+        return _on_vector(builder, "ctpop", args[0].type, args[0])
 
-    return types.int64(bits), generate
+    return lanes(lanes), generate
+
+
+@_intrinsic
+def summed(_: Any, lanes: Any) -> Any:
+    """The sum of a vector's words."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return _on_vector(builder, "vector.reduce.add", _WORD, args[0])
+
+    return types.int64(lanes), generate
+
+
+@_intrinsic
+def count_set(_: Any, word: Any) -> Any:
+    """The number of 1s in a word."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.ctpop(args[0])
+
+    return types.int64(word), generate
 
 
 @_intrinsic

@@ -8,13 +8,14 @@ from phonolearn.inference.kernels.draw import CHUNK
 from phonolearn.inference.kernels.primitives import (
     ALL,
     NONE,
-    count_set,
+    count_each,
     counting,
     inlined,
     kernel,
     load,
     resized,
     store,
+    summed,
 )
 
 Bytes = NDArray[np.uint8]
@@ -87,6 +88,25 @@ def mean_rewards(
 
 
 @kernel
+def add_by_byte(matches: Bytes, weights: Floats, totals: Floats) -> None:
+    """`totals[value, n]` gains the weight of each word whose `n`th byte has that value."""
+    for word in range(len(matches)):
+        weight = weights[word]
+        for n in range(matches.shape[1]):
+            totals[matches[word, n], n] += weight
+
+
+@inlined
+def _in_both(one: Bits, first: int, other: Bits, start: int, rows: int, span: int) -> int:
+    """How many draws two masks share. The chunks of the `other` are so many `rows` apart."""
+    counts = load(one, first, CHUNK) & NONE
+    for at in range(0, span, CHUNK):
+        both = load(one, first + at, CHUNK) & load(other, start + at * rows, CHUNK)
+        counts = counts + count_each(both)
+    return int(summed(counts))
+
+
+@kernel
 def add_shares(
     matches: Bits,
     words: Ints,
@@ -100,17 +120,15 @@ def add_shares(
     evidence: Floats,
 ) -> None:
     """For free draws, add up weight × an option's share of the matching draws, and weight alone."""
-    chunks, options = planes.shape[:2]
+    span, options = matches.shape[1], planes.shape[1]
     for word in words:
-        first, matching = word * chunks * CHUNK, 0
-        for chunk in range(chunks):
-            matching += count_set(load(matches, first + chunk * CHUNK, CHUNK))
-        for n in range(shared + own_starts[word + 1] - own_starts[word] if matching else 0):
+        matching = _in_both(matches, word * span, matches, word * span, 1, span)
+        if not matching:
+            continue
+        weight, each = weights[word], weights[word] / matching
+        for n in range(shared + own_starts[word + 1] - own_starts[word]):
             choice = n if n < shared else own[own_starts[word] + n - shared]
             for option in range(starts[choice], starts[choice + 1]):
-                found = 0
-                for chunk in range(chunks):
-                    having = load(planes, (chunk * options + option) * CHUNK, CHUNK)
-                    found += count_set(having & load(matches, first + chunk * CHUNK, CHUNK))
-                shares[option] += weights[word] * found / matching
-                evidence[option] += weights[word]
+                found = _in_both(matches, word * span, planes, option * CHUNK, options, span)
+                shares[np.uint64(option)] += each * found
+                evidence[np.uint64(option)] += weight

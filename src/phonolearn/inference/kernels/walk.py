@@ -8,7 +8,7 @@ from phonolearn.inference.kernels.primitives import (
     NONE,
     ONE,
     any_set,
-    count_set,
+    count_each,
     flip,
     include,
     kernel,
@@ -18,6 +18,7 @@ from phonolearn.inference.kernels.primitives import (
     scratch,
     store,
     stream,
+    summed,
 )
 from phonolearn.inference.theory import MOST_STEPS
 
@@ -125,7 +126,7 @@ def walk(
             for at in range(0, span, CHUNK):
                 lanes = load(waiting, (depth + 1) * span + at, CHUNK)
                 if len(log):
-                    draws += count_set(lanes)
+                    draws += summed(count_each(lanes))
                 elif successor == targets[word, 1]:
                     include(matches, word * span + at, lanes)
             if logged < len(log):
