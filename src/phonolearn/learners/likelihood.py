@@ -103,6 +103,8 @@ class OverTableaux(Objective):
     def _expect(self, weights: Floats) -> tuple[Floats, Floats, Floats]:
         """ln P of each observation, P of each candidate, and P of each parse given its form."""
         log_p = log_softmax(self.candidates.violations @ -weights, self.candidates.starts)[0]
+        if len(self.parses) == len(self.frequency):  # nothing is hidden
+            return log_p[self.parses], np.exp(log_p), np.ones(len(self.parses))
         given_form, of_form = log_softmax(log_p[self.parses], self.starts)
         return of_form, np.exp(log_p), np.exp(given_form)
 
