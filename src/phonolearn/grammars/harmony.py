@@ -71,7 +71,7 @@ class ScoringGrammar(ValueGrammar):
 
     def flow(self, paths: Paths, draws: int, rng: np.random.Generator) -> Floats:
         """How often each edge is taken in producing its word."""
-        from phonolearn.inference.kernels.deriving import Speaker, count_edges
+        from phonolearn.inference.kernels.deriving import Producer, count_edges
         from phonolearn.inference.layout import graph_of
 
         floor = -np.inf if self.negative else 0.0
@@ -81,7 +81,7 @@ class ScoringGrammar(ValueGrammar):
         )
         draws = draws // LATTICE_COST if paths.lattices else draws
         values, odds = self.ordered(paths.theory.constraints), self.odds(paths.theory)
-        return count_edges(Speaker.of(values, odds, graph), graph, rule, draws, kernel_seed(rng))
+        return count_edges(Producer.of(values, odds, graph), graph, rule, draws, kernel_seed(rng))
 
     def likely_forms(
         self, lattice: Lattice, input: str, constraints: Sequence[str], rng: np.random.Generator

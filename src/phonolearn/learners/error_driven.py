@@ -73,9 +73,9 @@ class ErrorDriven(Learner):
             self.candidates = own = StackedTableaux.of(
                 theory, dataset.totals, heard if ranks else None
             )
-            rivals = theory.cached(_last_layout)(own, self.rule.model, self.grammar.negative)
+            packed = theory.cached(_last_layout)(own, self.rule.model, self.grammar.negative)
             room = loop.Scratch.of(len(theory.constraints), np.diff(own.starts).max())
-            data = self._values[0], self.searches, rivals, _words(own, dataset), self.rule, room
+            data = self._values[0], self.searches, packed, _tokens(own, dataset), self.rule, room
             self._learn: Callable[..., tuple[int, bool, int]] = partial(loop.learn, *data)
         else:
             self._learn = self._along_paths()
@@ -93,8 +93,8 @@ class ErrorDriven(Learner):
         if paths.lattices and self.rule.model == loop.POOLED:
             message = "Pooled marks are compared in a list, and there are too many candidates."
             raise error("too-large", message, "Use --ties permuted.")
-        speaker = deriving.Speaker.of(self._values, self._odds, graph := graph_of(paths))
-        data = speaker, self.searches, graph, data_of(paths, heard), self.rule
+        producer = deriving.Producer.of(self._values, self._odds, graph := graph_of(paths))
+        data = producer, self.searches, graph, data_of(paths, heard), self.rule
         return partial(deriving.learn, *data)
 
     def _take_values(self) -> None:
@@ -112,12 +112,12 @@ class ErrorDriven(Learner):
         return done
 
 
-def _last_layout(_: Theory) -> Callable[[StackedTableaux, int, bool], loop.Rivals]:
+def _last_layout(_: Theory) -> Callable[[StackedTableaux, int, bool], loop.PackedTableaux]:
     """The runs of one job all ask for the same."""
-    return lru_cache(1)(_rivals)
+    return lru_cache(1)(_packed)
 
 
-def _rivals(candidates: StackedTableaux, model: int, negative: bool) -> loop.Rivals:
+def _packed(candidates: StackedTableaux, model: int, negative: bool) -> loop.PackedTableaux:
     violations, rows = candidates.violations, np.arange(len(candidates.form))
     if model == loop.HG:
         rows = candidates.distinct if negative else candidates.unbounded
@@ -131,7 +131,7 @@ def _rivals(candidates: StackedTableaux, model: int, negative: bool) -> loop.Riv
         padded = np.arange(math.ceil(len(own) / size) * size)
         blocks.append(own[np.minimum(padded, len(own) - 1)].reshape(-1, size))
     members = np.concatenate(blocks)
-    return loop.Rivals(
+    return loop.PackedTableaux(
         np.cumsum([0, *map(len, blocks)]),
         members.ravel(),
         _levels(violations, members if model == loop.OT else members[:0]),
@@ -155,7 +155,7 @@ def _levels(violations: Floats, members: Ints) -> Bits:
     return levels
 
 
-def _words(candidates: StackedTableaux, dataset: Dataset) -> loop.Words:
+def _tokens(candidates: StackedTableaux, dataset: Dataset) -> loop.Tokens:
     heard = dataset.observations
     forms = candidates.numbers(heard)
     parses, starts = candidates.parses(forms)
@@ -163,6 +163,6 @@ def _words(candidates: StackedTableaux, dataset: Dataset) -> loop.Words:
     cumulative /= cumulative[-1]
     slices = np.linspace(0, 1, SLICES_PER_WORD * len(heard), endpoint=False)
     guide = cumulative.searchsorted(slices, "right")
-    return loop.Words(
+    return loop.Tokens(
         candidates.tableau[parses[starts[:-1]]], forms, starts, parses, cumulative, guide
     )

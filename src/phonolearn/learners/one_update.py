@@ -14,7 +14,7 @@ from phonolearn.learners.settings import Settings
 from phonolearn.theories.dataset import Dataset
 
 
-class Option(NamedTuple):
+class OptionUpdate(NamedTuple):
     name: str
     old: float
     matches: int  # in how many of the samples, with this option forced, the word came out right
@@ -37,11 +37,11 @@ class Update(NamedTuple):
     word: Observation
     samples: int
     rate: float
-    choices: list[list[Option]]
+    choices: list[list[OptionUpdate]]
     grammar: ChoiceGrammar
 
 
-def unmatched(choice: list[Option]) -> bool:
+def unmatched(choice: list[OptionUpdate]) -> bool:
     """Whether the reward's formula gives 0/0. The reward is then the old probability."""
     return not any(option.matches * option.old for option in choice)
 
@@ -88,9 +88,11 @@ def one_update(
     options, names = grammar.options, _option_names(grammar)
     said = np.unpackbits(sample.bits[0].view(np.uint8), bitorder="little")
 
-    def option(n: int) -> Option:
+    def option(n: int) -> OptionUpdate:
         matches = int(said[sample.lane[n] :: sample.stride][: e_step.samples].sum())
-        return Option(names[n], float(grammar.p[n]), matches, float(rewards[n]), float(after.p[n]))
+        return OptionUpdate(
+            names[n], float(grammar.p[n]), matches, float(rewards[n]), float(after.p[n])
+        )
 
     own = [options.pairs + n for n in dataset.theory.parameters_of(word.input)]
     choices = [

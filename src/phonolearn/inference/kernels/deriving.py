@@ -64,7 +64,7 @@ class Data(NamedTuple):
     distance: Ints  # from each node of its word to its form
 
 
-class Speaker(NamedTuple):
+class Producer(NamedTuple):
     """A grammar, with room for one draw from it and for the edges that the draw takes."""
 
     values: Floats  # (strata, constraints)
@@ -76,7 +76,7 @@ class Speaker(NamedTuple):
     path: Ints
 
     @classmethod
-    def of(cls, values: Floats, odds: Floats, graph: Graph) -> "Speaker":
+    def of(cls, values: Floats, odds: Floats, graph: Graph) -> "Producer":
         widest = int(np.diff(graph.starts).max())
         scratch = Scratch.of(values.shape[1], widest)
         orders = np.empty((len(values), len(scratch.order)), np.int64)
@@ -90,15 +90,15 @@ class Manner(NamedTuple):
 
 
 @inner
-def _at(speaker: Speaker, stratum: int) -> Scratch:
-    own = speaker.scratch
-    return Scratch(speaker.drawn[stratum], own.keys, speaker.orders[stratum], own.costs)
+def _at(producer: Producer, stratum: int) -> Scratch:
+    own = producer.scratch
+    return Scratch(producer.drawn[stratum], own.keys, producer.orders[stratum], own.costs)
 
 
 @inner
-def _draw(speaker: Speaker, noise: float, rule: UpdateRule, state: Any) -> None:
-    for n in range(len(speaker.values)):
-        draw_values(speaker.values[n], noise, rule, _at(speaker, n), stream(state, -1 - n))
+def _draw(producer: Producer, noise: float, rule: UpdateRule, state: Any) -> None:
+    for n in range(len(producer.values)):
+        draw_values(producer.values[n], noise, rule, _at(producer, n), stream(state, -1 - n))
 
 
 @inner
@@ -121,20 +121,20 @@ def _sampled(graph: Graph, node: int, edge: int, weights: Floats, state: Any, ro
 
 @inner
 def _step(
-    graph: Graph, node: int, listed: Ints, speaker: Speaker, manner: Manner, state: Any, row: int
+    graph: Graph, node: int, listed: Ints, producer: Producer, manner: Manner, state: Any, row: int
 ) -> int:
     """The edge that the draw takes among those `listed`."""
     stratum, model = graph.stratum[node], manner.model
     if graph.lattice[node] >= 0:
-        weights = speaker.drawn[stratum] * (SHARP if model == HG else 1.0)
+        weights = producer.drawn[stratum] * (SHARP if model == HG else 1.0)
         return _sampled(graph, node, listed[-1], weights, state, len(graph.edges) + row)
     if stratum >= 0:
-        values, scratch = speaker.values[stratum], _at(speaker, stratum)
+        values, scratch = producer.values[stratum], _at(producer, stratum)
         return best_listed(graph.violations, listed, 0, len(listed), model, values, scratch, state)
     best, highest = listed[0], -np.inf
     for edge in listed:
         noise = -np.log(-np.log(uniform(stream(state, edge)) + 1e-300))
-        own = speaker.odds[graph.option[edge]] + manner.spread * noise
+        own = producer.odds[graph.option[edge]] + manner.spread * noise
         if own > highest:
             best, highest = edge, own
     return best
@@ -146,12 +146,12 @@ def _edges(graph: Graph, node: int) -> Ints:
 
 
 @inner
-def _produce(graph: Graph, word: int, speaker: Speaker, manner: Manner, state: Any) -> int:
-    """Write the speaker's path, and return its length; 0 if it does not end."""
+def _produce(graph: Graph, word: int, producer: Producer, manner: Manner, state: Any) -> int:
+    """Write the producer's path, and return its length; 0 if it does not end."""
     node = graph.roots[word]
     for n in range(MOST_STEPS):
-        edge = _step(graph, node, _edges(graph, node), speaker, manner, stream(state, n), PARSE)
-        speaker.path[n], node = edge, graph.successor[edge]
+        edge = _step(graph, node, _edges(graph, node), producer, manner, stream(state, n), PARSE)
+        producer.path[n], node = edge, graph.successor[edge]
         if node < 0:
             return n + 1
     return 0
@@ -159,49 +159,49 @@ def _produce(graph: Graph, word: int, speaker: Speaker, manner: Manner, state: A
 
 @inner
 def _forced(
-    graph: Graph, data: Data, datum: int, speaker: Speaker, manner: Manner, state: Any
+    graph: Graph, data: Data, datum: int, producer: Producer, manner: Manner, state: Any
 ) -> int:
     """Robust interpretive parsing: at each step, the best way on that can still end as heard."""
     node = root = graph.roots[data.word[datum]]
-    distance, listed = data.distance[data.starts[datum] : data.starts[datum + 1]], speaker.listed
+    distance, listed = data.distance[data.starts[datum] : data.starts[datum + 1]], producer.listed
     for n in range(MOST_STEPS if distance[0] < UNREACHED else 0):
         count, furthest = 0, distance[node - root] if n >= WANDERING else UNREACHED
         for edge in _edges(graph, node):
             to = graph.successor[edge]
             if to == ~data.form[datum] or (to >= 0 and distance[to - root] < furthest):
                 listed[count], count = edge, count + 1
-        edge = _step(graph, node, listed[:count], speaker, manner, stream(state, n), PARSE)
-        speaker.path[n], node = edge, graph.successor[edge]
+        edge = _step(graph, node, listed[:count], producer, manner, stream(state, n), PARSE)
+        producer.path[n], node = edge, graph.successor[edge]
         if node < 0:
             return n + 1
     return 0
 
 
 @inner
-def _says(graph: Graph, speaker: Speaker, length: int, form: int) -> bool:
-    return length > 0 and graph.successor[speaker.path[length - 1]] == ~form
+def _says(graph: Graph, producer: Producer, length: int, form: int) -> bool:
+    return length > 0 and graph.successor[producer.path[length - 1]] == ~form
 
 
 @inner
 def _parse(
-    graph: Graph, data: Data, datum: int, speaker: Speaker, rule: UpdateRule, state: Any
+    graph: Graph, data: Data, datum: int, producer: Producer, rule: UpdateRule, state: Any
 ) -> int:
     """Write a path that ends as heard, and return its length; 0 if none is found."""
     fresh, usual = rule.parsing in (EIP, RANDOM), _usual(rule)
-    others = OTHER_LEXICONS if len(speaker.odds) and uniform(stream(state, -100)) < 0.5 else 0
+    others = OTHER_LEXICONS if len(producer.odds) and uniform(stream(state, -100)) < 0.5 else 0
     tries = TRIES_IN_LATTICES if len(graph.columns) else MOST_TRIES
     for attempt in range(tries if fresh else others):
         own = stream(state, MOST_STEPS + attempt)
         if fresh:
-            _draw(speaker, rule.noise, rule, own)
+            _draw(producer, rule.noise, rule, own)
         manner = usual if fresh else Manner(rule.model, ANY_VALUE)
-        length = _produce(graph, data.word[datum], speaker, manner, own)
-        if rule.parsing == RANDOM or _says(graph, speaker, length, data.form[datum]):
+        length = _produce(graph, data.word[datum], producer, manner, own)
+        if rule.parsing == RANDOM or _says(graph, producer, length, data.form[datum]):
             return length
     if rule.parsing == RRIP:
         state = stream(state, -101)
-        _draw(speaker, rule.noise, rule, state)
-    return 0 if fresh else _forced(graph, data, datum, speaker, usual, state)
+        _draw(producer, rule.noise, rule, state)
+    return 0 if fresh else _forced(graph, data, datum, producer, usual, state)
 
 
 @inner
@@ -211,16 +211,16 @@ def _usual(rule: UpdateRule) -> Manner:
 
 @inner
 def _correct(
-    graph: Graph, word: int, length: int, speaker: Speaker, rule: UpdateRule, state: Any, now: int
+    graph: Graph, word: int, length: int, producer: Producer, rule: UpdateRule, state: Any, now: int
 ) -> None:
-    """Move towards each step of the speaker's path that the draw would not have taken."""
-    node, odds, spare = graph.roots[word], speaker.odds, len(graph.edges)
+    """Move towards each step of the producer's path that the draw would not have taken."""
+    node, odds, spare = graph.roots[word], producer.odds, len(graph.edges)
     for n in range(length):
-        good, stratum = speaker.path[n], graph.stratum[node]
-        bad = _step(graph, node, _edges(graph, node), speaker, _usual(rule), stream(state, n), OWN)
+        good, stratum = producer.path[n], graph.stratum[node]
+        bad = _step(graph, node, _edges(graph, node), producer, _usual(rule), stream(state, n), OWN)
         if good != bad and stratum >= 0:
             rows = (spare + PARSE, spare + OWN) if graph.lattice[node] >= 0 else (good, bad)
-            update(speaker.values[stratum], graph.violations, rows[0], rows[1], rule, now)
+            update(producer.values[stratum], graph.violations, rows[0], rows[1], rule, now)
         elif good != bad and rule.demote:
             odds[graph.option[bad]] = min(odds[graph.option[bad]], odds[graph.option[good]] - 1)
         elif good != bad:
@@ -230,22 +230,22 @@ def _correct(
 
 
 @inner
-def _flawless(graph: Graph, data: Data, speaker: Speaker, rule: UpdateRule, state: Any) -> bool:
+def _flawless(graph: Graph, data: Data, producer: Producer, rule: UpdateRule, state: Any) -> bool:
     """Whether every word is right with the noise off, however ties fall."""
     quiet = Manner(min(rule.model, HG), LEAST_NOISE)
     for attempt in range(TIE_DRAWS // 10 if len(graph.columns) else TIE_DRAWS):
         own = stream(state, MOST_STEPS + attempt)
-        _draw(speaker, LEAST_NOISE, rule, own)
+        _draw(producer, LEAST_NOISE, rule, own)
         for n in range(len(data.word)):
-            length = _produce(graph, data.word[n], speaker, quiet, stream(own, n))
-            if not _says(graph, speaker, length, data.form[n]):
+            length = _produce(graph, data.word[n], producer, quiet, stream(own, n))
+            if not _says(graph, producer, length, data.form[n]):
                 return False
     return True
 
 
 @kernel
 def learn(
-    speaker: Speaker,
+    producer: Producer,
     searches: Ints,
     graph: Graph,
     data: Data,
@@ -259,33 +259,35 @@ def learn(
     for now in range(done, until):
         state = stream(seed, now)
         datum = int(np.searchsorted(data.cumulative[:-1], uniform(state), "right"))
-        _draw(speaker, rule.noise, rule, state)
-        length = _produce(graph, data.word[datum], speaker, _usual(rule), state)
-        wrong = not _says(graph, speaker, length, data.form[datum])
+        _draw(producer, rule.noise, rule, state)
+        length = _produce(graph, data.word[datum], producer, _usual(rule), state)
+        wrong = not _says(graph, producer, length, data.form[datum])
         errors += wrong
         if wrong and searches[datum, REST]:
             searches[datum, REST] -= 1
         elif wrong:
-            length = _parse(graph, data, datum, speaker, rule, state)
+            length = _parse(graph, data, datum, producer, rule, state)
             searches[datum, FAILURES] = 0 if length else searches[datum, FAILURES] + 1
             searches[datum, REST] = searches[datum, FAILURES] ** 2
-            _draw(speaker, rule.noise, rule, state)
-            _correct(graph, data.word[datum], length, speaker, rule, state, now)
+            _draw(producer, rule.noise, rule, state)
+            _correct(graph, data.word[datum], length, producer, rule, state, now)
         if (now + 1) % rule.period == 0:
-            if errors <= rule.most_errors and _flawless(graph, data, speaker, rule, state):
+            if errors <= rule.most_errors and _flawless(graph, data, producer, rule, state):
                 return now + 1, True, errors
             errors = 0
     return until, False, errors
 
 
 @kernel
-def count_edges(speaker: Speaker, graph: Graph, rule: UpdateRule, draws: int, seed: int) -> Floats:
+def count_edges(
+    producer: Producer, graph: Graph, rule: UpdateRule, draws: int, seed: int
+) -> Floats:
     """How often each edge is taken in producing its word, over so many draws."""
     flow = np.zeros(len(graph.edges))
     for n in range(draws):
         state = stream(seed, n)
-        _draw(speaker, rule.noise, rule, state)
+        _draw(producer, rule.noise, rule, state)
         for word in range(len(graph.roots) - 1):
-            for step in range(_produce(graph, word, speaker, _usual(rule), stream(state, word))):
-                flow[speaker.path[step]] += 1
+            for step in range(_produce(graph, word, producer, _usual(rule), stream(state, word))):
+                flow[producer.path[step]] += 1
     return flow / draws

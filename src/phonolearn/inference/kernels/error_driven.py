@@ -40,7 +40,7 @@ _REALS = ir.VectorType(ir.DoubleType(), BLOCK)
 _PLACES = ir.VectorType(ir.IntType(32), BLOCK)
 
 
-class Rivals(NamedTuple):
+class PackedTableaux(NamedTuple):
     """The candidates that can win, in blocks of equal size; a tableau's last one is padded."""
 
     starts: Ints  # (tableaux + 1,) each tableau's first block
@@ -53,7 +53,7 @@ class Rivals(NamedTuple):
     form: Ints  # (candidates,) the number of each one's overt form
 
 
-class Words(NamedTuple):
+class Tokens(NamedTuple):
     tableau: Ints  # (words,)
     form: Ints  # (words,)
     starts: Ints  # (words + 1,) each word's range in `parses`
@@ -217,12 +217,12 @@ def best_listed(
 
 @inlined
 def _produce(
-    rivals: Rivals, tableau: int, model: int, values: Floats, scratch: Scratch, state: Any
+    tableaux: PackedTableaux, tableau: int, model: int, values: Floats, scratch: Scratch, state: Any
 ) -> int:
     """The winner of a tableau under the current draw."""
     drawn, _, order, costs = scratch
-    first, end, size = rivals.starts[tableau], rivals.starts[tableau + 1], len(values)
-    members, marks, best, lowest = rivals.members, rivals.violations, 0, np.inf
+    first, end, size = tableaux.starts[tableau], tableaux.starts[tableau + 1], len(values)
+    members, marks, best, lowest = tableaux.members, tableaux.violations, 0, np.inf
     if model == POOLED:
         return best_listed(marks, members, first, end, model, values, scratch, state)
     if model == OT:
@@ -230,9 +230,9 @@ def _produce(
             alive = ALL
             for place in range(size):
                 at, level = (np.uint64(block), np.uint64(order[place])), NONE
-                while not alive & rivals.levels[at[0], at[1], level]:
+                while not alive & tableaux.levels[at[0], at[1], level]:
                     level += ONE
-                alive &= rivals.levels[at[0], at[1], level]
+                alive &= tableaux.levels[at[0], at[1], level]
                 if not alive & (alive - ONE):
                     break
             winner = members[np.uint64(64 * block + lowest_set(alive))]
@@ -242,7 +242,7 @@ def _produce(
         for block in range(first, end):
             sums = load(costs, 0, BLOCK) & NONE
             for k in range(size):
-                row = load(rivals.marks, (block * size + k) * BLOCK, BLOCK)
+                row = load(tableaux.marks, (block * size + k) * BLOCK, BLOCK)
                 sums = _add_scaled(sums, row, drawn[k])
             store(costs, (block - first) * BLOCK, sums)
             cost, place = _least(sums)
@@ -252,8 +252,8 @@ def _produce(
             count = members[end * BLOCK - 1] - members[first * BLOCK] + 1
             return members[first * BLOCK] + _softmax(costs, count, lowest, state)
         best = members[np.uint64(best)]
-    low, high = rivals.twins[np.uint64(best), 0], rivals.twins[np.uint64(best), 1]
-    return best if high - low == 1 else rivals.alike[low + int(uniform(state) * (high - low))]
+    low, high = tableaux.twins[np.uint64(best), 0], tableaux.twins[np.uint64(best), 1]
+    return best if high - low == 1 else tableaux.alike[low + int(uniform(state) * (high - low))]
 
 
 @kernel
@@ -292,17 +292,22 @@ def update(
 
 @inlined
 def _flawless(
-    values: Floats, rivals: Rivals, words: Words, rule: UpdateRule, scratch: Scratch, state: Any
+    values: Floats,
+    tableaux: PackedTableaux,
+    tokens: Tokens,
+    rule: UpdateRule,
+    scratch: Scratch,
+    state: Any,
 ) -> bool:
     """Whether every word is right with the noise off, however ties fall."""
     for _ in range(TIE_DRAWS):
         state = draw_values(values, LEAST_NOISE, rule, scratch, state)
-        for word in range(len(words.form)):
+        for word in range(len(tokens.form)):
             state += GAMMA
             said = _produce(
-                rivals, words.tableau[word], min(rule.model, HG), values, scratch, state
+                tableaux, tokens.tableau[word], min(rule.model, HG), values, scratch, state
             )
-            if rivals.form[said] != words.form[word]:
+            if tableaux.form[said] != tokens.form[word]:
                 return False
     return True
 
@@ -311,8 +316,8 @@ def _flawless(
 def learn(
     values: Floats,
     searches: Ints,
-    rivals: Rivals,
-    words: Words,
+    tableaux: PackedTableaux,
+    tokens: Tokens,
     rule: UpdateRule,
     scratch: Scratch,
     seed: int,
@@ -325,28 +330,28 @@ def learn(
     Returns where it stopped, whether a test stopped it, and the errors since the last test.
     `searches` has for each word EIP's failures in a row, and the errors still to be passed over.
     """
-    model, marks = rule.model, rivals.violations
+    model, marks = rule.model, tableaux.violations
     test_at = done - done % rule.period + rule.period
     for datum in range(done, until):
         state = stream(seed, datum)
         point = uniform(state)
-        word = words.guide[np.uint64(np.int64(point * len(words.guide)))]
-        while words.cumulative[word] <= point:
+        word = tokens.guide[np.uint64(np.int64(point * len(tokens.guide)))]
+        while tokens.cumulative[word] <= point:
             word += 1
-        tableau, form = words.tableau[word], words.form[word]
+        tableau, form = tokens.tableau[word], tokens.form[word]
         said = loser = parse = -1
         for attempt in range(MOST_TRIES + 1):
             state = draw_values(values, rule.noise, rule, scratch, state) + GAMMA
             if attempt == 0 or rule.parsing != RRIP:
-                said = _produce(rivals, tableau, model, values, scratch, state)
-                if rivals.form[said] == form or (attempt and rule.parsing == RANDOM):
+                said = _produce(tableaux, tableau, model, values, scratch, state)
+                if tableaux.form[said] == form or (attempt and rule.parsing == RANDOM):
                     parse = said
                     break
             if attempt == 0:
                 loser, errors = said, errors + 1
             if rule.parsing == RIP or (attempt and rule.parsing == RRIP):
-                first, end, state = words.starts[word], words.starts[word + 1], state + GAMMA
-                parse = best_listed(marks, words.parses, first, end, model, values, scratch, state)
+                first, end, state = tokens.starts[word], tokens.starts[word + 1], state + GAMMA
+                parse = best_listed(marks, tokens.parses, first, end, model, values, scratch, state)
                 break
             if searches[word, REST]:
                 break
@@ -360,7 +365,7 @@ def learn(
             searches[word, REST] = searches[word, FAILURES] ** 2
         if datum + 1 == test_at:
             if errors <= rule.most_errors and _flawless(
-                values, rivals, words, rule, scratch, state
+                values, tableaux, tokens, rule, scratch, state
             ):
                 return test_at, True, errors
             test_at, errors = test_at + rule.period, 0
