@@ -90,9 +90,12 @@ def walk(
                 else:
                     depth -= 1
                 continue
-            path[depth, 1] += 1
-            successor = edges[edge, SUCCESSOR]
-            if successor < 0 and successor != targets[word, 1] and not tied and not len(log):
+            successor, other_form = 0, True
+            while other_form and edge < end:
+                successor, edge = edges[np.uint64(edge), SUCCESSOR], edge + 1
+                other_form = (successor < 0) & (successor != goal) & (not tied) & (not len(log))
+            path[depth, 1], edge = edge, edge - 1
+            if other_form:
                 continue
             taken = left = none
             for chunk in range(chunks):
