@@ -251,10 +251,8 @@ def draw_values(
         first, end = starts[choices[n]], starts[choices[n] + 1]
         coins = new_coins(stream(seed, choices[n]), load(drawn, 0, CHUNK))
         for chunk in range(len(planes)):
-            at, undecided = (
-                chunk * CHUNK + len(comb) - len(drawn),
-                load(drawn, chunk * CHUNK, CHUNK),
-            )
+            at = chunk * CHUNK + len(comb) - len(drawn)
+            undecided = load(drawn, chunk * CHUNK, CHUNK)
             for option in range(first, end):
                 forced = _of_lane(comb, at, lane[option]) if lane[option] >= 0 else undecided & NONE
                 store(planes, (chunk * len(p) + option) * CHUNK, forced)
