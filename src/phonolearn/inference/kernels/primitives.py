@@ -4,7 +4,6 @@ import operator
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from math import prod
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -12,17 +11,19 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from phonolearn.data.arrays import Bits
 from phonolearn.inference.kernels.cache import ForgivingCache
+from phonolearn.inference.kernels.compiling import KernelCompiler, piece
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Lanes: TypeAlias = Any
 """Inside a kernel: several 64-bit words in vector registers. Each bit is a lane, one draw."""
 
-_CALLEES = [Path(__file__).with_stem(name) for name in ("primitives", "lattices", "demotion")]
-_FINGERPRINT = zlib.crc32(b"".join(file.read_bytes() for file in _CALLEES))
+_CALLEES = ("compiling", "primitives", "lattices", "demotion")
+_FINGERPRINT = zlib.crc32(b"".join(Path(__file__).with_stem(x).read_bytes() for x in _CALLEES))
 _LINE, _WORTH_ALIGNING = 64, 8_000  # bytes; words
 _WORD = ir.IntType(64)
 
@@ -32,22 +33,20 @@ def kernel(function: Function) -> Function:
     # numba's cache overlooks edits to callees in another file, so those files are in its key.
     function.__qualname__ += f"_{_FINGERPRINT:x}"
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    compiled = numba.njit(**options)(function)
+    compiled = numba.njit(pipeline_class=KernelCompiler, **options)(function)
     with suppress(RuntimeError):  # nowhere is writable
         compiled._cache = ForgivingCache(function)
     return cast(Function, compiled)
 
 
 def inlined(function: Function) -> Function:
-    """A piece of a kernel, which Python cannot call. It costs no call and compiles sooner."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
-    return cast(Function, numba.njit(forceinline=True, **options)(function))
+    """A piece of a kernel, which Python cannot call. It is copied into each place that calls it."""
+    return cast(Function, piece(function, inline=True))
 
 
 def inner(function: Function) -> Function:
-    """A larger piece of a kernel, which Python cannot call either. It is compiled only once."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
-    return cast(Function, numba.njit(**options)(function))
+    """A larger piece of a kernel, which Python cannot call either."""
+    return cast(Function, piece(function, inline=False))
 
 
 # The compiler does not vectorise loops as short as ours, so vectors are a type of their own.
@@ -84,19 +83,31 @@ def _spread(builder: Any, word: Any, words: int) -> Any:
 
 @_intrinsic
 def load(_: Any, array: Any, offset: Any, words: Any) -> Any:
-    """`words` words from a contiguous array, at a flat offset."""
+    """From a flat offset in a contiguous array: so many `words`, or as many as a vector has."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         vector = context.get_value_type(signature.return_type)
-        return builder.load(_address(context, builder, array, args, vector), align=8)
+        return builder.load(_address(context, builder, array, args, vector), align=1)
 
-    return _LanesType(words.literal_value)(array, types.int64, words), generate
+    vector = words if isinstance(words, _LanesType) else _LanesType(words.literal_value)
+    return vector(array, types.int64, words), generate
 
 
 @_intrinsic
 def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
-        builder.store(args[2], _address(context, builder, array, args, args[2].type), align=8)
+        builder.store(args[2], _address(context, builder, array, args, args[2].type), align=1)
+
+    return types.void(array, types.int64, lanes), generate
+
+
+@_intrinsic
+def include(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
+    """`store`, keeping the 1s that are there."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
+        address = _address(context, builder, array, args, args[2].type)
+        builder.store(builder.or_(builder.load(address, align=1), args[2]), address, align=1)
 
     return types.void(array, types.int64, lanes), generate
 
@@ -110,26 +121,60 @@ def any_set(_: Any, lanes: Any) -> Any:
     return types.boolean(lanes), generate
 
 
+def _on_vector(builder: Any, name: str, result: Any, vector: Any) -> Any:
+    kind, name = ir.FunctionType(result, [vector.type]), f"llvm.{name}.v{vector.type.count}i64"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [vector])
+
+
 @_intrinsic
-def count_set(_: Any, bits: Any) -> Any:
-    """The number of 1s in a word, or in all the words of a vector."""
+def count_each(_: Any, lanes: Any) -> Any:
+    """The number of 1s in each word of a vector."""
 
     def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        whole = builder.bitcast(args[0], ir.IntType(64 * getattr(bits, "words", 1)))
-        return builder.trunc(builder.ctpop(whole), _WORD)
+        return _on_vector(builder, "ctpop", args[0].type, args[0])
 
-    return types.int64(bits), generate
+    return lanes(lanes), generate
 
 
 @_intrinsic
-def repeated(_: Any, lanes: Any, times: Any) -> Any:
-    """`lanes` end to end in a longer vector."""
-    places = [*range(lanes.words)] * times.literal_value
+def summed(_: Any, lanes: Any) -> Any:
+    """The sum of a vector's words."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return _on_vector(builder, "vector.reduce.add", _WORD, args[0])
+
+    return types.int64(lanes), generate
+
+
+@_intrinsic
+def count_set(_: Any, word: Any) -> Any:
+    """The number of 1s in a word."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.ctpop(args[0])
+
+    return types.int64(word), generate
+
+
+@_intrinsic
+def resized(_: Any, lanes: Any, words: Any) -> Any:
+    """`lanes` cut short, or repeated, to so many words."""
+    places = [n % lanes.words for n in range(words.literal_value)]
 
     def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         return builder.shuffle_vector(args[0], args[0], _places(places))
 
-    return _LanesType(len(places))(lanes, times), generate
+    return _LanesType(len(places))(lanes, words), generate
+
+
+@_intrinsic
+def either(_: Any, lanes: Any, inside: Any, outside: Any) -> Any:
+    """The bits of one vector in some `lanes`, and those of another in the rest."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.xor(builder.and_(builder.xor(args[1], args[2]), args[0]), args[2])
+
+    return lanes(lanes, inside, outside), generate
 
 
 @_intrinsic
@@ -189,6 +234,12 @@ def scratch(words: int) -> Bits:
 
 
 @inlined
+def pick(array: Bits, lanes: Lanes, inside: int, outside: int) -> Lanes:
+    """`either`, of the vectors at two offsets."""
+    return either(lanes, load(array, inside, lanes), load(array, outside, lanes))
+
+
+@inlined
 def lowest_set(bits: Any) -> int:
     """The place of the lowest 1 in a word."""
     return int(count_set(~bits & (bits - ONE)))
@@ -226,7 +277,7 @@ def random_bits(coins: Any) -> tuple[Any, Any]:
 def new_coins(state: Any, lanes: Lanes) -> Any:
     """A state for `random_bits` with a generator for each word of `lanes`."""
     a = mix(counting(lanes) * GAMMA + mix(state))
-    return a, mix(a), mix(a + GAMMA), (lanes & NONE) + ONE
+    return a, mix(a), mix(a + GAMMA), ONE
 
 
 @inlined
@@ -236,24 +287,22 @@ def flip(lanes: Lanes, probability: float, coins: Any) -> tuple[Lanes, Any]:
     In each round half of the undecided lanes take the next binary digit of the probability,
     so the coins are exact and a few random words serve them all.
     """
-    heads = lanes & NONE
+    heads = none = lanes & NONE
     digits = ALL if probability >= 1 else np.uint64(np.int64(probability * 2.0**63)) << ONE
-    while any_set(lanes):
-        for _ in range(8):  # mostly once: the processor cannot foresee a loop of varying length
+    while digits and any_set(lanes):
+        for _ in range(4):  # the processor cannot foresee the end, so it is seldom asked
             bits, coins = random_bits(coins)
-            heads = heads | (lanes & bits & np.uint64(np.int64(digits) >> 63))
-            lanes = lanes & (bits ^ ALL)
+            heads = either(lanes, none | np.uint64(np.int64(digits) >> 63), heads)
+            lanes = lanes & bits
             digits <<= ONE
-    return heads, coins
+    return heads & (lanes ^ ALL), coins
 
 
-def aligned(*shape: int) -> Bits:
-    """An empty array. A large one begins on a cache line, so that no vector lies across two."""
-    if (size := prod(shape)) < _WORTH_ALIGNING:
-        return np.empty(shape, np.uint64)
-    spare = np.empty(size + _LINE // 8, np.uint64)
-    first = -spare.ctypes.data % _LINE // 8
-    return spare[first : first + size].reshape(shape)
+def aligned(words: int) -> Bits:
+    """An empty array, with a spare word after it. A large one begins on a cache line."""
+    spare = np.empty(words + _LINE // 8, np.uint64)
+    first = -spare.ctypes.data % _LINE // 8 if words >= _WORTH_ALIGNING else 0
+    return spare[first : first + words]
 
 
 def kernel_seed(rng: np.random.Generator) -> int:
