@@ -24,8 +24,7 @@ Row: TypeAlias = tuple[str, ...]
 Frame: TypeAlias = tuple[Row, Row]
 """What stands before a stem and after it: morphemes, or segments."""
 
-# How many stems it takes for a sound's own record, and for the segment before, to count for half.
-STRENGTHS = [*product((4.0, 1.0), (inf, 8.0, 2.0))]
+STRENGTHS = (inf, 8.0, 2.0)  # how many stems it takes for the segment before to count for half
 UNSEEN = 1e-3  # the weight of a source that nothing suggests
 
 
@@ -59,7 +58,7 @@ class _Guesses:
         return (changes, place.where), place[:2], place
 
     @cached_property
-    def _strength(self) -> tuple[float, float]:
+    def _strength(self) -> float:
         """The one that best predicts each known stem from the others."""
         events = Counter(own for own in self._events if self._owner.options(own[0])[1:])
         return max(
@@ -67,14 +66,12 @@ class _Guesses:
             key=lambda x: sum(n * log(self._chance(*own, x, 1)) for own, n in events.items()),
         )
 
-    def _chance(
-        self, place: Place, source: str, strength: tuple[float, float], without: int = 0
-    ) -> float:
+    def _chance(self, place: Place, source: str, strength: float, without: int = 0) -> float:
         options, change = self._owner.options(place), self._owner.change(source, place.sound)
         if source not in options:
             return UNSEEN
         chance = 1 / len(options)
-        for level, weight in zip(self._levels(place), (1, *strength), strict=True):
+        for level, weight in zip(self._levels(place), (1, 1, strength), strict=True):
             if weight < inf:
                 own = self._counts[level]
                 chance = (own[change] - without + weight * chance) / (
