@@ -64,7 +64,7 @@ def long_words(length, learner):
     pairs = dict(zip("ptkbdg", ["{p,b}", "{t,d}", "{k,g}"] * 2, strict=True))
     morphemes = [Morpheme.described(name, [f[:-1] + pairs[f[-1]]]) for name, f in forms.items()]
     theory = WithLexicon(Phonology(description), morphemes)
-    dataset = Dataset(theory, tuple(map(Observation, heard, heard.values())))
+    dataset = Dataset(theory, tuple(map(Observation, heard, heard.values(), strict=True)))
     began = time.process_time()
     assert phonolearn.learn(dataset, learner=learner, seed=1, jobs=1).best.success
     return time.process_time() - began

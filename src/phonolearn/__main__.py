@@ -15,7 +15,7 @@ def program() -> int:
         received.append(number)
         raise KeyboardInterrupt  # unwinding ends the workers and removes half-written files
 
-    def insist(lost: "sys.UnraisableHookArgs") -> None:
+    def insist(lost: sys.UnraisableHookArgs) -> None:
         # Python drops an exception that is raised in a finaliser, or in a callback from LLVM.
         if lost.exc_type is KeyboardInterrupt and received:
             threading.Timer(0.05, _thread.interrupt_main, received[-1:]).start()

@@ -42,8 +42,8 @@ def _listed(sources: Any) -> list[Any]:
 
 
 def as_dataset(
-    sources: Any, *, lenient: bool = False, like: "Dataset | None" = None, **options: Any
-) -> "Dataset":
+    sources: Any, *, lenient: bool = False, like: Dataset | None = None, **options: Any
+) -> Dataset:
     """A dataset from a dataset, a source, or a list of sources, perhaps read `like` another."""
     from phonolearn.io.reading import read, read_leniently, read_like
     from phonolearn.theories.dataset import Dataset
@@ -65,7 +65,7 @@ def take_read_options(options: dict[str, Any]) -> dict[str, Any]:
     return {f.name: options.pop(f.name) for f in fields(ReadOptions) if f.name in options}
 
 
-def prepare(*sources: Any, test: Any = None, **options: Any) -> "Task":
+def prepare(*sources: Any, test: Any = None, **options: Any) -> Task:
     """All of `learn` that comes before learning: read, check, and complete the settings."""
     from phonolearn.experiments.learning import Task
     from phonolearn.learners.settings import Settings
@@ -81,9 +81,9 @@ def learn(
     test: Any = None,
     jobs: int | None = None,
     scheduler: str | None = None,
-    progress: "Progress | None" = None,
+    progress: Progress | None = None,
     **options: Any,
-) -> "Result":
+) -> Result:
     """Fit a grammar to some data.
 
     Parameters
@@ -124,7 +124,7 @@ def learn(
     return learn_task(prepare(*sources, test=test, **options), workers, progress)
 
 
-def prepare_run(file: Path, seed: int | None) -> "Plan | Task":
+def prepare_run(file: Path, seed: int | None) -> Plan | Task:
     """All of `run` that comes before learning: an experiment's plan, or a Suite file's one task."""
     from phonolearn.experiments.plan import read_plan
     from phonolearn.io.source import Source
@@ -146,8 +146,8 @@ def run(
     overwrite: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
-    progress: "Progress | None" = None,
-) -> "Experiment | Result":
+    progress: Progress | None = None,
+) -> Experiment | Result:
     """Run an experiment in TOML, resuming it if it was begun, or a Suite parameter file.
 
     Parameters
@@ -204,19 +204,19 @@ def run(
 
 
 @overload
-def predict(result: "Result", *sources: Any, **options: Any) -> "Evaluation": ...
+def predict(result: Result, *sources: Any, **options: Any) -> Evaluation: ...
 @overload
-def predict(result: "Phonotactics", *sources: Any, **options: Any) -> "Scores": ...
+def predict(result: Phonotactics, *sources: Any, **options: Any) -> Scores: ...
 @overload
 def predict(result: str | PathLike[str], *sources: Any, **options: Any) -> Any: ...
 def predict(
-    result: "Result | Phonotactics | str | PathLike[str]",
+    result: Result | Phonotactics | str | PathLike[str],
     *sources: Any,
     inputs: str | Sequence[str] | None = None,
     heard: str | Sequence[str] = (),
     run: int | None = None,
     **options: Any,
-) -> "Evaluation | Scores":
+) -> Evaluation | Scores:
     """Say what a learned grammar gives for new tableaux or words.
 
     Parameters
@@ -278,9 +278,9 @@ def phonotactics(
     features: Any = None,
     sheet: str | None = None,
     seed: int | None = None,
-    progress: "Progress | None" = None,
+    progress: Progress | None = None,
     **settings: Any,
-) -> "Phonotactics":
+) -> Phonotactics:
     """Learn constraints, tiers and weights from a list of words.
 
     Parameters
@@ -326,8 +326,8 @@ def induce(
     overwrite: bool = False,
     seed: int = 1,
     sheet: str | None = None,
-    progress: "Progress | None" = None,
-) -> "Analysis":
+    progress: Progress | None = None,
+) -> Analysis:
     """The morphemes, underlying forms, constraints and ranking behind a table of paradigms.
 
     Parameters
@@ -373,7 +373,7 @@ def induce(
     return analysis
 
 
-def check(*sources: Any, **options: Any) -> "Report":
+def check(*sources: Any, **options: Any) -> Report:
     """Say what was read, and list every problem in it.
 
     Parameters
@@ -410,7 +410,7 @@ def check(*sources: Any, **options: Any) -> "Report":
 
 def solve(
     *sources: Any, out: str | PathLike[str] | None = None, overwrite: bool = False, **options: Any
-) -> "Solution":
+) -> Solution:
     """Find a ranking that yields the data, or a minimal set of forms that conflict.
 
     The search is exact, and draws nothing at random.
@@ -453,7 +453,7 @@ def solve(
     return solution
 
 
-def typology(*sources: Any, **options: Any) -> "Typology":
+def typology(*sources: Any, **options: Any) -> Typology:
     """List every language that the constraints generate. What was heard plays no part.
 
     Parameters
@@ -485,7 +485,7 @@ def typology(*sources: Any, **options: Any) -> "Typology":
 
 def convert(
     *sources: Any, to: str, out: str | PathLike[str], overwrite: bool = False, **options: Any
-) -> "Conversion":
+) -> Conversion:
     """Write the same data for another program, and say what is lost.
 
     Parameters
@@ -525,9 +525,9 @@ def convert(
 def _runner(
     jobs: int | None,
     scheduler: str | None,
-    progress: "Progress | None",
+    progress: Progress | None,
     keep: str | PathLike[str] | None,
-) -> "Runner":
+) -> Runner:
     from phonolearn.experiments.trials import Runner
     from phonolearn.experiments.workers import Workers
 
@@ -547,9 +547,9 @@ def compare(
     jobs: int | None = None,
     scheduler: str | None = None,
     keep: str | PathLike[str] | None = None,
-    progress: "Progress | None" = None,
+    progress: Progress | None = None,
     **options: Any,
-) -> "Comparison":
+) -> Comparison:
     """Compare several learners, or several sets of constraints, on one dataset.
 
     Parameters
@@ -656,8 +656,8 @@ def reproduce(
     jobs: int | None = None,
     scheduler: str | None = None,
     keep: str | PathLike[str] | None = None,
-    progress: "Progress | None" = None,
-) -> "Replication":
+    progress: Progress | None = None,
+) -> Replication:
     """Measure a published table again. A whole table can take many minutes.
 
     Parameters

@@ -53,7 +53,7 @@ class Problem:
         return fields | self.where._asdict()
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Problem":
+    def from_json(cls, saved: dict[str, Any]) -> Problem:
         fields = dict(saved)
         return cls(where=Location(fields.pop("file"), fields.pop("line")), **fields)
 

@@ -132,7 +132,7 @@ def test_a_tier_looks_past_what_is_not_on_it():
 )
 def test_the_answers_are_written_as_the_data_are(heard, shown, typed):
     theory = Phonology({"standard": ["Onset", "*Secondary", "NonFinality", "Rightmost"]})
-    dataset = Dataset(theory, tuple(map(Observation, ["pata", "pataka"], heard)))
+    dataset = Dataset(theory, tuple(map(Observation, ["pata", "pataka"], heard, strict=True)))
     assert dataset.theory.description.items() >= shown.items()
     assert said(dataset.theory, "pataka") == {typed}
     assert phonolearn.solve(dataset).consistent

@@ -8,7 +8,7 @@ the others comes next in equally many rankings.
 
 from collections.abc import Sequence
 from math import factorial
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ from phonolearn.data.bits import members
 from phonolearn.errors import InputError, error
 from phonolearn.inference.candidates import State, Tableau
 
-Numbers: TypeAlias = NDArray[np.integer]
+type Numbers = NDArray[np.integer]
 
 MOST_STATES = 200_000
 """Sets of survivors, over all tableaux."""

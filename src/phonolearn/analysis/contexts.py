@@ -36,7 +36,7 @@ def context_problems(dataset: Dataset) -> list[Problem]:
                 raise OutOfWork
             own = _solved(name, without, grammar) if grammar else _varied(name, dataset, without)
             problems += [own] if own else []
-        except (InputError, OutOfWork):
+        except InputError, OutOfWork:
             message = f"It was too much work to tell whether the context of '{name}' is needed."
             problems.append(Problem("unchecked", message, severity="note"))
     return problems

@@ -29,7 +29,7 @@ class Diagnosis:
         return vars(self) | {"ranking": list(self.ranking), "conflict": conflict}
 
     @classmethod
-    def from_json(cls, saved: Mapping[str, Any]) -> "Diagnosis":
+    def from_json(cls, saved: Mapping[str, Any]) -> Diagnosis:
         conflict = tuple(Datum(form["input"], form["overt"]) for form in saved["conflict"])
         return cls(saved["verdict"], saved["message"], tuple(saved["ranking"]), conflict)
 

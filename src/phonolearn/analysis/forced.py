@@ -32,7 +32,7 @@ class ForcedRankings:
     complete_up_to: int | None = None
 
     @classmethod
-    def of(cls, forced: Forced, names: Sequence[str]) -> "ForcedRankings":
+    def of(cls, forced: Forced, names: Sequence[str]) -> ForcedRankings:
         conditions = (RankingCondition.of(own, names) for own in forced.conditions)
         return cls(tuple(conditions), forced.complete_up_to)
 
@@ -82,7 +82,7 @@ class ForcedRankings:
         return {"forced": conditions, "forced_complete_up_to": self.complete_up_to}
 
     @classmethod
-    def from_json(cls, saved: Mapping[str, Any]) -> "ForcedRankings":
+    def from_json(cls, saved: Mapping[str, Any]) -> ForcedRankings:
         conditions = (RankingCondition((*c["higher"],), (*c["lower"],)) for c in saved["forced"])
         return cls(tuple(conditions), saved["forced_complete_up_to"])
 

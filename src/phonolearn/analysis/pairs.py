@@ -36,7 +36,7 @@ class Pair(NamedTuple):
     @property
     def effort(self) -> tuple[float, ...]:
         """The least is the easiest to read: a short word, and a rival that differs little."""
-        apart = sum(map(abs, map(sub, self.winner.marks, self.loser.marks)))
+        apart = sum(map(abs, map(sub, self.winner.marks, self.loser.marks, strict=True)))
         return (self.erc[0] | self.erc[1]).bit_count(), len(self.input), apart
 
     @property

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from phonolearn.analysis.pairs import Pair
-from phonolearn.data.arrays import Floats
+from phonolearn.data.arrays import Floats, Ints
 from phonolearn.errors import InputError, error
 from phonolearn.inference.theory import Theory
 from phonolearn.phonology import description as check
@@ -123,7 +123,7 @@ def _judge(dataset: Dataset, sounds: dict[str, Any], stress: bool) -> Phonology:
     return completed([x for x in names if not _ABOUT_ROOTS.search(x)], syllables="fixed")
 
 
-def _marks(judge: Phonology, names: Sequence[str], input: str, output: str) -> Floats:
+def _marks(judge: Phonology, names: Sequence[str], input: str, output: str) -> Ints:
     """The fewest of each constraint, under the likeliest correspondence."""
     spelling, form = judge.spelling, tuple[Segment, ...](EDGE_FORM)
     morphs = spelling.bare(input).replace(ABSENT, "").split(BOUNDARY)
@@ -141,7 +141,7 @@ def _marks(judge: Phonology, names: Sequence[str], input: str, output: str) -> F
     return marks[fitting if any(fitting) else slice(None), :-1].min(axis=0, initial=999)
 
 
-def _preference(judge: Phonology, pair: Pair, *, named: bool) -> Floats:
+def _preference(judge: Phonology, pair: Pair, *, named: bool) -> Ints:
     """How many more marks each constraint gives the loser."""
     names = morpheme_names(pair.word) * named
     winner, loser = (_marks(judge, names, pair.input, x.overt or x.name) for x in pair[3:5])

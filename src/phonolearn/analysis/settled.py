@@ -31,7 +31,7 @@ class Settled(NamedTuple):
         }
 
     @classmethod
-    def from_json(cls, saved: Mapping[str, Any]) -> "Settled":
+    def from_json(cls, saved: Mapping[str, Any]) -> Settled:
         forms = {name: tuple(own) for name, own in saved["underlying_forms"].items()}
         others = Alternatives(forms, saved["alternatives_complete"])
         return cls(saved["consistent"], ForcedRankings.from_json(saved), others)

@@ -109,7 +109,7 @@ class Solver:
             self._proposer.prefer({n: own | first[n] for n, own in usual.items()})
             self._proposer.prefer(first)
 
-    def among(self, inputs: Collection[str], likely: Mapping[int, int]) -> "Solver":
+    def among(self, inputs: Collection[str], likely: Mapping[int, int]) -> Solver:
         """One for a few of the inputs, on the same budget. Its work does not grow with the rest."""
         words = tuple(Observation(x, overt) for x in inputs for overt in sorted(self.heard[x]))
         own = {n: likely.get(n, 0) for x in inputs for n in self.theory.parameters_of(x)}

@@ -39,7 +39,7 @@ class Heard(NamedTuple):
         own = self.counts.get(feature, ())
         return sorted((n for n in range(len(own)) if own[n] > own[value]), key=lambda n: -own[n])
 
-    def among(self, inputs: Collection[str], but: Container[int] = ()) -> "Heard":
+    def among(self, inputs: Collection[str], but: Container[int] = ()) -> Heard:
         """For only some inputs, and without some features."""
         words = {name: [x for x in own if x in inputs] for name, own in self.words.items()}
         return Heard(words, {n: own for n, own in self.counts.items() if n not in but})

@@ -44,7 +44,7 @@ class RankingCondition(NamedTuple):
     lower: tuple[str, ...]
 
     @classmethod
-    def of(cls, condition: Erc, names: Sequence[str]) -> "RankingCondition":
+    def of(cls, condition: Erc, names: Sequence[str]) -> RankingCondition:
         return cls(*(tuple(names[k] for k in members(side)) for side in condition))
 
     def to_json(self) -> dict[str, list[str]]:
@@ -82,7 +82,7 @@ class NamedGrammar:
     """The underlying form of each morpheme."""
 
     @classmethod
-    def of(cls, theory: Theory, grammar: CategoricalGrammar) -> "NamedGrammar":
+    def of(cls, theory: Theory, grammar: CategoricalGrammar) -> NamedGrammar:
         rankings = {
             stratum: tuple(theory.constraints[k] for k in ranking)
             for stratum, ranking in zip(theory.strata, grammar.rankings, strict=True)

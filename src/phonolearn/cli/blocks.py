@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 ROWS_SHOWN = 100
 
 
-def show_blocks(blocks: Iterable["Block"]) -> None:
+def show_blocks(blocks: Iterable[Block]) -> None:
     from phonolearn.results.document import Heading, Items, Paragraph, PrintedTableau, Table
 
     for block in blocks:

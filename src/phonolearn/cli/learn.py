@@ -28,7 +28,7 @@ def learn(
 
 
 def learn_and_show(
-    task: "Task",
+    task: Task,
     workers: Workers | None = None,
     *,
     out: Path | None = None,

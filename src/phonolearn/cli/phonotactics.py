@@ -53,7 +53,7 @@ def phonotactics(
             say(f"Saved in {out}; open {out / 'report.html'} in a browser.", errors=True)
 
 
-def show_scores(scores: "Scores", out: Path | None, *, overwrite: bool, json: bool) -> None:
+def show_scores(scores: Scores, out: Path | None, *, overwrite: bool, json: bool) -> None:
     """The answer of `predict`."""
     from phonolearn.data.files import write_files
     from phonolearn.results.phonotactic_report import brief_scores

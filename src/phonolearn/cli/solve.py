@@ -35,7 +35,7 @@ def solve(
         say(f"Saved in {out}; open {out / 'argument.html'} in a browser.", errors=True)
 
 
-def show_solution(solution: "Solution") -> None:
+def show_solution(solution: Solution) -> None:
     from phonolearn.results.argument import analysis, conflict
 
     say(solution.explanation)

@@ -50,7 +50,7 @@ def typology(
         _show_languages(found)
 
 
-def _show_languages(found: "Typology") -> None:
+def _show_languages(found: Typology) -> None:
     shown = found.languages[:LANGUAGES_SHOWN]
     say(f"Languages: {len(found.languages):,}. Grammars: {found.grammars:,}.")
     inputs = found.most_varied(INPUTS_SHOWN)

@@ -1,15 +1,14 @@
 """The kinds of array that are passed around."""
 
 from collections.abc import Hashable, Iterable
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.int64]
-Bits: TypeAlias = NDArray[np.uint64]
-T = TypeVar("T", bound=Hashable)
+type Floats = NDArray[np.float64]
+type Ints = NDArray[np.int64]
+type Bits = NDArray[np.uint64]
 
 
 class Growing:
@@ -38,7 +37,7 @@ def with_room(table: Ints, rows: int, columns: int, filler: int) -> Ints:
     return np.pad(table, more, constant_values=filler)
 
 
-class Numbered(Generic[T]):
+class Numbered[T: Hashable]:
     """Things that are numbered in the order in which they were first met."""
 
     def __init__(self, items: Iterable[T] = ()) -> None:

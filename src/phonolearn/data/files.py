@@ -75,7 +75,7 @@ def update_folder(folder: Path, texts: Mapping[str, str], *, overwrite: bool) ->
     """
     try:
         receipt = dict(json.loads((folder / RECEIPT).read_bytes()))
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         receipt = {}
     found = {name: _digest_of(folder / name) for name in texts}
     new = {name: hashlib.sha256(text.encode()).hexdigest() for name, text in texts.items() if text}

@@ -34,7 +34,7 @@ def language_of(ranking: Sequence[str]) -> Dataset:
     grammar = CategoricalGrammar([[*map(tableaux.constraints.index, ranking)]], {})
     produce = tableaux.cached(Derivations).produce
     overt = [min(produce(word, tableaux.start(word), grammar)[0]) for word in WORDS]
-    return Dataset(tableaux, tuple(map(Observation, WORDS, overt)))
+    return Dataset(tableaux, tuple(map(Observation, WORDS, overt, strict=True)))
 
 
 @cache

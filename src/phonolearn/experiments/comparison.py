@@ -64,7 +64,7 @@ class Comparison:
     fold_unit: str | None  # "inputs" or "tokens"
     problems: tuple[Problem, ...]
 
-    def table(self, name: str = "summary") -> "DataFrame":
+    def table(self, name: str = "summary") -> DataFrame:
         return frame({table: getattr(self, table) for table in TABLES}, name)
 
     def to_json(self) -> dict[str, Any]:

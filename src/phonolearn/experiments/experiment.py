@@ -39,7 +39,7 @@ class Experiment:
     folder: Path
     tables: dict[str, list[Row]]
 
-    def table(self, name: str) -> "DataFrame":
+    def table(self, name: str) -> DataFrame:
         return frame(self.tables, name)
 
     def to_json(self) -> dict[str, Any]:

@@ -48,7 +48,7 @@ class Task:
     """Whether every observation is among those that are `learnable`."""
 
     @classmethod
-    def of(cls, dataset: Dataset, settings: Settings, test: Dataset | None = None) -> "Task":
+    def of(cls, dataset: Dataset, settings: Settings, test: Dataset | None = None) -> Task:
         where = Location(", ".join(dataset.files))
         if not dataset.observations:
             remedy = "Add a list of words, or give the forms that are heard a frequency above 0."

@@ -45,7 +45,7 @@ class PhonotacticTask:
         sheet: str | None,
         seed: int | None,
         options: Mapping[str, Any],
-    ) -> "PhonotacticTask":
+    ) -> PhonotacticTask:
         settings, seed = Settings.of(options), RunSettings(seed=seed).seed
         heard = read_words(words, rated=False, sheet=sheet)
         new = WordList("", [], {}, []) if test is None else read_words(test, rated=True)

@@ -39,7 +39,7 @@ class Trial:
     """Changes whenever the data do, so that a run kept on disk is not taken for another."""
     version: str = __version__
 
-    def repeated(self) -> list["Trial"]:
+    def repeated(self) -> list[Trial]:
         """A trial for each of `settings.runs`, with seeds that also depend on the labels."""
         labels = zlib.crc32(json.dumps(self.labels, sort_keys=True).encode())
         first = int(np.random.SeedSequence([self.settings.seed, labels]).generate_state(1)[0]) >> 1
@@ -115,7 +115,7 @@ class Runner:
             return {}
         try:
             return dict(json.loads(file.read_bytes())["row"])
-        except (OSError, ValueError, LookupError, TypeError):
+        except OSError, ValueError, LookupError, TypeError:
             remedy = "Delete it, and that run is done again."
             raise error(
                 "damaged", "This kept run is damaged.", remedy, Location(str(file))

@@ -12,11 +12,10 @@ from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from phonolearn.errors import InputError, error
 
-T = TypeVar("T")
 Progress = Callable[[float], None]
 """Called with the share of the work that is done. Raising from it cancels the work."""
 
@@ -49,10 +48,9 @@ class Workers:
 
     @property
     def cores(self) -> int:
-        usable = getattr(os, "sched_getaffinity", None)
-        return self.jobs or (len(usable(0)) if usable else os.cpu_count() or 1)
+        return self.jobs or os.process_cpu_count() or 1
 
-    def map(
+    def map[T](
         self,
         jobs: Sequence[Callable[..., T]],
         progress: Progress | None = None,
@@ -76,9 +74,9 @@ class Workers:
                 report()
         return [results[number] for number in range(len(jobs))]
 
-    def _completed(
+    def _completed[T](
         self, jobs: Sequence[Callable[..., T]], report: Progress
-    ) -> Generator[tuple[int, T], None, None]:
+    ) -> Generator[tuple[int, T]]:
         waiting = list(enumerate(jobs))
         if self.scheduler is not None:
             yield from _on_cluster(waiting, self.scheduler)
@@ -97,13 +95,11 @@ class Workers:
             yield number, result
 
 
-def _numbered(job: tuple[int, Callable[[], T]]) -> tuple[int, T]:
+def _numbered[T](job: tuple[int, Callable[[], T]]) -> tuple[int, T]:
     return job[0], job[1]()
 
 
-def _on_cores(
-    jobs: list[tuple[int, Callable[..., T]]], cores: int
-) -> Generator[tuple[int, T], None, None]:
+def _on_cores[T](jobs: list[tuple[int, Callable[..., T]]], cores: int) -> Generator[tuple[int, T]]:
     from joblib import Parallel, delayed
 
     options = {"return_as": "generator_unordered", "batch_size": 1, "max_nbytes": None}
@@ -155,9 +151,9 @@ def _lost_worker(remedy: str) -> InputError:
     return error("lost-worker", "A worker was killed, perhaps for want of memory.", remedy)
 
 
-def _on_cluster(
+def _on_cluster[T](
     jobs: list[tuple[int, Callable[..., T]]], address: str
-) -> Generator[tuple[int, T], None, None]:
+) -> Generator[tuple[int, T]]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
@@ -197,9 +193,7 @@ def _without_errors(log: logging.Logger) -> Iterator[None]:
         log.removeFilter(mild)
 
 
-def _gathered(
-    client: Any, jobs: list[tuple[int, Callable[..., T]]]
-) -> Generator[tuple[int, T], None, None]:
+def _gathered[T](client: Any, jobs: list[tuple[int, Callable[..., T]]]) -> Generator[tuple[int, T]]:
     done: queue.SimpleQueue[Any] = queue.SimpleQueue()
     futures = [client.submit(_numbered, job, pure=False) for job in jobs]
     for future in futures:
@@ -217,7 +211,7 @@ def _gathered(
             yield future.result()
 
 
-class Shipped(Generic[T]):
+class Shipped[T]:
     """A value that many jobs share. Each worker unpacks it once, and so compiles it once."""
 
     def __init__(self, value: T) -> None:

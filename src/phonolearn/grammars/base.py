@@ -55,7 +55,7 @@ class Grammar(ABC):
         }
 
     @abstractmethod
-    def with_choices(self, theory: Theory, choices: Mapping[Parameter, Floats]) -> "Grammar":
+    def with_choices(self, theory: Theory, choices: Mapping[Parameter, Floats]) -> Grammar:
         """For a theory with the same constraints, and with these probabilities for some values."""
 
     def likeliest(self, theory: Theory) -> CategoricalGrammar:
@@ -79,7 +79,7 @@ class Grammar(ABC):
 
     @abstractmethod
     def probabilities(
-        self, targets: "Targets", rng: np.random.Generator, *, threads: int = 1
+        self, targets: Targets, rng: np.random.Generator, *, threads: int = 1
     ) -> Floats:
         """A quick estimate of each target's probability given its input, for traces."""
 
@@ -103,7 +103,7 @@ class Grammar(ABC):
 
     @classmethod
     @abstractmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Grammar": ...
+    def from_json(cls, saved: dict[str, Any]) -> Grammar: ...
 
 
 def choices_from_json(saved: Sequence[Mapping[str, Any]]) -> dict[Parameter, Floats]:

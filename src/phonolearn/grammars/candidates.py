@@ -33,7 +33,7 @@ class StackedTableaux:
     @classmethod
     def of(
         cls, theory: Theory, inputs: Iterable[str], heard: Iterable[Observation] | None = None
-    ) -> "StackedTableaux":
+    ) -> StackedTableaux:
         """With `heard`, only what a ranking could choose need be there, as a winner or a parse."""
         inputs = tuple(dict.fromkeys(inputs))
         listed = heard is None or all(

@@ -48,7 +48,7 @@ class ChoiceGrammar(Grammar):
         *,
         fixed: Iterable[tuple[str, str]] = (),
         bias: Mapping[str, float] | None = None,
-    ) -> "ChoiceGrammar":
+    ) -> ChoiceGrammar:
         """Even odds, except that `fixed` pairs hold and those with unequal `bias` start at .9."""
         options = theory.cached(Options.of)
         p = 1 / options.sizes[options.choice]
@@ -62,7 +62,7 @@ class ChoiceGrammar(Grammar):
         return cls.closed(options, p)
 
     @classmethod
-    def closed(cls, options: Options, p: Floats, before: Floats | None = None) -> "ChoiceGrammar":
+    def closed(cls, options: Options, p: Floats, before: Floats | None = None) -> ChoiceGrammar:
         """Set the nearly certain pairs, and all that follows from them.
 
         It is quicker if told of a closed grammar `before`, whose set pairs `p` has kept.
@@ -75,19 +75,19 @@ class ChoiceGrammar(Grammar):
             p[certain], p[certain ^ 1] = 1, 0
         return cls(options, p)
 
-    def updated(self, p: Floats) -> "ChoiceGrammar":
+    def updated(self, p: Floats) -> ChoiceGrammar:
         """The grammar with new probabilities, closed again if any has just become certain."""
         possible = self.p.astype(bool)
         if (p >= SET).tobytes() == possible.tobytes():
             return ChoiceGrammar(self.options, p)
         return self.closed(self.options, p, None if p[~possible].any() else self.p)
 
-    def scaled(self, factors: Floats) -> "ChoiceGrammar":
+    def scaled(self, factors: Floats) -> ChoiceGrammar:
         """The grammar with each option's odds multiplied by a number above 0."""
         p, choice = self.p * factors, self.options.choice
         return ChoiceGrammar(self.options, p / np.bincount(choice, p)[choice])
 
-    def carried_to(self, theory: Theory) -> "ChoiceGrammar":
+    def carried_to(self, theory: Theory) -> ChoiceGrammar:
         """This grammar for another theory, matched by name; whatever is new has even odds."""
         new, old = theory.cached(Options.of), self.options
         if new is old:
@@ -104,14 +104,14 @@ class ChoiceGrammar(Grammar):
                 p[new.values(n)] = self.p[old.values(index[parameter])]
         return self.closed(new, p)
 
-    def with_choices(self, theory: Theory, choices: Mapping[Parameter, Floats]) -> "ChoiceGrammar":
+    def with_choices(self, theory: Theory, choices: Mapping[Parameter, Floats]) -> ChoiceGrammar:
         options, p = (own := self.carried_to(theory)).options, own.p.copy()
         for n, parameter in enumerate(options.parameters):
             p[options.values(n)] = choices.get(parameter, p[options.values(n)])
         return ChoiceGrammar(options, p)
 
     @classmethod
-    def certain(cls, theory: Theory, grammar: CategoricalGrammar) -> "ChoiceGrammar":
+    def certain(cls, theory: Theory, grammar: CategoricalGrammar) -> ChoiceGrammar:
         options = theory.cached(Options.of)
         p = np.zeros(options.count)
         for pairs, ranking in zip(options.ranking, grammar.rankings, strict=True):
@@ -193,7 +193,7 @@ class ChoiceGrammar(Grammar):
         }
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "ChoiceGrammar":
+    def from_json(cls, saved: dict[str, Any]) -> ChoiceGrammar:
         choices = choices_from_json(saved["parameters"])
         options = Options(tuple(saved["constraints"]), tuple(saved["strata"]), tuple(choices))
         p = np.empty(options.count)

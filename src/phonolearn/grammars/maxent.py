@@ -99,7 +99,7 @@ class MaxEntWeights(ScoringGrammar):
         )
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "MaxEntWeights":
+    def from_json(cls, saved: dict[str, Any]) -> MaxEntWeights:
         plain = super().from_json(saved)
         own = saved.get("propensities", {}).items()
         return replace(

@@ -82,7 +82,7 @@ class ValueGrammar(Grammar):
     def chances(self, theory: Theory) -> Floats:
         """Of all the values of a theory's parameters in a row. New ones have even odds."""
         even = (np.full(len(x.values), 1 / len(x.values)) for x in theory.parameters)
-        return np.concatenate([[], *map(self.lexicon.get, theory.parameters, even)])
+        return np.concatenate([[], *map(self.lexicon.get, theory.parameters, even, strict=True)])
 
     def odds(self, theory: Theory) -> Floats:
         return np.log(self.chances(theory).clip(min=1e-300))

@@ -5,7 +5,6 @@ down a ranking until one candidate is left does not.
 """
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +17,7 @@ from phonolearn.inference.kernels.threads import share
 from phonolearn.inference.theory import Theory
 from phonolearn.theories.tableaux import Tableaux
 
-Rankings: TypeAlias = NDArray[np.int16]
+type Rankings = NDArray[np.int16]
 """(draws, constraints), the highest constraint first."""
 
 ALWAYS_NARROW, ALWAYS_WIDE = 30, 128  # constraints

@@ -5,7 +5,7 @@ from functools import cache, partial
 from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
@@ -20,8 +20,6 @@ from phonolearn.results.tables import to_csv
 if TYPE_CHECKING:
     from phonolearn.results.panels import Picture
 
-T = TypeVar("T")
-
 
 @cache
 def _templates() -> Environment:
@@ -34,7 +32,7 @@ def render(name: str, *arguments: Any, file: str = "results.html") -> str:
     return str(getattr(_templates().get_template(file).module, name)(*arguments))
 
 
-class Paged(NamedTuple, Generic[T]):
+class Paged[T](NamedTuple):
     """One page of the items that match a search."""
 
     items: Sequence[T]
@@ -45,7 +43,7 @@ class Paged(NamedTuple, Generic[T]):
     total: int
 
 
-def paged(items: Sequence[T], options: Options, text: Callable[[T], Iterable[str]]) -> Paged[T]:
+def paged[T](items: Sequence[T], options: Options, text: Callable[[T], Iterable[str]]) -> Paged[T]:
     search = options.get("search", "")
     wanted = tidy(search).strip().casefold()
     found = items
@@ -57,7 +55,7 @@ def paged(items: Sequence[T], options: Options, text: Callable[[T], Iterable[str
     return Paged(on_page, search, number, pages, len(found), len(items))
 
 
-def picture_files(name: str, draw: Callable[[], "Picture"]) -> Files:
+def picture_files(name: str, draw: Callable[[], Picture]) -> Files:
     return {f"{name}.{x}": partial(lambda x: draw().render(x), x) for x in ("pdf", "png", "svg")}
 
 

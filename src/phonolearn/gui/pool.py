@@ -174,7 +174,7 @@ class WorkerPool:
                 self._hire()
         try:
             fit = job.cancelled or worker.carry_out(job, call)
-        except (EOFError, OSError):
+        except EOFError, OSError:
             fit = False
             job.end(None, (_LOST,))
         if fit and self._idle.qsize() < MOST_IDLE:

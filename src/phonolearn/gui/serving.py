@@ -23,7 +23,7 @@ def serve(port: int, ready: Callable[[str], None]) -> None:
     """Serve until interrupted. `ready` is given the address once it can be opened."""
     try:
         listener = socket.create_server((LOOPBACK, port))
-    except (OSError, OverflowError):
+    except OSError, OverflowError:
         remedy = "Choose another --port, or leave it out."
         raise error("bad-setting", f"Port {port} cannot be used.", remedy) from None
     with (

@@ -123,7 +123,7 @@ class Vocabulary:
             x: self._add(Class("", A_MORPHEME, None, x), range(SOUNDS)) for x in ("root", "affix")
         }
         self._changes: list[Change] = []
-        self._named = {own.text: n for n, own in enumerate(self.classes)}
+        self._named = {own.text: n for n, own in enumerate(self.classes)} | {"": 0}
         groups = catalogue()["constraints"].values()
         self._entries = {name: entry for group in groups for name, entry in group.items()}
         self._class = cache(self._read)

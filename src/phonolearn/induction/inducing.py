@@ -38,7 +38,7 @@ def induce(
             for share in route.run():
                 begun = True
                 progress and progress(share / 2 + len(readings) / 2)
-        except (Stop, KeyboardInterrupt):
+        except Stop, KeyboardInterrupt:
             if not (begun or readings):
                 raise
             stopped = True
@@ -159,7 +159,7 @@ def _analysis(
     counted = ((x, Counter(classes[n] for n in x.members)) for x in reading.leaves if x.conditions)
     return Analysis(
         paradigms,
-        tuple(map(Stem, filled.lexemes, stems, classes)),
+        tuple(map(Stem, filled.lexemes, stems, classes, strict=True)),
         tuple(Affix(x, a, b, n) for (n, x), a, b in zip(cells, prefixes, suffixes, strict=True)),
         tuple(Condition(leaf.conditions, dict(own.most_common())) for leaf, own in counted),
         tuple(_cells(paradigms, filled, reading, analogy)),

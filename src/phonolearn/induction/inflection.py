@@ -6,7 +6,7 @@ A set of affixes becomes a class if that is shorter than listing the words that 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,9 +17,9 @@ from phonolearn.induction.words import AFFIX, KNOWN_SEGMENT
 
 CLASS, LISTED_FORM, GUESSED = 20.0, 25.0, 0.1  # bits; bits; the weight of a blank's likeliest form
 MOST_CANDIDATES = 400
-Affixes: TypeAlias = tuple[tuple[bytes, bytes], ...]
+type Affixes = tuple[tuple[bytes, bytes], ...]
 """A prefix and a suffix for each column."""
-Row: TypeAlias = Mapping[int, bytes]
+type Row = Mapping[int, bytes]
 
 
 class SurfaceClasses(NamedTuple):

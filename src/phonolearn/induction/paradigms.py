@@ -26,7 +26,7 @@ class Paradigms:
     problems: tuple[Problem, ...] = ()
     files: tuple[str, ...] = ()
 
-    def filled(self) -> "Paradigms":
+    def filled(self) -> Paradigms:
         """Without the rows and columns that have no form at all."""
         lexemes, columns = ({cell[n] for cell in self.forms} for n in (0, 1))
         kept = (

@@ -41,7 +41,7 @@ class Step(NamedTuple):
     output: Bytes
     part: Ints
 
-    def packed(self) -> "Step":
+    def packed(self) -> Step:
         """With its output as the input of another step, which is yet to change anything."""
         heard = self.output > 0
         size = 2 * int(heard.sum(axis=1).max()) + 1
@@ -79,7 +79,7 @@ class Rivals:
         self.word, self.losers = word[differs], losers[differs]
 
     @classmethod
-    def near(cls, sounds: Sounds, step: Step, allowed: Flags, counted: Flags) -> "Rivals":
+    def near(cls, sounds: Sounds, step: Step, allowed: Flags, counted: Flags) -> Rivals:
         """Those with one other change, those that make a change elsewhere, and the faithful."""
         input, output, part = step
         options = allowed[input] & ((part >= 0) & counted[:, None])[..., None]
@@ -100,7 +100,7 @@ class Rivals:
         every = np.concatenate([word, changed[n], changed])
         return cls(sounds, step, every, np.concatenate([single, double, onward]))
 
-    def more(self, word: Sequence[int], losers: Sequence[Bytes]) -> "Rivals":
+    def more(self, word: Sequence[int], losers: Sequence[Bytes]) -> Rivals:
         every = np.concatenate([self.word, word]), np.concatenate([self.losers, losers])
         return Rivals(self._sounds, self.step, *every)
 

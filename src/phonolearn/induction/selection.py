@@ -222,7 +222,7 @@ class Selector:
         for pairs in self.strata:
             pairs.judge([*pool.given, *self._general, *self._guards])
 
-    def with_more(self, strata: Sequence[Rivals]) -> "Selector":
+    def with_more(self, strata: Sequence[Rivals]) -> Selector:
         return Selector(self._pool, strata, self._changes)
 
     def blamed(self, selection: Selection) -> Iterator[list[int]]:

@@ -39,7 +39,7 @@ class Lexicon(NamedTuple):
     stems: tuple[bytes, ...]
     suffixes: tuple[bytes, ...]
 
-    def but(self, part: int, changes: dict[int, bytes]) -> "Lexicon":
+    def but(self, part: int, changes: dict[int, bytes]) -> Lexicon:
         own = tuple(changes.get(n, form) for n, form in enumerate(self[part]))
         return self._replace(**{self._fields[part]: own})
 
@@ -80,7 +80,7 @@ class Words:
         self._letters, self._starts = np.empty(0, np.uint8), np.zeros(1, np.int64)
         self._heard, self._costs = self.numbers(self.forms), self._first_costs()
 
-    def of_lexemes(self, chosen: Flags) -> "Words":
+    def of_lexemes(self, chosen: Flags) -> Words:
         """They must have a word in each column."""
         kept = {*compress(self.paradigms.lexemes, chosen)}
         forms = {cell: form for cell, form in self.paradigms.forms.items() if cell[0] in kept}
@@ -89,7 +89,7 @@ class Words:
         found.fixed = prefixes, {numbers[n] - 1: x for n, x in stems.items() if chosen[n]}, suffixes
         return found
 
-    def by_class(self, classes: Ints, count: int, kept: Ints) -> "Words":
+    def by_class(self, classes: Ints, count: int, kept: Ints) -> Words:
         """Some words, with a column for each class and cell. Each lexeme is in one of `classes`."""
         found, names = copy(self), self.paradigms.columns
         if count > 1:

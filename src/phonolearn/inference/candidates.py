@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
-from typing import TypeAlias
 
 import numpy as np
 
@@ -11,9 +10,9 @@ from phonolearn.data.arrays import Floats
 from phonolearn.data.bits import from_rows, members
 from phonolearn.inference.demotion import Erc, inconsistent
 
-State: TypeAlias = Hashable
+type State = Hashable
 """Where a branch goes: a `str` is a final overt form; anything else is a state with a step."""
-Relabelling: TypeAlias = Callable[[str, State], tuple[str, State]]
+type Relabelling = Callable[[str, State], tuple[str, State]]
 
 MOST_IN_A_LATTICE = 62  # constraints, since a set of them is one machine word
 MOST_LISTED = 100_000  # candidates of one input
@@ -39,23 +38,23 @@ class CandidateSet(ABC):
         """The number of candidates."""
 
     @abstractmethod
-    def listed(self) -> "Tableau":
+    def listed(self) -> Tableau:
         """All the candidates. Raises `InputError` if they are too many."""
 
     @abstractmethod
-    def contenders(self, most: int) -> "Tableau | None":
+    def contenders(self, most: int) -> Tableau | None:
         """At least those that can win; None if finding them turns up more than `most`."""
 
     @abstractmethod
-    def matching(self, overt: str) -> "Tableau":
+    def matching(self, overt: str) -> Tableau:
         """Its parses and their rivals: under every ranking, it wins here as it does among all."""
 
     @abstractmethod
-    def best(self, ranking: Sequence[int]) -> "Tableau":
+    def best(self, ranking: Sequence[int]) -> Tableau:
         """The winners and their rivals: under every ranking, they win here as they do among all."""
 
     @abstractmethod
-    def extended(self, relabel: Relabelling, copies: Sequence[int] = ()) -> "CandidateSet":
+    def extended(self, relabel: Relabelling, copies: Sequence[int] = ()) -> CandidateSet:
         """With other labels and successors, and with copies of some constraints; -1 is idle."""
 
     def winning(self, ranking: Sequence[int]) -> set[State]:
@@ -63,7 +62,7 @@ class CandidateSet(ABC):
         own = self.best(ranking)
         return {own.successors[winner] for winner in own.winners(ranking)}
 
-    def deciding(self, ranking: Sequence[int], heard: Collection[str]) -> "Tableau":
+    def deciding(self, ranking: Sequence[int], heard: Collection[str]) -> Tableau:
         """Enough to tell whether a ranking gives just the forms heard."""
         if self.final and heard:
             return joined([self.matching(overt) for overt in sorted(heard)])
@@ -120,29 +119,31 @@ class Tableau(CandidateSet):
     def size(self) -> int:
         return len(self.successors)
 
-    def listed(self) -> "Tableau":
+    def listed(self) -> Tableau:
         return self
 
-    def contenders(self, most: int) -> "Tableau":
+    def contenders(self, most: int) -> Tableau:
         return self
 
-    def matching(self, overt: str) -> "Tableau":
+    def matching(self, overt: str) -> Tableau:
         return self
 
-    def best(self, ranking: Sequence[int]) -> "Tableau":
+    def best(self, ranking: Sequence[int]) -> Tableau:
         return self
 
-    def deciding(self, ranking: Sequence[int], heard: Collection[str]) -> "Tableau":
+    def deciding(self, ranking: Sequence[int], heard: Collection[str]) -> Tableau:
         return self
 
-    def extended(self, relabel: Relabelling, copies: Sequence[int] = ()) -> "Tableau":
-        labels, successors = zip(*map(relabel, self.labels, self.successors), strict=True)
+    def extended(self, relabel: Relabelling, copies: Sequence[int] = ()) -> Tableau:
+        labels, successors = zip(
+            *map(relabel, self.labels, self.successors, strict=True), strict=True
+        )
         marks = self.violations
         if len(copies):
             marks = np.hstack([marks, marks[:, copies] * (np.array(copies) >= 0)])
         return Tableau(self.stratum, marks, labels, successors)
 
-    def distinct(self) -> "Tableau":
+    def distinct(self) -> Tableau:
         """Deleting either of two like segments is one candidate, and gets one share of a tie."""
         if len(set(self.successors)) == self.size:
             return self

@@ -1,7 +1,7 @@
 """The arcs across one site of a transducer, from all the states of a layer at once."""
 
 from collections.abc import Callable, Hashable
-from typing import ClassVar, NamedTuple, TypeAlias
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from phonolearn.data.arrays import Ints, Numbered, with_room
 from phonolearn.phonology.forms import ABSENT, Segment
 from phonolearn.phonology.transducer import DEAD, EMPTY, START, Edit, Site, Transducer
 
-Layer: TypeAlias = tuple[int, ...]
+type Layer = tuple[int, ...]
 """Each state is the transducer's, the changes so far if those are limited, and a set of the
 insertions that were passed up, side by side in one number.
 

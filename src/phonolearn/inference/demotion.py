@@ -7,12 +7,9 @@ stratum `s` is bit `s * len(constraints) + k`, so one demotion ranks every strat
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import reduce
 from operator import or_
-from typing import TypeAlias, TypeVar
 
-Erc: TypeAlias = tuple[int, int]
+type Erc = tuple[int, int]
 """(W, L): some constraint of W outranks every constraint of L."""
-
-T = TypeVar("T")
 
 
 def demote(left: list[Erc], withheld: int = 0) -> tuple[int, list[Erc]]:
@@ -54,7 +51,7 @@ def dominated(size: int, conditions: Iterable[Erc]) -> list[int]:
     return under
 
 
-def minimal(items: Sequence[T], conflict: Callable[[list[T]], Collection[T]]) -> list[T]:
+def minimal[T](items: Sequence[T], conflict: Callable[[list[T]], Collection[T]]) -> list[T]:
     """Some of `items` that conflict, but not without any one of them; early ones are preferred.
 
     `conflict(some)` gives a part of `some` that conflicts, or nothing if they are consistent.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from phonolearn.data.text import slashed
 from phonolearn.inference.candidates import CandidateSet, State, Tableau
@@ -16,7 +16,7 @@ class CategoricalGrammar(NamedTuple):
     values: Mapping[int, int]  # a parameter that is not listed has its first value
 
 
-Trail: TypeAlias = list[tuple[Tableau | Choice, int]]
+type Trail = list[tuple[Tableau | Choice, int]]
 """Steps, each with the branch that was taken."""
 
 

@@ -42,7 +42,7 @@ class Evaluator:
         self._lock = Lock()
 
     def _lattices(
-        self, targets: "Targets", draws: Draws, words: Ints
+        self, targets: Targets, draws: Draws, words: Ints
     ) -> dict[int, tuple[WordLattice, Bits]]:
         if not self._router:
             return {}
@@ -52,7 +52,7 @@ class Evaluator:
             )
         return routed(own, draws, words) if own else {}
 
-    def _ends_of(self, targets: "Targets") -> Ints:
+    def _ends_of(self, targets: Targets) -> Ints:
         """(targets, 2): the first node and the overt form's number."""
         if self._graph.nodes.length > KEPT_NODES:
             self._graph = Compiled(self.theory)
@@ -65,7 +65,7 @@ class Evaluator:
 
     def _walk(
         self,
-        targets: "Targets",
+        targets: Targets,
         draws: Draws,
         words: Ints,
         seed: int,
@@ -105,7 +105,7 @@ class Evaluator:
 
     def matches(
         self,
-        targets: "Targets",
+        targets: Targets,
         draws: Draws,
         words: Ints,
         seed: int,
@@ -127,7 +127,7 @@ class Evaluator:
         self._walk(targets, draws, words, seed, matches, _NO_LOG, threads)
         return matches
 
-    def shares(self, targets: "Targets", draws: Draws, seed: int, threads: int = 1) -> Floats:
+    def shares(self, targets: Targets, draws: Draws, seed: int, threads: int = 1) -> Floats:
         """The share of the draws that say each target. A `WordLattice` makes do with some."""
         with self._lock:
             dear = np.array([*self._lattices(targets, draws, targets.everything)], np.int64)
@@ -138,7 +138,7 @@ class Evaluator:
             shares[dear] = few.share(self.matches(targets, few, dear, seed)[dear])
         return shares
 
-    def guaranteed(self, targets: "Targets", held: Ints) -> NDArray[np.bool_]:
+    def guaranteed(self, targets: Targets, held: Ints) -> NDArray[np.bool_]:
         """For each target, whether the options `held` alone meet every condition on a way to it."""
         planes = np.zeros((1, self.options.count, CHUNK), np.uint64)
         planes[:, held] = ALL
@@ -147,9 +147,7 @@ class Evaluator:
         said = self.matches(targets, draws, targets.everything, seed=0)
         return np.asarray((said == ALL).all(axis=1))
 
-    def _log(
-        self, targets: "Targets", draws: Draws, words: Ints, seed: int
-    ) -> tuple[Compiled, Ints]:
+    def _log(self, targets: Targets, draws: Draws, words: Ints, seed: int) -> tuple[Compiled, Ints]:
         """A row for each edge that some of the draws take for each word's input."""
         length = 64 * len(words) + 1
         while True:
@@ -158,7 +156,7 @@ class Evaluator:
             if length <= len(log):
                 return graph, log[:length]
 
-    def reasons(self, targets: "Targets", draws: Draws, seed: int) -> tuple[Ints, Ints]:
+    def reasons(self, targets: Targets, draws: Draws, seed: int) -> tuple[Ints, Ints]:
         """The clauses that made the draws say what they said, as options and their clause numbers.
 
         Any grammar that has an option from each clause says the same.
@@ -216,7 +214,7 @@ class Targets:
     overt: Sequence[str]  # none at all, to follow the draws wherever they go
 
     @classmethod
-    def of(cls, theory: Theory, observations: Sequence[Observation]) -> "Targets":
+    def of(cls, theory: Theory, observations: Sequence[Observation]) -> Targets:
         return cls(theory, [o.input for o in observations], [o.overt for o in observations])
 
     @cached_property

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial, wraps
 from itertools import islice
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -27,7 +27,6 @@ MOST_TIED = 1_000  # forms; of a larger tie, so many stand for all
 MOST_SAMPLED = 20  # different candidates
 MOST_RIVALS = 2_000  # that it takes to tell when one form wins
 MOST_WORK = 2_000_000  # in one search: sets of constraints tried, and arcs read, 500 to one
-_Question = TypeVar("_Question", bound=Callable[..., Any])
 _NO_ARCS = np.empty((0, 4), np.int64)
 
 
@@ -51,11 +50,11 @@ def _forms(arcs: Ints, same: Callable[[int], Hashable]) -> list[tuple[int, ...]]
     return list(endings[target].values())
 
 
-def _or_listed(question: _Question) -> _Question:
+def _or_listed[Question: Callable[..., Any]](question: Question) -> Question:
     """Where a lattice is past its limits, a list may still be within its own."""
 
     @wraps(question)
-    def ask(lattice: "Lattice", about: Any) -> Any:
+    def ask(lattice: Lattice, about: Any) -> Any:
         if "_whole" not in vars(lattice):
             try:
                 return question(lattice, about)
@@ -64,7 +63,7 @@ def _or_listed(question: _Question) -> _Question:
                     raise
         return lattice._whole
 
-    return cast(_Question, ask)
+    return cast(Question, ask)
 
 
 @dataclass(eq=False)
@@ -196,7 +195,7 @@ class Lattice(CandidateSet):
         tableau.cut = cut
         return tableau
 
-    def extended(self, relabel: Relabelling, copies: Sequence[int] = ()) -> "Lattice":
+    def extended(self, relabel: Relabelling, copies: Sequence[int] = ()) -> Lattice:
         return replace(
             self,
             columns=with_copies(self.columns, copies),

@@ -46,13 +46,13 @@ class Options:
         self.count = int(self.starts[-1])
 
     @classmethod
-    def of(cls, theory: Theory) -> "Options":
+    def of(cls, theory: Theory) -> Options:
         return cls(theory.constraints, theory.strata, theory.parameters)
 
     def values(self, parameter: int) -> slice:
         return slice(*self.first_value[parameter : parameter + 2])
 
-    def drawn_values(self, draws: "Draws", draw: int, parameters: Sequence[int]) -> list[int]:
+    def drawn_values(self, draws: Draws, draw: int, parameters: Sequence[int]) -> list[int]:
         """The number of the value that one draw gives to each of some parameters."""
         chunk, word = divmod(draw // 64, draws.planes.shape[2])
         having, bit, values = draws.planes[chunk, :, word].item, 1 << draw % 64, []
@@ -63,7 +63,7 @@ class Options:
             values.append(option - first)
         return values
 
-    def rankings(self, draws: "Draws", numbers: Ints) -> Ints:
+    def rankings(self, draws: Draws, numbers: Ints) -> Ints:
         """(numbers, strata, constraints): the ranking of some draws, the highest first."""
         chunk, word = np.divmod(numbers >> 6, draws.planes.shape[2])
         bits, below = (numbers & 63).astype(np.uint64), []
@@ -97,7 +97,7 @@ class Draws(NamedTuple):
         """For each row of `some`, the share of the draws that it holds."""
         return np.bitwise_count(some).sum(axis=1) / self.size
 
-    def thinned(self, fewest: int) -> "Draws":
+    def thinned(self, fewest: int) -> Draws:
         """At least so many of the draws, if there are: the first few of every word."""
         each = min(64, -(-64 * fewest // self.size))
         drawn = self.drawn & np.uint64(2**each - 1)

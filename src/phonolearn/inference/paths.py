@@ -144,7 +144,7 @@ class Paths:
         return self.forms.items[~self.successor[edge]][1]
 
     @cached_property
-    def inner(self) -> "NDArray[np.bool_]":
+    def inner(self) -> NDArray[np.bool_]:
         """(edges,): whether each leads to another step."""
         return self.successor >= 0
 

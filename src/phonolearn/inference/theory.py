@@ -9,7 +9,7 @@ the graph may be infinite.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from phonolearn.data.text import slashed
 from phonolearn.errors import InputError, error
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 
 MOST_STEPS = 500
 """The longest path from an input to an overt form; past it a derivation has run away."""
-
-T = TypeVar("T")
 
 
 class Parameter(NamedTuple):
@@ -42,7 +40,7 @@ class Choice(NamedTuple):
     then: Sequence[int] = ()  # parameters that every branch reads next; see `Theory.leap`
 
 
-Step: TypeAlias = CandidateSet | Choice
+type Step = CandidateSet | Choice
 
 
 class Theory(ABC):
@@ -71,7 +69,7 @@ class Theory(ABC):
 
     @classmethod
     @abstractmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Theory": ...
+    def from_json(cls, saved: dict[str, Any]) -> Theory: ...
 
     def start_from(self, morphs: Sequence[Morph]) -> State:
         """Like `start`, for a word whose underlying forms a lexicon has just chosen."""
@@ -97,7 +95,7 @@ class Theory(ABC):
         """For a word with many underlying forms, the one most like `overt`: a place to start."""
         return {}
 
-    def word_lattice(self, input: str) -> "WordLattice | None":
+    def word_lattice(self, input: str) -> WordLattice | None:
         """All the steps of a word as one lattice, if they can be."""
         return None
 
@@ -113,11 +111,11 @@ class Theory(ABC):
         """The inputs that an overt form could have, where the form itself shows that."""
         return ()
 
-    def unpruned(self) -> "Theory":
+    def unpruned(self) -> Theory:
         """The same, with the serial steps that improve nothing, which no ranking would take."""
         return self
 
-    def with_constraints(self, constraints: Sequence[str]) -> "Theory":
+    def with_constraints(self, constraints: Sequence[str]) -> Theory:
         """The same theory with only some of its constraints."""
         raise error("bad-setting", f"No constraints can be left out of {self.title}.")
 
@@ -131,7 +129,7 @@ class Theory(ABC):
         """The faithfulness constraints, where the theory knows which they are."""
         return None
 
-    def cached(self, build: Callable[[Any], T]) -> T:
+    def cached[T](self, build: Callable[[Any], T]) -> T:
         """`build(self)`, computed once: runs on one theory share what is compiled from it."""
         cache = self.__dict__.setdefault("_cache", {})
         if build not in cache:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,7 @@ from phonolearn.inference.options import Draws, Options
 from phonolearn.inference.pieces import Pieces
 from phonolearn.phonology.forms import ABSENT, Form
 
-_Said: TypeAlias = NDArray[np.int16]
+type _Said = NDArray[np.int16]
 _NOT_KEPT = np.empty((0, 0, 0), np.int16)
 
 
@@ -41,11 +41,11 @@ class Speakers(NamedTuple):
     rankings: Ints  # (numbers, strata, constraints)
 
     @classmethod
-    def of(cls, options: Options, draws: Draws) -> "Speakers":
+    def of(cls, options: Options, draws: Draws) -> Speakers:
         numbers = np.flatnonzero(flags(draws.drawn))
         return cls(options, draws, numbers, options.rankings(draws, numbers))
 
-    def among(self, some: Bits) -> "Speakers":
+    def among(self, some: Bits) -> Speakers:
         kept = flags(some)[self.numbers]
         return self._replace(numbers=self.numbers[kept], rankings=self.rankings[kept])
 
@@ -63,7 +63,7 @@ class WordLattice:
     small: bool
     """Whether each underlying form has so few candidates that they would be listed."""
 
-    def extended(self, copies: Sequence[int]) -> "WordLattice":
+    def extended(self, copies: Sequence[int]) -> WordLattice:
         return replace(self, columns=with_copies(self.columns, copies))
 
     @cached_property

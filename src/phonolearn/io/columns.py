@@ -45,7 +45,7 @@ class Columns:
         while chunk := list(islice(rows, ROWS_AT_ONCE)):
             lines, cells = zip(*chunk, strict=True)
             if max(map(len, cells)) > len(headings.cells):
-                cells = tuple(map(self._within, lines, cells))
+                cells = tuple(map(self._within, lines, cells, strict=True))
             refuse_large(len(self.lines) + len(lines), len(headings.constraints), source.at())
             columns = list(zip_longest(*cells, fillvalue=""))
             columns += [("",) * len(lines)] * (len(headings.cells) + 1 - len(columns))

@@ -35,7 +35,7 @@ def read_apriori(source: Source, options: ReadOptions) -> Contents:
             try:
                 if marks[cell] > 0:
                     contents.fixed.append((cells[0], unguard_cell(heading.cells[column])))
-            except (ValueError, IndexError):
+            except ValueError, IndexError:
                 message = f"'{cell}' in column {column + 1} is not a ranking."
                 remedy = "Write 1 where the row's constraint dominates the column's."
                 contents.report("bad-ranking", message, remedy, line)

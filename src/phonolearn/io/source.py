@@ -52,7 +52,7 @@ class Source:
     """What readers have worked out about it."""
 
     @classmethod
-    def open(cls, path: Path) -> "Source":
+    def open(cls, path: Path) -> Source:
         where = Location(str(path))
         try:
             with path.open("rb") as file:

@@ -33,7 +33,7 @@ class ExactSearch:
             solver, found = first_solution(
                 self._dataset, WORK_TO_DECIDE if thorough else SHORT_SEARCH
             )
-        except (InputError, OutOfWork):
+        except InputError, OutOfWork:
             return None
         if not isinstance(found, CategoricalGrammar):
             self.impossible = True

@@ -129,7 +129,7 @@ class MaxEnt(Learner):
         if self._trend:
             trend = np.r_[: objective.weights, objective.odds.stop : len(self._trend.path[-1])]
             lowest[trend] = highest[trend] = start[trend]
-        found = minimize(  # type: ignore[call-overload]
+        found = minimize(
             scaled,
             start,
             jac=True,

@@ -79,7 +79,7 @@ class Settings(_Fields):  # type: ignore[misc]
                 object.__setattr__(self, name, value)
 
     @classmethod
-    def of(cls, given: Mapping[str, Any], where: Location = NOWHERE) -> "Settings":
+    def of(cls, given: Mapping[str, Any], where: Location = NOWHERE) -> Settings:
         """Settings from keywords or from a file's keys, which may use - for _."""
         given = {name.replace("-", "_"): value for name, value in given.items()}
         for name in given:
@@ -91,7 +91,7 @@ class Settings(_Fields):  # type: ignore[misc]
         """The settings that differ from those of `Settings()`."""
         return {name: value for name, value in vars(self).items() if value != _UNSET[name]}
 
-    def but(self, **changes: Any) -> "Settings":
+    def but(self, **changes: Any) -> Settings:
         return Settings(**vars(self) | changes)
 
     def own(self) -> LearnerSettings:

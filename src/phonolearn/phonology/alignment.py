@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from math import inf
-from typing import TypeVar
 
 import numpy as np
 
@@ -10,9 +9,6 @@ from phonolearn.phonology.forms import ABSENT, BOUNDARY, SIGNS, Form, Segment, u
 from phonolearn.phonology.segments import Inventory, decomposed
 
 GAP = 8  # the cost of a segment that has no partner
-
-A = TypeVar("A")
-B = TypeVar("B")
 
 
 def distance(inventory: Inventory, one: str, other: str) -> int:
@@ -24,7 +20,7 @@ def distance(inventory: Inventory, one: str, other: str) -> int:
     return min(4 + len(differences), 2 * GAP - 1) if one != other else 0
 
 
-def aligned(
+def aligned[A, B](
     one: Sequence[A], other: Sequence[B], cost: Callable[[A | None, B | None], float]
 ) -> list[tuple[A | None, B | None]]:
     """None is a gap. Where it makes no difference, gaps come late."""

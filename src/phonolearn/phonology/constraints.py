@@ -1,7 +1,7 @@
 """CON: each kind of constraint, read from its description."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from phonolearn.data.suggestions import unknown
 from phonolearn.errors import error
@@ -80,11 +80,11 @@ class Faithfulness(NamedTuple):
 class Conjunction(NamedTuple):
     """One mark for each domain in which both parts are violated, or one part twice."""
 
-    parts: tuple["Counted", ...]
+    parts: tuple[Counted, ...]
     domain: str
 
 
-Counted: TypeAlias = Markedness | Alignment | Faithfulness | Conjunction
+type Counted = Markedness | Alignment | Faithfulness | Conjunction
 
 
 class History(NamedTuple):
@@ -117,7 +117,7 @@ class Definition(NamedTuple):
     standard: bool = False  # then it may be idle in this language
 
     @classmethod
-    def read(cls, entry: Any, named: Callable[[str], "Definition"]) -> "Definition":
+    def read(cls, entry: Any, named: Callable[[str], Definition]) -> Definition:
         entry = entry if isinstance(entry, Mapping) else {"markedness": entry}
         table(entry, (*TYPES, *OPTIONS), "constraint type")
         types = [key for key in entry if key in TYPES]
@@ -194,7 +194,7 @@ class Definition(NamedTuple):
     def expression(self, name: str) -> RegularExpression:
         return RegularExpression(name, "|".join(texts(self.value)))
 
-    def ordering(self, others: Mapping[str, "Definition"]) -> SerialMarkedness:
+    def ordering(self, others: Mapping[str, Definition]) -> SerialMarkedness:
         order = tuple(texts(self.value))
         if len(order) < 2:
             remedy = 'List them as in ["*A", "*B"].'

@@ -4,15 +4,13 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 from phonolearn.data.suggestions import unknown
 from phonolearn.data.words import Observation
 from phonolearn.errors import NOWHERE, InputError, Location, Problem, error
 
-T = TypeVar("T")
-
-Finder: TypeAlias = Callable[..., Location]
+type Finder = Callable[..., Location]
 """Gives the place of a key in the user's file: `find("constraints", "*VV")`."""
 
 
@@ -33,7 +31,7 @@ def placed(where: Callable[[], Location], label: str = "") -> Iterator[None]:
         raise InputError(*problems) from None
 
 
-def for_each(words: Iterable[Observation], read: Callable[[Observation], T]) -> list[T]:
+def for_each[T](words: Iterable[Observation], read: Callable[[Observation], T]) -> list[T]:
     """What is read from each word. The faults of all are raised together, each with its line."""
     found, problems = [], list[Problem]()
     for word in words:

@@ -49,6 +49,6 @@ class RegularExpression:
 def _in_time(name: str) -> Iterator[None]:
     try:
         yield
-    except (TimeoutError, MemoryError):
+    except TimeoutError, MemoryError:
         remedy = "Simplify it: repeats that overlap or nest, as in (a*)*, can take for ever."
         raise error("too-slow", f"The pattern of '{name}' takes too long.", remedy) from None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 BOUNDARY = "+"
 LEIPZIG = re.compile("[-‐‑=]")
@@ -49,7 +49,7 @@ class Segment(NamedTuple):
         return UNSTRESSED if self.output == ABSENT else self.accent
 
 
-Form: TypeAlias = tuple[Segment, ...]
+type Form = tuple[Segment, ...]
 """An input, whose segments are all unchanged, or a candidate."""
 
 EDGE_FORM, BOUNDARY_FORM = (Segment(EDGE, EDGE),), (Segment(BOUNDARY, BOUNDARY),)

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from math import prod
 from operator import attrgetter, itemgetter
-from typing import TypeAlias
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from phonolearn.phonology.transducer import DEAD, EMPTY, START, Edit, Site, Tran
 
 _COUNT = np.dtype("<u2")  # a candidate's marks are added up side by side in one integer
 _OUTPUT = attrgetter("output")
-_Row: TypeAlias = tuple[int, int, int, int, Form]
+type _Row = tuple[int, int, int, int, Form]
 """The end of a candidate: how many changes it has, where they are, its state, marks and form."""
 
 

@@ -46,7 +46,9 @@ class Rule:
         """For metathesis, the segment that ends up last."""
         if (known := self._results.get(segments)) is None:
             admits, sources = self._notation.admits, self.sources
-            fits = len(segments) == len(sources) and all(map(admits, sources, segments))
+            fits = len(segments) == len(sources) and all(
+                map(admits, sources, segments, strict=True)
+            )
             known = self._results[segments] = tuple(self._changed(*segments)) if fits else ()
         return known
 

@@ -46,7 +46,7 @@ class Item(NamedTuple):
     underlying: bool = False
     repeat: str = ""  # "?" or "*"
     morphemes: frozenset[int] | None = None  # if its segment must be in one of these
-    tier: "Item | None" = None  # it looks past the segments that are not on this
+    tier: Item | None = None  # it looks past the segments that are not on this
     within: bool = False  # whether it stops at a morpheme boundary
 
     @property
@@ -58,7 +58,7 @@ class Item(NamedTuple):
     def values(self) -> list[Value]:
         return [value for term in self.terms for value in term.values]
 
-    def having(self, values: Sequence[Value]) -> "Item":
+    def having(self, values: Sequence[Value]) -> Item:
         """The same with further values, which the signs that it names are spared."""
         terms = [Term(term.names, (*term.values, *values)) for term in self.terms]
         return self._replace(terms=tuple(terms))

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 from operator import attrgetter
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 from unicodedata import combining, normalize
 
 from phonolearn.errors import InputError, error
@@ -29,7 +29,7 @@ from phonolearn.phonology.ipa import TONE_LETTERS
 from phonolearn.phonology.prosody import Parser
 from phonolearn.phonology.segments import Inventory, decomposed
 
-Slots: TypeAlias = Sequence[Sequence[str]]
+type Slots = Sequence[Sequence[str]]
 """The fillers of each slot of a morpheme."""
 
 HEARD: Mapping[str, tuple[int, ...]] = {"all": (1, 2), "main": (1,), "none": ()}

@@ -55,7 +55,7 @@ def _language(number: int) -> tuple[tuple[str, ...], list[tuple[int, ...]]]:
 
 
 def paka_language(number: int) -> Dataset:
-    return Dataset(paka_theory(), tuple(map(Observation, WORDS, _language(number)[0])))
+    return Dataset(paka_theory(), tuple(map(Observation, WORDS, _language(number)[0], strict=True)))
 
 
 def crucial_rankings(number: int) -> list[tuple[str, str]]:

@@ -67,7 +67,7 @@ def stress_system(number: int) -> Dataset:
     if number not in SYSTEMS:
         raise error("no-language", f"There is no system {number}.", "They run from 1 to 280.")
     theory, systems = stress_systems()
-    return Dataset(theory, tuple(map(Observation, WORDS, list(systems)[number - 1])))
+    return Dataset(theory, tuple(map(Observation, WORDS, list(systems)[number - 1], strict=True)))
 
 
 def _within_reach(system: int, grammar: Grammar) -> bool:

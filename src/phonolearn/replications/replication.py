@@ -50,14 +50,14 @@ def percent(flags: Iterable[bool]) -> float:
     return round(100 * sum(listed) / len(listed), 2)
 
 
-def grouped(rows: Iterable["Row"], column: str) -> dict[Any, list["Row"]]:
+def grouped(rows: Iterable[Row], column: str) -> dict[Any, list[Row]]:
     groups: dict[Any, list[Row]] = {}
     for row in rows:
         groups.setdefault(row[column], []).append(row)
     return groups
 
 
-def replicate(name: str, runner: "Runner", *, quick: bool, seed: int) -> Replication:
+def replicate(name: str, runner: Runner, *, quick: bool, seed: int) -> Replication:
     if name not in get_args(StudyName):
         raise unknown("study", name, get_args(StudyName))
     study = import_module(f"phonolearn.replications.{name.replace('-', '_')}")

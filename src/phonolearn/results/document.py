@@ -1,7 +1,7 @@
 """A document as a row of blocks, which HTML, LaTeX and Word each write in their own way."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from phonolearn.results.panels import Picture
@@ -36,7 +36,7 @@ def filled_table(columns: Mapping[str, Sequence[str]]) -> Table:
 
 
 class Figure(NamedTuple):
-    picture: "Picture"
+    picture: Picture
     name: str  # of its file, without an ending
     description: str
 
@@ -72,7 +72,7 @@ class PrintedTableau(NamedTuple):
         return f"{self.step}: {self.input}" if self.step else self.input
 
 
-Block: TypeAlias = Heading | Paragraph | Items | Table | Figure | PrintedTableau
+type Block = Heading | Paragraph | Items | Table | Figure | PrintedTableau
 
 
 def stars(count: float, allowed: float | None) -> str:

@@ -37,7 +37,7 @@ class RunView:
     def number(self) -> int:
         return self.result.runs.index(self.run) + 1
 
-    def plot(self, kind: str) -> "Picture":
+    def plot(self, kind: str) -> Picture:
         """Curves are of all the runs, and any other picture is of this one."""
         return pictures.plot(self.result, kind, run=None if "curves" in kind else self.number)
 
@@ -48,7 +48,7 @@ class RunView:
         return _address(self.plot(kind))
 
 
-def _address(picture: "Picture") -> str:
+def _address(picture: Picture) -> str:
     return f"data:image/svg+xml;base64,{b64encode(picture.render('svg')).decode()}"
 
 

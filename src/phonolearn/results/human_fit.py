@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from phonolearn.results.saving import load
 from phonolearn.results.tables import Row, rows
 
 Divergence = Literal["normalised", "bernoulli"]
-Saved: TypeAlias = Result | str | PathLike[str]
+type Saved = Result | str | PathLike[str]
 _FLOOR = 1e-4  # a model's accuracy is a sample, so 0 and 1 mean only nearly so
 
 

@@ -47,7 +47,7 @@ class Panel(NamedTuple):
     notes: Sequence[str] = ()
     elastic: bool = False  # whether it grows beside a taller panel
 
-    def grown_to(self, outer_height: float) -> "Panel":
+    def grown_to(self, outer_height: float) -> Panel:
         scale = min(MOST_GROWTH, 1 + (outer_height - self.outer_height) / self.height)
         grown = self._replace(width=self.width * scale, height=self.height * scale)
         return grown if self.elastic else self
@@ -67,7 +67,7 @@ class Picture(Figure):
     """A matplotlib figure that shows itself in Jupyter, and saves itself as journals want it."""
 
     @classmethod
-    def of(cls, panels: Sequence[Panel]) -> "Picture":
+    def of(cls, panels: Sequence[Panel]) -> Picture:
         height = max(panel.outer_height for panel in panels)
         panels = [panel.grown_to(height) for panel in panels]
         width = sum(panel.outer_width for panel in panels)

@@ -90,13 +90,13 @@ class Phonotactics:
         rows = constraints, self.test.rows(), self.test.violation_rows()
         return dict(zip(TABLES, rows, strict=True))
 
-    def table(self, name: str) -> "DataFrame":
+    def table(self, name: str) -> DataFrame:
         """One of `constraints`, `scores` and `violations`."""
         from phonolearn.results.tables import frame
 
         return frame(self._tables(), name)
 
-    def plot(self, *kinds: str, run: int | None = None, only: Sequence[str] = ()) -> "Picture":
+    def plot(self, *kinds: str, run: int | None = None, only: Sequence[str] = ()) -> Picture:
         """`weights`, `ratings`, or both side by side."""
         from phonolearn.results import phonotactic_panels as panels
         from phonolearn.results.panels import Picture
@@ -153,7 +153,7 @@ class Phonotactics:
         }
 
     @classmethod
-    def from_json(cls, saved: Mapping[str, Any]) -> "Phonotactics":
+    def from_json(cls, saved: Mapping[str, Any]) -> Phonotactics:
         return cls(
             PhonotacticGrammar.from_json(saved),
             Scores.from_json(saved, seed := int(saved["seed"])),

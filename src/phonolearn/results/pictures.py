@@ -25,7 +25,7 @@ KINDS = {
 _WITH_NAMES = ("word-curves", "class-curves", "values")
 
 
-def lacking(result: "Result", kind: str) -> str:
+def lacking(result: Result, kind: str) -> str:
     """Why a result has no such picture; nothing if it has one."""
     grammar = result.best.grammar
     if kind in ("hasse", "choices", "matrix") and not (grammar.strata and grammar.constraints):
@@ -41,9 +41,7 @@ def lacking(result: "Result", kind: str) -> str:
     return ""
 
 
-def plot(
-    result: "Result", *kinds: str, run: int | None = None, only: Sequence[str] = ()
-) -> "Picture":
+def plot(result: Result, *kinds: str, run: int | None = None, only: Sequence[str] = ()) -> Picture:
     """See `Result.plot`."""
     from phonolearn.results.panels import Picture
 
@@ -61,7 +59,7 @@ def plot(
     return Picture.of([panel for kind in kinds for panel in _panels(result, kind, run, only)])
 
 
-def _panels(result: "Result", kind: str, number: int | None, only: Sequence[str]) -> "list[Panel]":
+def _panels(result: Result, kind: str, number: int | None, only: Sequence[str]) -> list[Panel]:
     from phonolearn.results import learning_panels, ranking_panels, weight_panels
 
     run = result.run(number)

@@ -75,7 +75,7 @@ class Evaluation:
     inferred: tuple[Inferred, ...] = ()
 
     @classmethod
-    def of(cls, dataset: Dataset, outcomes: Sequence[Sequence[Outcome]]) -> "Evaluation":
+    def of(cls, dataset: Dataset, outcomes: Sequence[Sequence[Outcome]]) -> Evaluation:
         """From the outcomes of `dataset.inputs`."""
         heard: dict[str, dict[str, float]] = {}
         for o in dataset.observations:
@@ -130,7 +130,7 @@ class Evaluation:
         } | ({"inferred": [form._asdict() for form in self.inferred]} if self.inferred else {})
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Evaluation":
+    def from_json(cls, saved: dict[str, Any]) -> Evaluation:
         predictions = tuple(
             Prediction(p["input"], p["overt"], p["observed"], p["predicted"], tuple(p["steps"]))
             for p in saved["predictions"]

@@ -77,7 +77,7 @@ class Scores:
         pearson = float(np.corrcoef(pairs)[0, 1])
         return Correlation(forms, _spearman(pairs), float(low), float(high), pearson)
 
-    def plot(self) -> "Picture":
+    def plot(self) -> Picture:
         """The ratings against the scores."""
         from phonolearn.results.panels import Picture
         from phonolearn.results.phonotactic_panels import ratings
@@ -102,7 +102,7 @@ class Scores:
         return {"scores": scores, "correlation": self.correlation and self.correlation._asdict()}
 
     @classmethod
-    def from_json(cls, saved: Mapping[str, Any], seed: int) -> "Scores":
+    def from_json(cls, saved: Mapping[str, Any], seed: int) -> Scores:
         rows = saved["scores"]
         scores = (
             Score(

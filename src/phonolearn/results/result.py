@@ -195,7 +195,7 @@ class Result:
             entries.append(entry._replace(alternatives=tuple(sorted(others))))
         return entries
 
-    def table(self, name: str) -> "DataFrame":
+    def table(self, name: str) -> DataFrame:
         """Give one of the tables that :doc:`/results` lists, such as "predictions".
 
         Returns
@@ -219,7 +219,7 @@ class Result:
 
         return save(self, path_of(folder), overwrite)
 
-    def plot(self, *kinds: str, run: int | None = None, only: Sequence[str] = ()) -> "Picture":
+    def plot(self, *kinds: str, run: int | None = None, only: Sequence[str] = ()) -> Picture:
         """Draw one or more of the pictures that :doc:`/reports` lists, side by side.
 
         Parameters

@@ -208,5 +208,5 @@ def load(path: str | PathLike[str]) -> Result | phonotactics.Phonotactics:
     except OSError as fault:
         message = f"This cannot be read: {fault.strerror}."
         raise error("unreadable", message, remedy, where) from None
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except ValueError, LookupError, TypeError, AttributeError, RecursionError:
         raise error("damaged", "This is not a whole phonolearn result.", remedy, where) from None

@@ -165,7 +165,7 @@ def rows(result: Result, name: str) -> Iterator[Row]:
             yield {"run": number} | row
 
 
-def frame(tables: Mapping[str, Iterable[Row]], name: str) -> "DataFrame":
+def frame(tables: Mapping[str, Iterable[Row]], name: str) -> DataFrame:
     from pandas import DataFrame
 
     if name not in tables:

@@ -27,7 +27,7 @@ class Curves:
         return [input for input, _ in pairs], [overt for _, overt in pairs]
 
     @classmethod
-    def of(cls, dataset: Dataset, watched: Floats) -> "Curves":
+    def of(cls, dataset: Dataset, watched: Floats) -> Curves:
         """From the probability of each watched pair at each checkpoint."""
         scorer = Scorer(dataset)
         predicted, foils = np.hsplit(watched, [len(dataset.observations)])
@@ -45,7 +45,7 @@ class Curves:
         return {field.name: getattr(self, field.name).tolist() for field in fields(self)}
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Curves":
+    def from_json(cls, saved: dict[str, Any]) -> Curves:
         return cls(*(np.array(saved[field.name], float) for field in fields(cls)))
 
 
@@ -61,7 +61,7 @@ class Trace:
         return vars(self) | {"training": self.training.to_json(), "test": test}
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Trace":
+    def from_json(cls, saved: dict[str, Any]) -> Trace:
         test = saved["test"] and Curves.from_json(saved["test"])
         training = Curves.from_json(saved["training"])
         return cls(tuple(saved["iterations"]), training, test, saved["numbers"])

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cache, partial
 from itertools import permutations
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import regex
 
@@ -36,8 +36,8 @@ class _Slot(NamedTuple):
 
 
 _EMPTY = _Slot(("",))
-_Row: TypeAlias = tuple[_Slot, ...]
-_Distance: TypeAlias = Callable[[str, str], float]
+type _Row = tuple[_Slot, ...]
+type _Distance = Callable[[str, str], float]
 
 
 def propose(

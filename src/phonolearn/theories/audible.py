@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import zip_longest
-from typing import TypeAlias
 
 from phonolearn.phonology.forms import ABSENT, BOUNDARY, EDGE, MAIN, STRESS_MARKS
 from phonolearn.phonology.operations import Rule
@@ -35,7 +34,7 @@ class _Column:
         return set(found)
 
 
-_Way: TypeAlias = list[tuple[_Column, str]]
+type _Way = list[tuple[_Column, str]]
 """One filler of a slot: what it puts in each of the slot's columns."""
 
 

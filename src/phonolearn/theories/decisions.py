@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from phonolearn.inference.candidates import State
 from phonolearn.inference.theory import Choice, Theory
 
-Branch: TypeAlias = tuple[str, State]
+type Branch = tuple[str, State]
 """A label and where it leads."""
 
 

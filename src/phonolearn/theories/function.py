@@ -23,7 +23,7 @@ from phonolearn.errors import error
 from phonolearn.inference.candidates import State, Tableau
 from phonolearn.inference.evaluator import Evaluator, Targets
 from phonolearn.inference.options import Draws
-from phonolearn.inference.theory import Choice, Parameter, Step, T, Theory
+from phonolearn.inference.theory import Choice, Parameter, Step, Theory
 
 CALLS_REMEMBERED = 500_000
 MOST_PATHS = 5_000  # ways to choose what one call reads, past which steps cost more than they save
@@ -165,7 +165,7 @@ class FunctionTheory(Theory):
             Parameter(str(name), tuple(map(str, values))) for name, values in self.values.items()
         )
 
-    def cached(self, build: Callable[[Any], T]) -> T:
+    def cached[T](self, build: Callable[[Any], T]) -> T:
         return super().cached(cast(Any, _Evaluator) if build is Evaluator else build)
 
     def _call(self, input: str, grammar: Grammar) -> _Call:
@@ -204,7 +204,7 @@ class FunctionTheory(Theory):
         return {"title": self.title, "parameters": parameters, "constraints": self.constraints}
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "FunctionTheory":
+    def from_json(cls, saved: dict[str, Any]) -> FunctionTheory:
         parameters, constraints = saved["parameters"] or None, saved["constraints"] or None
         theory = cls(_not_saved, parameters=parameters, constraints=constraints)
         theory.title = saved["title"]

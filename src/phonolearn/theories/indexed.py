@@ -56,7 +56,7 @@ class WithIndices(Theory):
     def start(self, input: str) -> State:
         return _marked(self._applies(input), self.theory.start(input))
 
-    def word_lattice(self, input: str) -> "WordLattice | None":
+    def word_lattice(self, input: str) -> WordLattice | None:
         lattice = self.theory.word_lattice(input)
         return lattice and lattice.extended(self._copies(self._applies(input)))
 
@@ -98,7 +98,7 @@ class WithIndices(Theory):
         return {"theory": self.theory, "indices": [index._asdict() for index in self.indices]}
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "WithIndices":
+    def from_json(cls, saved: dict[str, Any]) -> WithIndices:
         indices = [Index(x["name"], x["constraint"], tuple(x["members"])) for x in saved["indices"]]
         return cls(saved["theory"], indices)
 

@@ -39,7 +39,7 @@ class Morpheme:
     table: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def described(cls, name: str, forms: Sequence[str]) -> "Morpheme":
+    def described(cls, name: str, forms: Sequence[str]) -> Morpheme:
         """From whole forms, or from one form with the alternatives in braces: `{,ə}{s,z}`."""
         if BOUNDARY in name or any(BOUNDARY in form for form in forms):
             remedy = f"List each morpheme by itself: {BOUNDARY} joins them into words."
@@ -249,7 +249,7 @@ class WithLexicon(Theory):
             values = [next(nearest) for _ in row]
             if morpheme.table:
                 fillers = [*morpheme.table][values[0]].split(" ")
-                values = [*map(tuple.index, morpheme.slots, fillers)]
+                values = [*map(tuple.index, morpheme.slots, fillers, strict=True)]
             chosen = (n for n, slot in zip(values, morpheme.slots, strict=True) if slot[1:])
             found |= dict(zip(self.features.get(morpheme.name, ()), chosen, strict=True))
         return found
@@ -263,7 +263,7 @@ class WithLexicon(Theory):
         names = morpheme_names(input)
         return _label(self._morphs(names, [values.get(n, 0) for n in self._features(names)]))
 
-    def word_lattice(self, input: str) -> "WordLattice | None":
+    def word_lattice(self, input: str) -> WordLattice | None:
         morphemes, features = self._slots(input, 0)
         if not (morphemes and isinstance(self.theory, Phonology)):
             return None
@@ -295,7 +295,7 @@ class WithLexicon(Theory):
         return {"theory": self.theory, "morphemes": morphemes}
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "WithLexicon":
+    def from_json(cls, saved: dict[str, Any]) -> WithLexicon:
         morphemes = [
             Morpheme(name, tuple(map(tuple, slots)), table)
             for name, slots, table in saved["morphemes"]

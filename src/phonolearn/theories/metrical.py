@@ -185,10 +185,10 @@ class Metrical(Theory):
     def __reduce__(self) -> tuple[Any, ...]:
         return self.from_json, (self.to_json(),)
 
-    def with_constraints(self, constraints: Sequence[str]) -> "Metrical":
+    def with_constraints(self, constraints: Sequence[str]) -> Metrical:
         return self.from_json(self.to_json() | {"constraints": constraints})
 
-    def with_weight(self, weight: str) -> "Metrical":
+    def with_weight(self, weight: str) -> Metrical:
         return self.from_json(self.to_json() | {"weight": weight})
 
     @property
@@ -315,7 +315,7 @@ class Metrical(Theory):
         return {"constraints": list(self.constraints), **given}
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Metrical":
+    def from_json(cls, saved: dict[str, Any]) -> Metrical:
         options = {key: saved[key] for key in _USUAL if key in saved}
         return cls(saved["constraints"], **options)
 

@@ -152,7 +152,7 @@ class Phonology(Theory):
         twin._pruned = False
         return twin
 
-    def with_constraints(self, constraints: Sequence[str]) -> "Phonology":
+    def with_constraints(self, constraints: Sequence[str]) -> Phonology:
         chosen = list(self.system.chosen(constraints))
         return type(self)(self.description | {"use_constraints": chosen})
 
@@ -240,7 +240,7 @@ class Phonology(Theory):
         morphemes: Sequence[tuple[str, Slots]],
         features: Iterator[int],
         label: Callable[[Sequence[int]], str],
-    ) -> "WordLattice | None":
+    ) -> WordLattice | None:
         """For named morphemes, whose slots with several fillers take `features` in turn."""
         from phonolearn.inference.word_lattice import Slot, WordLattice
 
@@ -259,7 +259,7 @@ class Phonology(Theory):
         pieces = self.cached(Phonology._pieces)
         return WordLattice(BOUNDARY.join(names), pieces, pieces.columns, slots, label, small)
 
-    def _pieces(self) -> "Pieces":
+    def _pieces(self) -> Pieces:
         from phonolearn.inference.pieces import Pieces
 
         return Pieces(self.system.transducer, self.spelling, len(self.constraints))
@@ -277,7 +277,7 @@ class Phonology(Theory):
         marks |= {name: np.array(x.marks(forms)) for name, x in self.system.expressions.items()}
         if self.framework == "serial":
             return self._serial_step(state, candidates, forms, marks, unchanged).distinct()
-        onward = map(partial(self._onward, state), candidates, forms)
+        onward = map(partial(self._onward, state), candidates, forms, strict=True)
         labels, successors = zip(*onward, strict=True)
         return self.merged(Tableau(state.stratum, self._violations(marks), labels, successors))
 
@@ -366,5 +366,5 @@ class Phonology(Theory):
         return {"description": self.description}
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Phonology":
+    def from_json(cls, saved: dict[str, Any]) -> Phonology:
         return cls(saved["description"])

@@ -17,7 +17,7 @@ def shaped(
     """The shapes of some inputs, and of an overt form of each."""
     if not isinstance(theory, Metrical):
         return inputs, overt
-    return [*map(theory.shape, inputs)], [*map(theory.shape, inputs, overt)]
+    return [*map(theory.shape, inputs)], [*map(theory.shape, inputs, overt, strict=True)]
 
 
 def shape_of(theory: Theory, input: str, overt: str) -> tuple[str, str]:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence, Set
 from itertools import compress
-from typing import TypeAlias
 
 import numpy as np
 
@@ -22,7 +21,7 @@ from phonolearn.phonology.spelling import Spelling
 from phonolearn.phonology.system import System
 from phonolearn.theories.phonology import Phonology
 
-Pairs: TypeAlias = Set[tuple[str, str]]
+type Pairs = Set[tuple[str, str]]
 """Segments that alternate with each other; "" stands for none."""
 
 

@@ -151,5 +151,5 @@ class StressParameters(Theory):
         return {}
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "StressParameters":
+    def from_json(cls, saved: dict[str, Any]) -> StressParameters:
         return cls()

@@ -70,5 +70,5 @@ class TableTheory(Theory):
         return {"parameters": {p.name: p.values for p in self.parameters}, "outputs": self.outputs}
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "TableTheory":
+    def from_json(cls, saved: dict[str, Any]) -> TableTheory:
         return cls(saved["parameters"], saved["outputs"])

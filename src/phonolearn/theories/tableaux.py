@@ -84,7 +84,7 @@ class Tableaux(Theory):
         rows = self.rows(state)
         return Tableau(0, self.violations[rows], self.hidden[rows], self.overt[rows])
 
-    def with_constraints(self, constraints: Sequence[str]) -> "Tableaux":
+    def with_constraints(self, constraints: Sequence[str]) -> Tableaux:
         """The same candidates, judged by some of the constraints, in the order given."""
         for name in constraints:
             if name not in self.constraints:
@@ -93,7 +93,7 @@ class Tableaux(Theory):
         return replace(self, constraints=tuple(constraints), violations=self.violations[:, columns])
 
     @classmethod
-    def of(cls, theory: Theory, inputs: Sequence[str]) -> "Tableaux | None":
+    def of(cls, theory: Theory, inputs: Sequence[str]) -> Tableaux | None:
         """A theory's tableaux for `inputs`, or None if it is not plain parallel OT."""
         steps = parallel_steps(theory, inputs)
         return None if steps is None else cls.stacked(theory, inputs, [s.listed() for s in steps])
@@ -101,7 +101,7 @@ class Tableaux(Theory):
     @classmethod
     def stacked(
         cls, theory: Theory, inputs: Sequence[str], tableaux: Sequence[Tableau]
-    ) -> "Tableaux":
+    ) -> Tableaux:
         empty = np.empty((0, len(theory.constraints)))
         return cls(
             names=tuple(inputs),
@@ -124,7 +124,7 @@ class Tableaux(Theory):
         }
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Tableaux":
+    def from_json(cls, saved: dict[str, Any]) -> Tableaux:
         shape = (saved["starts"][-1], len(saved["constraints"]))
         return cls(
             names=tuple(saved["inputs"]),

@@ -11,7 +11,7 @@ from functools import cache, cached_property, partial
 from heapq import heappop, heappush
 from itertools import product
 from math import inf, log, prod
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from phonolearn.data.words import Observation
 from phonolearn.phonology.alignment import GAP, aligned, distance
@@ -20,8 +20,8 @@ from phonolearn.theories.lexicon import WithLexicon, morpheme_names, stem_of
 from phonolearn.theories.phonology import Phonology
 from phonolearn.theories.sources import accents
 
-Row: TypeAlias = tuple[str, ...]
-Frame: TypeAlias = tuple[Row, Row]
+type Row = tuple[str, ...]
+type Frame = tuple[Row, Row]
 """What stands before a stem and after it: morphemes, or segments."""
 
 STRENGTHS = (inf, 8.0, 2.0)  # how many stems it takes for the segment before to count for half
@@ -46,7 +46,7 @@ def places(stem: Row) -> list[Place]:
 class _Guesses:
     """Counts at three levels, each smoothed towards the one before."""
 
-    def __init__(self, owner: "Tendencies", events: Sequence[tuple[Place, str]]) -> None:
+    def __init__(self, owner: Tendencies, events: Sequence[tuple[Place, str]]) -> None:
         self._owner, self._events = owner, events
         self._counts = defaultdict[Hashable, Counter[Hashable]](Counter)
         for place, source in events:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +19,8 @@ from phonolearn.phonology.segments import Inventory
 from phonolearn.phonology.spelling import Spelling, Transcription
 from phonolearn.phonology.system import LONGEST_FORM
 
-Mask: TypeAlias = NDArray[np.bool_]
-Symbols: TypeAlias = tuple[str, ...]
+type Mask = NDArray[np.bool_]
+type Symbols = tuple[str, ...]
 """A word's segments. A stressed vowel has its mark in front, and is a symbol of its own."""
 EDGE_NUMBER = 0
 

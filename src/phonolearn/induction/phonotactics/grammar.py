@@ -31,7 +31,7 @@ class Weighted(NamedTuple):
         return {"name": self.name, **numbers, **self.constraint._asdict()}
 
     @classmethod
-    def from_json(cls, saved: Mapping[str, Any]) -> "Weighted":
+    def from_json(cls, saved: Mapping[str, Any]) -> Weighted:
         constraint = Constraint(tuple(saved["patterns"]), saved["tier"], saved["gloss"])
         return cls(constraint, *(float(saved[key]) for key in cls._fields[1:]))
 
@@ -98,7 +98,7 @@ class PhonotacticGrammar:
         return {"constraints": constraints, "tiers": self.tiers, "grammar": rest}
 
     @classmethod
-    def from_json(cls, saved: Mapping[str, Any]) -> "PhonotacticGrammar":
+    def from_json(cls, saved: Mapping[str, Any]) -> PhonotacticGrammar:
         """Raises `ValueError` or `InputError` now, for what would fail in scoring."""
         rest = saved["grammar"]
         grammar = cls(

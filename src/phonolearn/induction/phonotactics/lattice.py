@@ -63,7 +63,7 @@ class WordLattice:
         self._finals = np.array(finals, float).reshape(-1, size)
         self._owners, self._constraints = np.array(owners, int), len(constraints)
 
-    def sums(self, weights: Floats, baseline: Floats, by_length: Floats) -> "Sums":
+    def sums(self, weights: Floats, baseline: Floats, by_length: Floats) -> Sums:
         """`baseline` is ln of each symbol's own weight, and `by_length` counts the words."""
         harmony = self._armed @ (weights[self._owners, None] * self._finals)
         return Sums(self, np.exp(baseline - harmony), by_length)

@@ -101,7 +101,9 @@ class Learner:
         )
         expected = lattice.marks(lattice.sums(0 * self.weights, self.baseline, by_length).flows)
         numbers = (own.tolist() for own in (self.weights, self.observed, expected))
-        weighted = sorted(map(Weighted, self.constraints, *numbers), key=lambda own: -own.weight)
+        weighted = sorted(
+            map(Weighted, self.constraints, *numbers, strict=True), key=lambda own: -own.weight
+        )
         # One more word is shared among all the lengths, so that none is impossible.
         lengths = np.exp2(-np.arange(LONGEST_FORM + 1, dtype=np.float64))
         lengths[: len(by_length)] += by_length

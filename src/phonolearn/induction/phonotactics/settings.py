@@ -34,7 +34,7 @@ class Settings:
             object.__setattr__(self, own.name, value)
 
     @classmethod
-    def of(cls, given: Mapping[str, Any]) -> "Settings":
+    def of(cls, given: Mapping[str, Any]) -> Settings:
         known = [own.name for own in fields(cls)]
         for name in given:
             if name not in known:

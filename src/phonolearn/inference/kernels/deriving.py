@@ -76,7 +76,7 @@ class Producer(NamedTuple):
     path: Ints
 
     @classmethod
-    def of(cls, values: Floats, odds: Floats, graph: Graph) -> "Producer":
+    def of(cls, values: Floats, odds: Floats, graph: Graph) -> Producer:
         widest = int(np.diff(graph.starts).max())
         scratch = Scratch.of(values.shape[1], widest)
         orders = np.empty((len(values), len(scratch.order)), np.int64)

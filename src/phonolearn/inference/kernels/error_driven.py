@@ -71,7 +71,7 @@ class Scratch(NamedTuple):
     costs: Floats  # of one tableau's candidates
 
     @classmethod
-    def of(cls, constraints: int, candidates: int) -> "Scratch":
+    def of(cls, constraints: int, candidates: int) -> Scratch:
         keys, order = (np.empty(constraints + BLOCK, np.int64) for _ in range(2))
         return cls(np.empty(constraints), keys, order, np.empty(candidates + BLOCK))
 

@@ -5,7 +5,7 @@ the two differ: +1 for the loser's, and -1 for the winner's. A pattern has a mas
 a window, and the sum of the signs that it matches says which of the two it prefers.
 """
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from phonolearn.data.arrays import Floats, Ints
 from phonolearn.inference.kernels.primitives import inlined, kernel
 
-Bytes: TypeAlias = NDArray[np.uint8]
-Flags: TypeAlias = NDArray[np.bool_]
+type Bytes = NDArray[np.uint8]
+type Flags = NDArray[np.bool_]
 JOINT, EDGE, AFFIX = (
     255,
     254,

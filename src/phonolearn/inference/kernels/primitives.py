@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -18,8 +18,7 @@ from phonolearn.data.arrays import Bits
 from phonolearn.inference.kernels.cache import ForgivingCache
 from phonolearn.inference.kernels.compiling import KernelCompiler, piece
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-Lanes: TypeAlias = Any
+type Lanes = Any
 """Inside a kernel: several 64-bit words in vector registers. Each bit is a lane, one draw."""
 
 _CALLEES = ("compiling", "primitives", "lattices", "demotion")
@@ -28,7 +27,7 @@ _LINE, _WORTH_ALIGNING = 64, 8_000  # bytes; words
 _WORD = ir.IntType(64)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, and keep the machine code on disk if anywhere is writable."""
     # numba's cache overlooks edits to callees in another file, so those files are in its key.
     function.__qualname__ += f"_{_FINGERPRINT:x}"
@@ -39,12 +38,12 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A piece of a kernel, which Python cannot call. It is copied into each place that calls it."""
     return cast(Function, piece(function, inline=True))
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """A larger piece of a kernel, which Python cannot call either."""
     return cast(Function, piece(function, inline=False))
 

@@ -3,15 +3,13 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 # Vector operations below which starting threads costs more than it saves (about a millisecond).
 WORTH_SHARING = 3_000_000
 
 
-def share(work: Callable[..., T], items: int, cost: int, threads: int, *given: Any) -> list[T]:
+def share[T](work: Callable[..., T], items: int, cost: int, threads: int, *given: Any) -> list[T]:
     """`work(*given, first, end)` over consecutive ranges of `items`, of `cost` operations each."""
     if threads < 2 or items < 2 or items * cost < WORTH_SHARING:
         return [work(*given, 0, items)]
