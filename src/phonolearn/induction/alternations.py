@@ -172,7 +172,8 @@ def others(words: Words, lexicon: Lexicon, stems: Container[int] = ()) -> Iterat
             slot, b = by_site[place], int(mapping.output[w, site])
             moves[column][slot] = moves[column, sounds.vowel[b or slot.value]][slot] = b
     found = dict.fromkeys(_with(lexicon, [*own.items()]) for own in moves.values())
-    if sounds.is_stress and not stems:  # stress may be assigned, and not stored
+    # Stress that moves may be assigned, and not stored.
+    if words.stress_moves and not stems:
         for own in (lexicon, *found):
             plain = words.honoured(_plain(words, own))
             found |= dict.fromkeys([plain, own._replace(stems=plain.stems)])

@@ -3,7 +3,7 @@
 Each has a cost in bits, which is lowest for the catalogue's, and a definition for a theory file.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import product
@@ -29,7 +29,7 @@ from phonolearn.phonology.forms import EDGE as EDGE_SIGN
 from phonolearn.phonology.patterns import Item, Notation
 
 GENERAL, POSITIONAL, STANDARD = 6.0, 10.0, 10.0  # of faithfulness, and of named markedness
-FAMILIAR, FAMILIAR_CHANGE = 12.0, 16.0
+FAMILIAR, FAMILIAR_CHANGE = 12.0, 17.0
 PATTERN, AGREEMENT, IN_CONTEXT, TWO_LEVEL = 13.0, 7.0, 15.0, 8.0  # the last is on top of that
 TIERS = {"": 0.0, "V": 2.0, "C": 5.0}
 AN_EDGE, A_CODA, A_MORPHEME, SHARED_VALUE, MOST_FOR_A_CLASS = 1.5, 3.0, 3.5, 3.0, 10.0
@@ -128,7 +128,6 @@ class Vocabulary:
         self._entries = {name: entry for group in groups for name, entry in group.items()}
         self._class = cache(self._read)
         self.standard = [*self._markedness(), *self._on_stress(), *self._familiar()]
-        opaque = [*filter(None, map(self._pattern, familiar.opaque_changes()))]
         for n in (
             n for n in self._searched if self.classes[n].sounds and not self.classes[n].morpheme
         ):
@@ -140,11 +139,7 @@ class Vocabulary:
         self._masks = np.array(self._rows)
         self._of_change, self._fitting = cache(self._marks), cache(self._on_tier)
         self._tables: dict[tuple[int, bytes], Bytes] = {}
-        kept = self._number(Change("none"))
-        self.standard += (
-            self.invented(View(input=True), (kept, changed, after, before, 0, 0), FAMILIAR_CHANGE)
-            for before, changed, after in dict.fromkeys(opaque)
-        )
+        self.standard = self._distinct([*self.standard, *self._opaque()])
 
     def _add(self, own: Class, members: Iterable[int]) -> int:
         row = np.zeros((2, AFFIX), np.uint8)
@@ -190,7 +185,7 @@ class Vocabulary:
 
     def _familiar(self) -> Iterator[Constraint]:
         for tier, rows in familiar.sequences().items():
-            for own in filter(None, dict.fromkeys(map(self._pattern, rows))):
+            for own in filter(None, map(self._pattern, rows)):
                 yield self.invented(View(tier), (*own, 0, 0, 0)[: View(tier).width], FAMILIAR)
         plain = np.frombuffer(self._sounds.plain, np.uint8)
 
@@ -205,6 +200,33 @@ class Vocabulary:
             rests = ((x, [n for y in alike(other) if y != x for n in y]) for x in alike(one))
             name = f"Agree(all): {self.classes[one].text}{self.classes[other].text}"
             yield from self._listed(name, "", [(self._set(x), self._set(y)) for x, y in rests if y])
+
+    def _distinct(self, constraints: Iterable[Constraint]) -> list[Constraint]:
+        """Of those that say the same of these sounds, the cheapest."""
+        found: dict[Hashable, Constraint] = {}
+        masks = [*map(np.ndarray.tobytes, self._rows), b""]
+        for own in sorted(constraints, key=lambda own: own.cost):
+            patterns = tuple(masks[min(n, len(self._rows))] for x in own.patterns for n in x)
+            found.setdefault((own.view, patterns), own)
+        return [*found.values()]
+
+    def _opaque(self) -> list[Constraint]:
+        """The same sequences in the input, where the reason for a change may no longer be heard."""
+        kept, found = self._number(Change("none")), []
+        every = (
+            own
+            for x in self.standard
+            if x.cost <= FAMILIAR and x.view == View()
+            for own in x.patterns[: not x.patterns[1:]]
+        )
+        for pattern in dict.fromkeys(every):
+            for at, own in enumerate(pattern if pattern[1] else ()):
+                after, before = (*pattern[at + 1 :], 0, 0, 0), (*pattern[:at][::-1], 0, 0, 0)
+                texts = [self.classes[n].text for n in pattern if n]
+                if own and all(texts) and not (self._rows[own][EDGE] or after[2] or before[2]):
+                    places = kept, own, after[0], before[0], after[1], before[1]
+                    found.append(self.invented(View(input=True), places, FAMILIAR_CHANGE))
+        return found
 
     def _markedness(self) -> Iterator[Constraint]:
         """Those of the catalogue that take no argument, and need no syllables."""

@@ -1,12 +1,13 @@
 """Dividing words into stems and affixes, so that the morphs and the changes to them are short."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
 
 from phonolearn.data.arrays import Floats, Ints
+from phonolearn.induction.proportions import shared_core
 from phonolearn.induction.words import (
     PREFIX,
     SEGMENT,
@@ -23,15 +24,6 @@ SIDES = (SUFFIX, PREFIX)
 
 def _edge(form: bytes, side: int, length: int) -> bytes:
     return form[:length] if side == PREFIX else form[max(0, len(form) - length) :]
-
-
-def shared_core(forms: Sequence[bytes]) -> bytes:
-    """The first of the longest stretches that all the forms have."""
-    first = min(forms, key=len)
-    stretches = (
-        first[a : a + n] for n in range(len(first), 0, -1) for a in range(len(first) - n + 1)
-    )
-    return next((x for x in stretches if all(x in form for form in forms)), b"")
 
 
 class Division:

@@ -36,7 +36,7 @@ _SOFTENED = (
 )
 _ON_THE_SURFACE = (
     # Codas and the ends of words
-    ((*_IN_CODAS, "C", _MID, _HIGH, _NOT_HIGH, _LONG, "ə"), "#"),
+    ((*_IN_CODAS, "C", _MID, _HIGH, _NOT_HIGH, _LONG, "ə", "V"), "#"),
     (_IN_CODAS, _END),
     (_IN_CODAS, "C"),
     ("C", ("C", _SONORANT, _STOP, _T), "#"),
@@ -47,22 +47,26 @@ _ON_THE_SURFACE = (
     ("#", ("C", _NASAL), ("C", _SONORANT, _FRICATIVE)),
     # Lenition
     ("V", _LENITED, "V"),
-    (("V", "[+continuant]"), (_STOP, _B)),
+    ("V", (_STOP, _B)),
+    ("[+continuant]", _B, ("V", "[+sonorant]")),
     # Palatalisation and its like
     (_SOFTENED, (_I, _FRONT, "j", _HIGH)),
     (("w", "[+consonantal, +round]"), _ROUND),
-    (("j", _PALATALISED), (_I, _FRONT, "[V, +front, -high]", "[V, -front]")),
+    (("j", _PALATALISED, "[C, +front]"), (_I, _FRONT, "[V, +front, -high]", "[V, -front]")),
     ((_HARD, "[+consonantal, -dorsal]"), _PALATALISED),
     # Clusters
     ("C", ("C", _STOP, _T, _SONORANT), ("C", _END)),
-    (_NASAL, (_FRICATIVE, "[C, +continuant]", _SONORANT, _LIQUID, _NASAL, _P, _B, _GLIDE)),
+    (
+        _NASAL,
+        (_FRICATIVE, "[C, +continuant]", _SONORANT, _LIQUID, _NASAL, _VOICELESS, _P, _B, _GLIDE),
+    ),
     ((_STOP, _OBSTRUENT, _T), (_NASAL, _STOP, _OBSTRUENT, _SONORANT, "[+sibilant]")),
     ("n", _LIQUID),
     (_LIQUID, "n"),
     (("C", _OBSTRUENT), (_GLIDE, _GLOTTAL, _LIQUID)),
     # Hiatus
     ((_HIGH, _LOW, _MID, _NOT_HIGH, _FRONT, _ROUND, "ə"), "V"),
-    ((_LOW, _NOT_HIGH, _MID, "V"), _HIGH),
+    ((_LOW, _NOT_HIGH, _MID, "V"), (_HIGH, "V")),
     ("V", "V", "V"),
     ((_FRONT, _LOW), "w"),
     ((_ROUND, _LOW), "j"),
@@ -89,13 +93,6 @@ _AMONG_VOWELS = (
     (("#", _TONELESS), _H),
     (_H, _TONELESS, ("V", _H)),
     (_TONELESS, _H, _TONELESS, "V"),
-)
-_KEPT_IN_THE_INPUT = (  # each with the segment before it and the one after
-    ("", ("C", "V", _NASAL, _STOP), "#"),
-    ("", _LOW, (_HIGH, "V")),
-    (_LOW, _HIGH, ""),
-    ("V", _LENITED, "V"),
-    (_NASAL, (_P, _VOICELESS, _B), ""),
 )
 ASSIMILATED = (
     *((x, "C") for x in ("C", _T, _NASAL, "n", _SONORANT, _STOP)),
@@ -124,8 +121,3 @@ def _spelled_out(rows: tuple[tuple[str | tuple[str, ...], ...], ...]) -> Iterato
 def sequences() -> dict[str, Iterator[tuple[str, ...]]]:
     """By tier."""
     return {"": _spelled_out(_ON_THE_SURFACE), "V": _spelled_out(_AMONG_VOWELS)}
-
-
-def opaque_changes() -> Iterator[tuple[str, ...]]:
-    """Segments that commonly change, even where the reason can no longer be heard."""
-    return _spelled_out(_KEPT_IN_THE_INPUT)

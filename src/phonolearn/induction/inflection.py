@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phonolearn.data.arrays import Floats, Ints, Numbered
-from phonolearn.induction.division import shared_core
-from phonolearn.induction.proportions import shared_start
+from phonolearn.induction.proportions import shared_core, shared_start
 from phonolearn.induction.words import AFFIX, KNOWN_SEGMENT
 
 CLASS, LISTED_FORM, GUESSED = 20.0, 25.0, 0.1  # bits; bits; the weight of a blank's likeliest form

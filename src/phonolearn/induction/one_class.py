@@ -16,7 +16,7 @@ from phonolearn.induction.verifying import verified, with_syllables
 from phonolearn.induction.words import STEM, Words
 from phonolearn.inference.kernels.inducing import Flags
 
-MOST_SEARCHED, FINALISTS = 400, 3  # words; analyses
+MOST_SEARCHED, FINALISTS = 400, 6  # words; analyses
 MOST_MENDED = 2 * MOST_SEARCHED  # words of a table for all of which the grammar can be mended
 SHARE_FOR_A_LEXICON = 0.3  # of the work, since the search for classes has had its own
 

@@ -1,5 +1,6 @@
 """How one form differs from another, stated so that it can be done to a third."""
 
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
@@ -42,6 +43,15 @@ def shared_start(one: bytes, other: bytes) -> int:
     return (
         size - ((int.from_bytes(one[:size]) ^ int.from_bytes(other[:size])).bit_length() + 7) // 8
     )
+
+
+def shared_core(forms: Sequence[bytes]) -> bytes:
+    """The first of the longest stretches that all the forms have."""
+    first = min(forms, key=len)
+    stretches = (
+        first[a : a + n] for n in range(len(first), 0, -1) for a in range(len(first) - n + 1)
+    )
+    return next((x for x in stretches if all(x in form for form in forms)), b"")
 
 
 def shared_stretch(one: bytes, other: bytes) -> tuple[int, int, int]:

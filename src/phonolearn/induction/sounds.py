@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cache, cached_property
-from itertools import permutations, starmap
+from itertools import combinations, permutations, starmap
 from unicodedata import normalize
 
 import numpy as np
@@ -168,7 +168,12 @@ class Sounds:
 
     def cost(self, changes: Sequence[tuple[int, int]]) -> float:
         """Of the kinds of change among these, in bits."""
-        kinds = {self.change(a, b): (a, b) for a, b in changes}.values()
+        every = {self.change(a, b): (a, b) for a, b in changes}
+        parts = [frozenset(x) for x in every if isinstance(x, tuple) and isinstance(x[0], tuple)]
+        both = {x | y for x, y in combinations(parts, 2) if not x & y}  # which GEN can do anyway
+        kinds = [
+            own for x, own in every.items() if not (isinstance(x, tuple) and frozenset(x) in both)
+        ]
         sizes = sorted(
             (len(self.differences(a, b)) if a and b else 3 * (not a), b) for a, b in kinds
         )

@@ -1,8 +1,10 @@
 """The words of a table, and how each comes from a lexicon segment by segment."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
+from functools import cached_property
 from itertools import compress
 from typing import NamedTuple
 
@@ -12,6 +14,7 @@ from phonolearn.data.arrays import Floats, Ints, Numbered
 from phonolearn.data.suggestions import unknown
 from phonolearn.errors import Location, error
 from phonolearn.induction.paradigms import Names, Paradigms
+from phonolearn.induction.proportions import shared_core
 from phonolearn.induction.sounds import Sounds
 from phonolearn.inference.kernels.inducing import JOINT, Bytes, Flags, align
 from phonolearn.phonology.forms import Morph
@@ -202,10 +205,24 @@ class Words:
         return size
 
     def unfaithfulness(self, input: Bytes, output: Bytes) -> float:
-        """In bits. Every word must have its stress placed, so that is free."""
-        if self.sounds.is_stress:
+        """In bits. Where stress moves, every word must have it placed, so that is free."""
+        if self.stress_moves:
             input, output = np.frombuffer(self.sounds.plain, np.uint8)[[input, output]]
         return IN_A_WORD * np.count_nonzero(input != output)
+
+    @cached_property
+    def stress_moves(self) -> bool:
+        """Whether it does in some stem. Otherwise nothing shows that it is not simply stored."""
+        rows, plain = defaultdict[int, list[bytes]](list), self.sounds.plain
+        for lexeme, form in (
+            zip(self.lexeme.tolist(), self.bare, strict=True) if self.sounds.is_stress else ()
+        ):
+            rows[lexeme].append(form)
+        for forms in rows.values():
+            core = shared_core([form.translate(plain) for form in forms])
+            if len({x[x.translate(plain).index(core) :][: len(core)] for x in forms}) > 1:
+                return True
+        return False
 
     def honoured(self, lexicon: Lexicon) -> Lexicon:
         """With whatever the user has fixed."""
