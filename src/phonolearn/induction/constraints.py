@@ -21,7 +21,7 @@ from phonolearn.induction.classes import (
     natural_classes,
 )
 from phonolearn.induction.rivals import SOUNDS, View
-from phonolearn.induction.sounds import Sounds
+from phonolearn.induction.sounds import REDUCED, Sounds
 from phonolearn.inference.kernels.inducing import AFFIX, EDGE, Bytes, Choices
 from phonolearn.phonology.catalogue import catalogue, standard_constraint
 from phonolearn.phonology.constraints import MOST_FEATURES, Markedness
@@ -35,7 +35,6 @@ TIERS = {"": 0.0, "V": 2.0, "C": 5.0}
 AN_EDGE, A_CODA, A_MORPHEME, SHARED_VALUE, MOST_FOR_A_CLASS = 1.5, 3.0, 3.5, 3.0, 10.0
 DISTANT, TONAL = 2.0, 9.0  # the second is saved, since tones commonly move by just one vowel
 LONGER = 1.5  # for a class after the second, unless it is as plain as V
-_REDUCED = ("ə", "ɨ", "ɐ")
 _WIDEST = 9  # of the marks of a constraint that counts pairs
 _PLACES = 6  # of a window on the input
 _SPREADING = (
@@ -187,6 +186,7 @@ class Vocabulary:
         for tier, rows in familiar.sequences().items():
             for own in filter(None, map(self._pattern, rows)):
                 yield self.invented(View(tier), (*own, 0, 0, 0)[: View(tier).width], FAMILIAR)
+        yield from self._listed("*UnlikeGlide", "", map(self._pattern, familiar.UNLIKE_GLIDES))
         plain = np.frombuffer(self._sounds.plain, np.uint8)
 
         def alike(mask: int) -> list[list[int]]:
@@ -213,17 +213,10 @@ class Vocabulary:
     def _opaque(self) -> list[Constraint]:
         """The same sequences in the input, where the reason for a change may no longer be heard."""
         kept, found = self._number(Change("none")), []
-        every = (
-            own
-            for x in self.standard
-            if x.cost <= FAMILIAR and x.view == View()
-            for own in x.patterns[: not x.patterns[1:]]
-        )
-        for pattern in dict.fromkeys(every):
-            for at, own in enumerate(pattern if pattern[1] else ()):
+        for pattern in dict.fromkeys(map(self._pattern, familiar.sequences()[""])):
+            for at, own in enumerate(pattern if pattern[1:] else ()):
                 after, before = (*pattern[at + 1 :], 0, 0, 0), (*pattern[:at][::-1], 0, 0, 0)
-                texts = [self.classes[n].text for n in pattern if n]
-                if own and all(texts) and not (self._rows[own][EDGE] or after[2] or before[2]):
+                if not (self._rows[own][EDGE] or after[2] or before[2]):
                     places = kept, own, after[0], before[0], after[1], before[1]
                     found.append(self.invented(View(input=True), places, FAMILIAR_CHANGE))
         return found
@@ -263,7 +256,7 @@ class Vocabulary:
         yield replace(own, name="OneStress")
         for name, patterns in familiar.STRESS.items():
             yield from self._listed(name, "V", map(self._pattern, patterns))
-        full = [n for n in vowels if n not in stressed and sounds.segments[n] not in _REDUCED]
+        full = [n for n in vowels if n not in stressed and sounds.segments[n] not in REDUCED]
         if 1 < len(full) < len(vowels) - len(stressed):
             own = self.invented(View(), (self._set(full), 0, 0, 0), STANDARD)
             yield replace(own, name="*UnstressedFullV")

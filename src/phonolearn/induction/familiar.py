@@ -68,17 +68,18 @@ _ON_THE_SURFACE = (
     ((_HIGH, _LOW, _MID, _NOT_HIGH, _FRONT, _ROUND, "ə"), "V"),
     ((_LOW, _NOT_HIGH, _MID, "V"), (_HIGH, "V")),
     ("V", "V", "V"),
-    ((_FRONT, _LOW), "w"),
-    ((_ROUND, _LOW), "j"),
     # Length, written with a mark or with two letters
     ("V", "V", "C", ("C", _END)),
     (_LONG, "C", ("C", _END)),
     ("C", "[V, -long]", _NASAL, "C"),
     ("C", _GLIDE, "[V, -long]", "C"),
+    ("[V, -long]", (_NASAL, _LIQUID, _GLOTTAL, "[+sibilant]"), _END),
     # Weak vowels, and vowels that nasals or uvulars colour
     (("V", _HIGH, _MID, "ə", _LONG),),
     ("V", "C", ("V", _HIGH), "C"),
     ("[V, -nasal]", _NASAL),
+    ("[V, -nasal]", _NASAL, _END),
+    (("[V, +tense]", "[V, +tense, -high]", _HIGH), "C", _END),
     (_NASAL, ("[V, -nasal]",)),
     (_HIGH, "[place=uvular]"),
     ("[place=uvular]", _HIGH),
@@ -100,6 +101,9 @@ ASSIMILATED = (
     *((x, "V") for x in ("V", _LOW, _NOT_HIGH)),
 )
 """Neighbours that commonly become the same segment."""
+
+UNLIKE_GLIDES = [(_FRONT, "w"), (_ROUND, "j"), (_LOW, _GLIDE)]
+"""A glide that is inserted commonly takes after the vowel before it."""
 
 _WEAK, _STRONG = "[V, -stress]", "[+stress]"
 STRESS: dict[str, list[tuple[str, ...]]] = {

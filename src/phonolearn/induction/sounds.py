@@ -24,8 +24,8 @@ MOST_SOUNDS, MANNERS = 200, 9
 # sound; and a second sound that one may become.
 KIND_OF_CHANGE, ALSO, SPLIT = 4.0, 3.0, 2.0
 BACKWARDS = 7.0  # on top of that
-LIKE_INSERTION = 3.0  # saved for each inserted vowel, or consonant, after the first
-REDUCED = ("ə", "ɐ")
+LIKE_INSERTION = 5.0  # saved for each inserted vowel, or consonant, after the first
+REDUCED = frozenset("əɨɐ")
 _OF_PLACE = {"labial", "labiodental", "coronal", "anterior", "distributed", "strident", "dorsal"}
 _OF_PLACE |= {"high", "low", "front", "back"}
 _OF_MANNER = ("syllabic", "sonorant", "nasal", "continuant", "delayed_release")
@@ -81,7 +81,7 @@ class Sounds:
         """Translates a form into the same without accents."""
         self.change, self.values = cache(self._change), cache(self._values)
         self.differences, self.between = cache(self._differences), cache(self._between)
-        self._backwardness = cache(self._undoing)
+        self._backwards = cache(self._is_backwards)
 
     def _split(self, word: Observation) -> list[str]:
         found = self._spelling.split(
@@ -185,26 +185,23 @@ class Sounds:
         more = ALSO * (len(sizes) - len(first)) + SPLIT * (len(sources) - len(set(sources)))
         inserted = [bool(self.vowel[b]) for a, b in kinds if not a]
         more -= LIKE_INSERTION * (len(inserted) - len(set(inserted)))
-        more += sum(self._backwardness(a, b) for a, b in kinds if a and b)
+        more += BACKWARDS * sum(self._backwards(a, b) for a, b in kinds if a and b)
         return sum(KIND_OF_CHANGE + size for size in first.values()) + more
 
-    def _undoing(self, source: int, result: int) -> float:
-        """The bits for undoing a common weakening: to a glottal, a glide or a schwa."""
-
-        def changed(feature: str) -> bool:
-            return self.value(feature, source) != self.value(feature, result)
-
-        if self.value("place", source) == "glottal":
-            return BACKWARDS * changed("place")
+    def _is_backwards(self, source: int, result: int) -> bool:
+        """Whether it undoes a change that is much commoner in the other direction."""
+        places = self.value("place", source), self.value("place", result)
+        if places[0] == "glottal" or places == ("palatal", "velar"):
+            return places[0] != places[1]
         if self.vowel[source]:
-            return BACKWARDS * (
-                self.segments[self.plain[source]] in REDUCED
-                and self.plain[result] != self.plain[source]
-            )
-        glide = self.value("consonantal", source) == "-"
-        return BACKWARDS * (
-            glide and self.value("approximant", result) == "+" and changed("sonority")
+            nasal = self.value("nasal", source) == "+" != self.value("nasal", result)
+            reduced = self.segments[self.plain[source]] in REDUCED - {"ɨ"}  # a common archiphoneme
+            return nasal or (reduced and self.plain[result] != self.plain[source])
+        glide, vocal = (
+            self.value("consonantal", source) == "-",
+            self.value("approximant", result) == "+",
         )
+        return glide and vocal and self.value("sonority", source) != self.value("sonority", result)
 
     def alike(self, changes: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
         """Some changes, with all that are like them."""
