@@ -186,6 +186,8 @@ class Vocabulary:
         for tier, rows in familiar.sequences().items():
             for own in filter(None, map(self._pattern, rows)):
                 yield self.invented(View(tier), (*own, 0, 0, 0)[: View(tier).width], FAMILIAR)
+        for twice in filter(None, (self._pattern((x, x)) for x in familiar.DISSIMILATED)):
+            yield self.invented(View("C", distant=True), twice, FAMILIAR + DISTANT)
         yield from self._listed("*UnlikeGlide", "", map(self._pattern, familiar.UNLIKE_GLIDES))
         plain = np.frombuffer(self._sounds.plain, np.uint8)
 

@@ -71,8 +71,8 @@ _ON_THE_SURFACE = (
     # Length, written with a mark or with two letters
     ("V", "V", "C", ("C", _END)),
     (_LONG, "C", ("C", _END)),
-    ("C", "[V, -long]", _NASAL, "C"),
-    ("C", _GLIDE, "[V, -long]", "C"),
+    ("C", "[V, -long]", _NASAL, ("C", _OBSTRUENT)),
+    ("C", _GLIDE, "[V, -long]", ("C", _END)),
     ("[V, -long]", (_NASAL, _LIQUID, _GLOTTAL, "[+sibilant]"), _END),
     # Weak vowels, and vowels that nasals or uvulars colour
     (("V", _HIGH, _MID, "ə", _LONG),),
@@ -95,6 +95,9 @@ _AMONG_VOWELS = (
     (_H, _TONELESS, ("V", _H)),
     (_TONELESS, _H, _TONELESS, "V"),
 )
+DISSIMILATED = (_LATERAL, "r", _ASPIRATED, _VOICED, _LABIAL, "[+consonantal, +constricted_glottis]")
+"""Consonants of which a word commonly has just one."""
+
 ASSIMILATED = (
     *((x, "C") for x in ("C", _T, _NASAL, "n", _SONORANT, _STOP)),
     *(("C", x) for x in (_T, _LATERAL, _NASAL, _GLIDE)),

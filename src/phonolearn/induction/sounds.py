@@ -23,8 +23,8 @@ MOST_SOUNDS, MANNERS = 200, 9
 # In bits: a kind of change, with one more for each feature; a second kind that gives the same
 # sound; and a second sound that one may become.
 KIND_OF_CHANGE, ALSO, SPLIT = 4.0, 3.0, 2.0
-BACKWARDS = 7.0  # on top of that
-LIKE_INSERTION = 5.0  # saved for each inserted vowel, or consonant, after the first
+BACKWARDS = 12.0  # on top of that
+LIKE_INSERTION = 3.5  # saved for each inserted vowel, or consonant, after the first
 REDUCED = frozenset("əɨɐ")
 _OF_PLACE = {"labial", "labiodental", "coronal", "anterior", "distributed", "strident", "dorsal"}
 _OF_PLACE |= {"high", "low", "front", "back"}
@@ -174,9 +174,7 @@ class Sounds:
         kinds = [
             own for x, own in every.items() if not (isinstance(x, tuple) and frozenset(x) in both)
         ]
-        sizes = sorted(
-            (len(self.differences(a, b)) if a and b else 3 * (not a), b) for a, b in kinds
-        )
+        sizes = sorted((len(self.differences(a, b)) if a and b else 1, b) for a, b in kinds)
         first = {b: size for size, b in reversed(sizes)}
         own = {
             (a, self.change(a, b)) for a, b in changes if a and b and self.plain[a] != self.plain[b]
