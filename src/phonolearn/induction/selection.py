@@ -6,19 +6,18 @@ most pairs for its cost, or else a word is listed as an exception. A set of pair
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice, repeat, takewhile
+from itertools import islice, takewhile
 from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from phonolearn.data.arrays import Ints
+from phonolearn.data.arrays import Bits, Ints
 from phonolearn.induction.constraints import Change, Constraint, Vocabulary
 from phonolearn.induction.rivals import Rivals, View
 from phonolearn.inference.candidates import MOST_IN_A_LATTICE
 from phonolearn.inference.kernels import inducing
 from phonolearn.inference.kernels.inducing import (
-    MOST_LISTED,
     Choices,
     Flags,
     Prices,
@@ -27,6 +26,8 @@ from phonolearn.inference.kernels.inducing import (
 
 LISTING, DEPTHS = 60.0, (20.0, 23.0, 25.5, 28.0, 30.5, 33.0, 36.0, 39.0, 43.0)  # bits
 PATIENCE, SHAKING = 1_000_000, 100_000  # work: to invent one constraint; to save one bit
+
+UPHILL = 7.0  # bits, by which one step of the search may make a selection dearer
 CALL = 20_000  # Work is counted in steps of a kernel, and this is what it takes to call one.
 _SHARED = ("high", "back", "round")  # on which harmony may be parasitic
 
@@ -67,8 +68,9 @@ class Pairs:
         self._verdicts: dict[Constraint, tuple[int, int]] = {}
         self._choices: dict[View, tuple[Choices, float]] = {}
         self._of_word: dict[int, int] = {}
-        self._useful: dict[tuple[int, int], tuple[Constraint, int, int]] = {}
-        self._seen = 0
+        self._known, self._numbers = list[Constraint](), dict[tuple[int, int], int]()
+        self._table, self._costs = self._blocks(0, 0)[None][:0], np.empty(0)
+        self._seen = 0  # of those that were invented
         self.every = (1 << len(rivals)) - 1
 
     def judge(self, constraints: Iterable[Constraint]) -> None:
@@ -106,26 +108,47 @@ class Pairs:
         packed = np.frombuffer(pairs.to_bytes(len(self.rivals) // 8 + 1, "little"), np.uint8)
         return np.unpackbits(packed, count=len(self.rivals), bitorder="little").view(bool)
 
-    def few_words(self, pairs: int) -> list[int] | None:
-        """Those that some pairs are about, unless they are too many to list."""
-        words: list[int] = []
-        while pairs and len(words) < MOST_LISTED:
-            words.append(self.rivals.word.item(pairs.bit_length() - 1))
-            pairs &= ~self.of_words(words[-1:])
-        return None if pairs else words
+    def words(self, pairs: int) -> list[int]:
+        """Those that some pairs are about."""
+        return np.unique(self.rivals.word[self.flags(pairs)]).tolist() if pairs else []
 
-    def useful(self, standard: Sequence[Constraint]) -> list[tuple[Constraint, int, int]]:
-        """Of these and all that were invented, the cheapest of those that say the same."""
-        if self._seen < len(invented := self._pool.invented) or not self._useful:
-            new = [*(() if self._useful else standard), *islice(invented, self._seen, None)]
-            self.judge(new)
-            for own in new:
-                if (verdict := self._verdicts[own])[0] and own.cost < self._useful.get(
-                    verdict, (own,)
-                )[0].cost + 1e-9:
-                    self._useful[verdict] = own, *verdict
+    def _blocks(self, *sets: int) -> Bits:
+        size = len(self.rivals) // 64 + 1
+        packed = bytearray().join(own.to_bytes(8 * size, "little") for own in sets)
+        return np.frombuffer(packed, np.uint64).reshape(len(sets), size)
+
+    def know(self, constraints: Sequence[Constraint]) -> None:
+        """Of those that say the same of these pairs, only the cheapest is kept."""
+        self.judge(constraints)
+        for own in constraints:
+            if (verdict := self._verdicts[own])[0]:
+                at = self._numbers.setdefault(verdict, len(self._known))
+                if at == len(self._known) or own.cost < self._known[at].cost:
+                    self._known[at : at + 1] = [own]
+        new = self._blocks(
+            *(x for own in islice(self._numbers, len(self._table), None) for x in own)
+        )
+        self._table = np.concatenate([self._table, new.reshape(-1, *self._table.shape[1:])])
+        self._costs = np.array([own.cost for own in self._known])
+
+    def best_known(
+        self,
+        left: int,
+        wanted: int,
+        rng: np.random.Generator,
+        noise: float = 0.0,
+    ) -> tuple[float, Constraint | None]:
+        """The one with the most gain for its cost, which `noise` shakes up; and that ratio."""
+        if self._seen < len(invented := self._pool.invented):
+            self.know([*islice(invented, self._seen, None)])
             self._seen = len(invented)
-        return [*self._useful.values()]
+        luck = np.exp(-2 * noise * rng.random(len(self._known)))
+        aim, open = self._blocks(wanted, left)
+        ratio, best = inducing.best_known(
+            self._table, self._costs, luck, aim, open, self.rivals.word, LISTING
+        )
+        self._pool.work += len(self._known) * np.count_nonzero(aim) / 2 + CALL
+        return ratio, self._known[best] if best >= 0 else None
 
     def ranked(self, constraints: Sequence[Constraint], left: int) -> tuple[list[Constraint], int]:
         """Those that demotion has a use for, the earlier ones by preference; and what is left."""
@@ -220,7 +243,8 @@ class Selector:
             *(x for f in features for x in pool.vocabulary.agreement(f)),
         ]
         for pairs in self.strata:
-            pairs.judge([*pool.given, *self._general, *self._guards])
+            pairs.judge([*pool.given, *self._general])
+            pairs.know([*self._guards, *self._standard])
 
     def with_more(self, strata: Sequence[Rivals]) -> Selector:
         return Selector(self._pool, strata, self._changes)
@@ -310,9 +334,16 @@ class Selector:
         return selection
 
     def completed(
-        self, start: Selection, rng: np.random.Generator, most: float, *, guarded: bool, effort: int
+        self,
+        start: Selection,
+        rng: np.random.Generator,
+        most: float,
+        *,
+        guarded: bool,
+        effort: int,
     ) -> Selection | None:
         """None once it has added more than `most`. With no `effort`, nothing is invented.
+
 
         If `guarded`, special faithfulness is free at first, so that plain markedness can follow.
         """
@@ -336,49 +367,32 @@ class Selector:
         return [~_union(x for x, _ in own) | _union(x for _, x in own) for own in verdicts]
 
     def _next(
-        self, pairs: Pairs, left: int, wanted: int, rng: np.random.Generator, effort: int
+        self,
+        pairs: Pairs,
+        left: int,
+        wanted: int,
+        rng: np.random.Generator,
+        effort: int,
     ) -> tuple[Constraint | None, list[int]]:
         """A constraint, and the words that must be listed for it."""
         open = np.flatnonzero(pairs.flags(wanted))
         seed = open[rng.integers(len(open))]
         alike = open[pairs.rivals.kinds[open] == pairs.rivals.kinds[seed]]
-        own_word, words = pairs.of_words(word := [int(pairs.rivals.word[seed])]), word
+        own_word = pairs.of_words(word := [int(pairs.rivals.word[seed])])
         # One kind of change at a time gives natural constraints, and all at once gives few.
         for some in [alike, *[open] * (effort > 1 and len(open) > len(alike))] * bool(effort):
             aim = bits(np.bincount(some, minlength=len(pairs.rivals)) > 0)
-            bar = max((aim & own_word).bit_count() / LISTING, self._best(pairs, left, aim, 0)[0])
+            bar = max(
+                (aim & own_word).bit_count() / LISTING,
+                pairs.best_known(left, aim, rng)[0],
+            )
             seeds = [seed, *rng.choice(some, effort)]
             if new := pairs.invent(left, aim, seeds, bar * 1.001, PATIENCE * effort**2):
                 self._pool.invented[new] = None
-        ratio, own, wrong = self._best(pairs, left, wanted, 0 if effort else rng.random(), rng)
-        return (own, wrong) if ratio > (wanted & own_word).bit_count() / LISTING else (None, words)
-
-    def _best(
-        self,
-        pairs: Pairs,
-        left: int,
-        wanted: int,
-        noise: float,
-        rng: np.random.Generator | None = None,
-    ) -> tuple[float, Constraint | None, list[int]]:
-        """The known constraint with the most gain for its cost, which `noise` shakes up."""
-        known = pairs.useful([*self._guards, *self._standard])
-        luck = (
-            np.exp(-2 * noise * rng.random(len(known))).tolist() if rng and noise else repeat(1.0)
-        )
-        best: tuple[float, Constraint | None, list[int]] = 0, None, []
-        for (own, won, lost), share in zip(known, luck, strict=False):
-            if (gain := share * (won & wanted).bit_count()) > best[0] * own.cost:
-                if (lost := lost & left) and gain <= best[0] * (own.cost + LISTING):
-                    continue
-                if (wrong := pairs.few_words(lost)) is not None:
-                    best = max(
-                        best,
-                        (gain / (own.cost + LISTING * len(wrong)), own, wrong),
-                        key=itemgetter(0),
-                    )
-        self._pool.work += len(known) * (60 + len(pairs.rivals) // 50) + CALL
-        return best
+        ratio, own = pairs.best_known(left, wanted, rng, 0 if effort else rng.random())
+        if own and ratio > (wanted & own_word).bit_count() / LISTING:
+            return own, pairs.words(pairs.verdict(own)[1] & left)
+        return None, word
 
     def first(self, rng: np.random.Generator, start: Selection, most: float) -> Selection | None:
         found = self.completed(start, rng, most, guarded=True, effort=1)
@@ -401,10 +415,14 @@ class Selector:
             listed = frozenset(word for word in sorted(now.listed) if rng.random() < 0.6)
             rest = Selection((*(x for x in now.constraints if x not in out),), listed)
             other = self.completed(
-                rest, rng, now.cost - rest.cost + 10, guarded=rng.random() < 0.6, effort=effort
+                rest,
+                rng,
+                now.cost - rest.cost + 4 * UPHILL,
+                guarded=rng.random() < 0.6,
+                effort=effort,
             )
             self._pool.work += 10 * CALL
-            if other and other.cost <= min(now.cost + 2, best.cost + 6):
+            if other and other.cost <= min(now.cost + UPHILL, best.cost + 3 * UPHILL):
                 best, now = other if other.cost < best.cost else best, other
         return best
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phonolearn.data.arrays import Floats, Ints
-from phonolearn.inference.kernels.primitives import inlined, kernel
+from phonolearn.data.arrays import Bits, Floats, Ints
+from phonolearn.inference.kernels.primitives import ONE, count_set, inlined, kernel, lowest_set
 
 type Bytes = NDArray[np.uint8]
 type Flags = NDArray[np.bool_]
@@ -227,3 +227,42 @@ def best_pattern(
             place += 1
             counts[place], spent[place], most[place] = count, cost, hope
     return bar, work, cut
+
+
+@kernel
+def best_known(
+    verdicts: Bits,
+    costs: Floats,
+    luck: Floats,
+    wanted: Bits,
+    left: Bits,
+    word: Ints,
+    listing: float,
+) -> tuple[float, int]:
+    """The greatest gain for a cost, and the number of the constraint that has it, or else -1.
+
+    `verdicts` is (constraints, 2, blocks): the pairs that each wins, and those that it loses. It
+    gains the `wanted` pairs that it wins, times its `luck`, and lists the words that it loses.
+    """
+    blocks, count = np.empty(len(wanted), np.int64), 0
+    for block in range(len(wanted)):
+        blocks[count] = block
+        count += wanted[block] != 0
+    listed, bar, best = np.empty(MOST_LISTED + 1, np.int64), 0.0, -1
+    for n in range(len(costs)):
+        gain, wrong, block = 0.0, 0, 0
+        for k in range(count):
+            gain += luck[n] * count_set(verdicts[n, 0, blocks[k]] & wanted[blocks[k]])
+        while (
+            block < len(left) and wrong <= MOST_LISTED and gain > bar * (costs[n] + wrong * listing)
+        ):
+            lost = verdicts[n, 1, block] & left[block]
+            while lost and wrong <= MOST_LISTED:
+                listed[wrong], k = word[64 * block + lowest_set(lost)], 0
+                while listed[k] != listed[wrong]:
+                    k += 1
+                wrong, lost = wrong + (k == wrong), lost & (lost - ONE)
+            block += 1
+        if wrong <= MOST_LISTED and gain > bar * (costs[n] + wrong * listing):
+            bar, best = gain / (costs[n] + wrong * listing), n
+    return bar, best
