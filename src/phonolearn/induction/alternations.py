@@ -116,7 +116,7 @@ def _surprise(
     return float(by_source.min(axis=0).sum() / np.log(2))
 
 
-def slots(words: Words, lexicon: Lexicon, mapping: Mapping) -> list[Slot]:
+def slots(words: Words, lexicon: Lexicon, mapping: Mapping, counted: Flags) -> list[Slot]:
     owners = words.column, words.lexeme, words.column
     sizes = np.column_stack(
         [np.array([*map(len, x)])[n] for x, n in zip(lexicon, owners, strict=True)]
@@ -125,7 +125,7 @@ def slots(words: Words, lexicon: Lexicon, mapping: Mapping) -> list[Slot]:
         2 * (sizes.cumsum(axis=1) - sizes),
         defaultdict[tuple[int, int, int], Counter[int]](Counter),
     )
-    for w, site in np.argwhere(mapping.input != mapping.output).tolist():
+    for w, site in np.argwhere((mapping.input != mapping.output) & counted[:, None]).tolist():
         for part in (PREFIX, STEM, SUFFIX):
             if 0 <= (at := site - int(firsts[w, part])) <= 2 * sizes[w, part] and (
                 sizes[w, part] or not at
@@ -150,10 +150,12 @@ def _with(lexicon: Lexicon, changes: Sequence[tuple[Slot, int]]) -> Lexicon:
     return Lexicon(*map(tuple, parts))
 
 
-def others(words: Words, lexicon: Lexicon, stems: Container[int] = ()) -> Iterator[Lexicon]:
+def others(
+    words: Words, lexicon: Lexicon, counted: Flags, stems: Container[int] = ()
+) -> Iterator[Lexicon]:
     """With like slots changed together, or one of an affix; or else those of some `stems`."""
     sounds, moves = words.sounds, defaultdict[Hashable, dict[Slot, int]](dict)
-    every = slots(words, lexicon, mapping := words.mapping(lexicon))
+    every = slots(words, lexicon, mapping := words.mapping(lexicon), counted)
     every = [own for own in every if not stems or (own.part == STEM and own.morpheme in stems)]
     for slot, b in ((own, b) for own in every for b in own.heard):
         stem, a = slot.part == STEM, slot.value
@@ -213,6 +215,7 @@ class Regularity:
 
     def __init__(self, words: Words, counted: Flags) -> None:
         self._words, self._most = words, MOST_MEASURED // (len(words.forms) + 100)
+        self._counted = counted
         self.cost = cache(partial(irregularity, words, counted=counted))
 
     def ranked(self, lexicons: Iterable[Lexicon], share: float = 1.0) -> list[Lexicon]:
@@ -227,7 +230,7 @@ class Regularity:
 
     def most_regular(self, lexicon: Lexicon) -> Lexicon:
         """Climb down from a lexicon."""
-        while near := self.ranked(others(self._words, lexicon), 2 / 3):
+        while near := self.ranked(others(self._words, lexicon, self._counted), 2 / 3):
             if self.cost(near[0]) >= self.cost(lexicon):
                 break
             lexicon = near[0]

@@ -8,6 +8,7 @@ import numpy as np
 from phonolearn.induction.analogy import Analogy
 from phonolearn.induction.assigning import Assigner
 from phonolearn.induction.close_rivals import close_rivals
+from phonolearn.induction.division import Division
 from phonolearn.induction.grammar import Theories
 from phonolearn.induction.reading import Reading
 from phonolearn.induction.search import Search, Tried
@@ -87,6 +88,9 @@ class OneClass:
         doubtful |= {*words.lexeme[wrong | ~search.counted].tolist()}
         if not (doubtful := doubtful - words.fixed[STEM].keys()):
             return Reading(speaker, classes)
+        waited = {*words.lexeme[~search.counted].tolist()} & doubtful
+        plain = Division(words).with_best_stems(speaker.lexicon)[1].stems
+        speaker.lexicon = speaker.lexicon.but(STEM, {n: plain[n] for n in waited})
         sizes = np.bincount(words.lexeme)[words.lexeme]
         sure = search.counted & ~wrong & (sizes >= np.median(sizes[search.counted]))
         tendencies = speaker.tendencies(np.flatnonzero(sure).tolist())

@@ -1,6 +1,6 @@
 """The search over lexicons and strata, by the length of the whole description."""
 
-from collections.abc import Container, Hashable, Iterator
+from collections.abc import Container, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ STRAINED = 19.0  # bits, of a constraint
 FIRST_SLACK = 80.0  # bits, by which a first attempt may yet be bettered
 STRATUM, SMALL = 10.0, 130.0  # bits; a small grammar is soon found afresh
 MOST_STRATA, FEW_LEXEMES = 3, 3
-DIVISIONS_TRIED, LEXICONS_TRIED, MARGIN = 8, 14, 20.0
+DIVISIONS_TRIED, STARTS_TRIED, LONGER_TRIED, LEXICONS_TRIED, MARGIN = 8, 5, 3, 14, 20.0
 LEAST_WORK, WORK_FOR_A_BIT, MOST_WORK = 200e6, 100e3, 11e9
 
 
@@ -125,7 +125,9 @@ class Search:
         return work / 8 if best.cost + best.selection.cost / 4 > self._bar else work
 
     def _near(self, lexicon: Lexicon, stems: Container[int], most: int) -> list[Lexicon]:
-        others = self._regularity.ranked(alternations.others(self.words, lexicon, stems))
+        others = self._regularity.ranked(
+            alternations.others(self.words, lexicon, self.counted, stems)
+        )
         return [x for x in others[:most] if self._regular(x) < self._regular(lexicon) + 3 * MARGIN]
 
     def _realigned(self, guess: Guess) -> Iterator[Guess]:
@@ -165,29 +167,35 @@ class Search:
             if self.best:
                 yield min(1.0, self.pool.work / self.allowance())
 
+    def _starts(self) -> Iterator[Guess]:
+        """The likeliest divisions; and some with a longer affix, if none of those does well."""
+        division, regularity = Division(self.words), self._regularity
+        every = division.several()[:DIVISIONS_TRIED]
+        # The words that wait must not favour a division, since nothing checks their stems.
+        waiting = {n: every[0].stems[n] for n in self.words.lexeme[~self.counted].tolist()}
+
+        def regular(divisions: Iterable[Lexicon]) -> list[Lexicon]:
+            found = (regularity.most_regular(own.but(STEM, waiting)) for own in divisions)
+            return sorted(dict.fromkeys(found), key=self._regular)
+
+        ordered = regular(every)
+        moved = (x for own in every[:3] for x in alternations.with_tones_moved(self.words, own))
+        ordered[1:1] = sorted(
+            dict.fromkeys(x.but(STEM, waiting) for x in moved), key=self._regular
+        )[:1]
+        close = self._regular(ordered[0]) + 3 * MARGIN
+        yield from (Guess(own) for own in ordered[:STARTS_TRIED] if self._regular(own) < close)
+        if self.best and self.best[0].strained:
+            longer = map(Guess, regular(division.lengthened(self.best[0].guess.lexicon)))
+            for guess in [own for own in longer if own not in self.tried][:LONGER_TRIED]:
+                yield from (guess, *self._realigned(guess))
+
     def _attempts(self) -> Iterator[None]:
-        divisions = (division := Division(self.words)).several()[:DIVISIONS_TRIED]
-        starts = dict.fromkeys(map(self._regularity.most_regular, divisions))
-        ordered = sorted(starts, key=self._regular)
-        moved = (x for own in divisions[:3] for x in alternations.with_tones_moved(self.words, own))
-        ordered[1:1] = sorted(dict.fromkeys(moved), key=self._regular)[:1]
-        for lexicon in (
-            x for x in ordered[:5] if self._regular(x) < self._regular(ordered[0]) + 60
-        ):
-            self._try(Guess(lexicon))
+        for guess in self._starts():
+            self._try(guess)
             yield
         if not self.best:
             return
-        if self.best[0].strained:
-            longer = division.lengthened(self.best[0].guess.lexicon)[:DIVISIONS_TRIED]
-            for lexicon in self._regularity.ranked(
-                x
-                for x in dict.fromkeys(map(self._regularity.most_regular, longer))
-                if Guess(x) not in self.tried
-            )[:3]:
-                for guess in (Guess(lexicon), *self._realigned(Guess(lexicon))):
-                    self._try(guess)
-                    yield
         explored: set[Guess] = set()
         while waiting := [own for own in self._close() if own.guess not in explored]:
             explored.add(waiting[0].guess)
