@@ -1,6 +1,6 @@
 """Dividing words into stems and affixes, so that the morphs and the changes to them are short."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import product
 
@@ -110,46 +110,49 @@ class Division:
         found = [b"", *common, *(x for x, _ in left.most_common(AFFIXES_TRIED)), *near]
         return [x for x in dict.fromkeys(found) if x != now]
 
-    def _swept(self, lexicon: Lexicon, *, longer: dict[Lexicon, float] | None = None) -> Lexicon:
-        """With each affix in turn replaced by the best.
-
-        If `longer` is given, nothing is replaced, and it gets the cost of each longer affix.
-        """
+    def _trials(
+        self, lexicon: Lexicon, *, adopt: bool
+    ) -> Iterator[tuple[int, int, dict[bytes, float]]]:
+        """For each side and column, the cost of some affixes. It may `adopt` each best in turn."""
         words = self.words
         stems = [own[:STEMS_KEPT] for own in self._ranked(lexicon, self._stems(lexicon, 2))[1]]
         jobs, word, row, sizes = self._table(lexicon, stems)
         distances, firsts = words.distances(jobs), np.cumsum([0, *map(len, stems)])[:-1]
         for side, column in ((side, n) for side in SIDES for n in range(len(self._of_column))):
-            if column in words.fixed[side] or not len(
-                own := np.flatnonzero(words.column[word] == column)
-            ):
+            own = np.flatnonzero(words.column[word] == column)
+            if column in words.fixed[side] or not len(own):
                 continue
             rest = sizes + np.bincount(row, distances, len(sizes))
             rest[row[own]] -= distances[own]
-            least, affixes = (
-                np.inf,
-                [now := lexicon[side][column], *self._affixes(lexicon, side, column)],
-            )
+            affixes = [lexicon[side][column], *self._affixes(lexicon, side, column)]
+            found, least = {}, np.inf
             for affix, number in zip(affixes, words.numbers(affixes), strict=True):
                 tried, costs = jobs[own], rest.copy()
                 tried[:, side] = number
-                costs[row[own]] += (found := words.distances(tried))
-                cost = np.minimum.reduceat(costs, firsts).sum()
-                if longer is not None:
-                    longer |= (
-                        {lexicon.but(side, {column: affix}): cost}
-                        if len(affix) == len(now) + 1
-                        else {}
-                    )
-                elif cost + affix_size(affix) < least - 1e-6:
-                    least, jobs[own], distances[own] = cost + affix_size(affix), tried, found
+                costs[row[own]] += (changes := words.distances(tried))
+                cost = found[affix] = round(
+                    np.minimum.reduceat(costs, firsts).sum() + affix_size(affix), 6
+                )
+                if adopt and cost < least:
+                    least, jobs[own], distances[own] = cost, tried, changes
                     lexicon = lexicon.but(side, {column: affix})
+            yield side, column, found
+
+    def _swept(self, lexicon: Lexicon) -> Lexicon:
+        """With each affix in turn replaced by the best."""
+        for side, column, costs in self._trials(lexicon, adopt=True):
+            lexicon = lexicon.but(side, {column: min(costs, key=costs.__getitem__)})
         return lexicon
 
-    def lengthened(self, lexicon: Lexicon) -> list[Lexicon]:
-        """With one more segment in one affix, which the grammar may often hide. From the best."""
-        self._swept(lexicon, longer=(costs := dict[Lexicon, float]()))
-        best = sorted(costs, key=costs.__getitem__)[:AFFIXES_TRIED]
+    def moved(self, lexicon: Lexicon) -> list[Lexicon]:
+        """With one affix a segment longer or shorter, which a grammar may make up for."""
+        by_growth = defaultdict[int, list[tuple[float, Lexicon]]](list)
+        for side, column, costs in self._trials(lexicon, adopt=False):
+            now = lexicon[side][column]
+            for affix, cost in costs.items():
+                own = cost - costs[now], lexicon.but(side, {column: affix})
+                by_growth[len(affix) - len(now)].append(own)
+        best = (own for n in (1, -1) for _, own in sorted(by_growth[n])[:AFFIXES_TRIED])
         return [self.with_best_stems(own)[1] for own in best]
 
     def shifts(self, lexicon: Lexicon) -> Iterator[Lexicon]:

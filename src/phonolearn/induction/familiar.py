@@ -74,6 +74,8 @@ _ON_THE_SURFACE = (
     ("C", "[V, -long]", _NASAL, ("C", _OBSTRUENT)),
     ("C", _GLIDE, "[V, -long]", ("C", _END)),
     ("[V, -long]", (_NASAL, _LIQUID, _GLOTTAL, "[+sibilant]"), _END),
+    # Umlaut
+    (("[V, -front]", _LOW, _MID), "C", (_I, "j", _HIGH)),
     # Weak vowels, and vowels that nasals or uvulars colour
     (("V", _HIGH, _MID, "ə", _LONG),),
     ("V", "C", ("V", _HIGH), "C"),

@@ -7,6 +7,7 @@ import numpy as np
 
 from phonolearn.induction import alternations
 from phonolearn.induction.constraints import Vocabulary
+from phonolearn.induction.contrasts import contrasted
 from phonolearn.induction.division import Division
 from phonolearn.induction.grammar import Theories, given_constraints
 from phonolearn.induction.rivals import Rivals, Step, gen, steps
@@ -18,7 +19,7 @@ STRAINED = 19.0  # bits, of a constraint
 FIRST_SLACK = 80.0  # bits, by which a first attempt may yet be bettered
 STRATUM, SMALL = 10.0, 130.0  # bits; a small grammar is soon found afresh
 MOST_STRATA, FEW_LEXEMES = 3, 3
-DIVISIONS_TRIED, STARTS_TRIED, LONGER_TRIED, LEXICONS_TRIED, MARGIN = 8, 5, 3, 14, 20.0
+DIVISIONS_TRIED, STARTS_TRIED, MOVES_TRIED, LEXICONS_TRIED, MARGIN = 8, 5, 3, 14, 20.0
 LEAST_WORK, WORK_FOR_A_BIT, MOST_WORK = 200e6, 100e3, 11e9
 
 
@@ -168,7 +169,7 @@ class Search:
                 yield min(1.0, self.pool.work / self.allowance())
 
     def _starts(self) -> Iterator[Guess]:
-        """The likeliest divisions; and some with a longer affix, if none of those does well."""
+        """The likeliest divisions; and others near the best, for as long as that is strained."""
         division, regularity = Division(self.words), self._regularity
         every = division.several()[:DIVISIONS_TRIED]
         # The words that wait must not favour a division, since nothing checks their stems.
@@ -184,10 +185,20 @@ class Search:
             dict.fromkeys(x.but(STEM, waiting) for x in moved), key=self._regular
         )[:1]
         close = self._regular(ordered[0]) + 3 * MARGIN
+        yield from map(
+            Guess,
+            sorted(dict.fromkeys(contrasted(self.words, ordered[0])), key=self._regular)[
+                :MOVES_TRIED
+            ],
+        )
         yield from (Guess(own) for own in ordered[:STARTS_TRIED] if self._regular(own) < close)
-        if self.best and self.best[0].strained:
-            longer = map(Guess, regular(division.lengthened(self.best[0].guess.lexicon)))
-            for guess in [own for own in longer if own not in self.tried][:LONGER_TRIED]:
+        seen = set[Lexicon]()
+        while (
+            self.best and self.best[0].strained and (best := self.best[0].guess.lexicon) not in seen
+        ):
+            seen.add(best)
+            others = map(Guess, regular(division.moved(best)))
+            for guess in [own for own in others if own not in self.tried][:MOVES_TRIED]:
                 yield from (guess, *self._realigned(guess))
 
     def _attempts(self) -> Iterator[None]:
