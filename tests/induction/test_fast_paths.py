@@ -8,10 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from phonolearn.induction.division import Division
+from phonolearn.induction.faithfulness import known_faithfulness, violated
+from phonolearn.induction.inventing import views
+from phonolearn.induction.naming import named
+from phonolearn.induction.pairs import LISTING
 from phonolearn.induction.paradigms import Paradigms
 from phonolearn.induction.rivals import View
 from phonolearn.induction.search import Guess, Search
-from phonolearn.induction.selection import LISTING
 from phonolearn.induction.words import Lexicon, Words
 from phonolearn.inference.kernels import inducing
 from phonolearn.phonology.alignment import aligned
@@ -46,14 +49,14 @@ def tried():
 
 def test_every_constraint_counts_as_its_definition_does(tried):
     search, own = tried
-    (pairs,), vocabulary, rng = (
+    (pairs,), masks, rng = (
         own.selector.strata,
-        search.pool.vocabulary,
+        search.pool.masks,
         np.random.default_rng(1),
     )
-    changes, invented = vocabulary.changes(own.changes), []
-    for view in dict.fromkeys(pairs._views()):
-        choices = vocabulary.choices(view, changes, pairs.rivals.changes)[0]
+    changes, invented = violated(masks.sounds, own.changes), []
+    for view in dict.fromkeys(views(changes)):
+        choices = search.pool.inventor.choices(view, changes, pairs.rivals.changes)[0]
         for seed in rng.permutation(pairs.rivals.windows(view).symbols)[:12]:
             pattern, size = [], rng.integers(choices.fewest, len(seed) + 1)
             for place, symbol in enumerate(seed[:size]):
@@ -62,9 +65,10 @@ def test_every_constraint_counts_as_its_definition_does(tried):
                 blank = choices.parent[place] >= 0 and not pattern[choices.parent[place]]
                 pattern.append(0 if blank or not len(fitting) else int(rng.choice(fitting[:25])))
             if pattern[0] and (view.input or all(pattern[: choices.fewest])):
-                invented.append(vocabulary.invented(view, (*pattern, *[0] * (len(seed) - size)), 1))
-    named = [*own.selector.known[::4], *(x for c in changes for x in vocabulary.faithfulness(c))]
-    every = [*dict.fromkeys([*invented, *named])]
+                invented.append(named(masks, view, pattern, 1))
+    known = [*own.selector.known[::4], *(x for x in own.selector.known if x.patterns[1:])]
+    known += (x for change in changes for x in known_faithfulness(masks, change))
+    every = [*dict.fromkeys([*invented, *known])]
     assert len(invented) > 150
     for some in np.array_split(np.array(every, object), 30):
         for constraint, margins in zip(

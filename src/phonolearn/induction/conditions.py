@@ -9,7 +9,7 @@ from scipy.special import gammaln
 
 from phonolearn.data.arrays import Floats, Ints
 from phonolearn.induction.classes import natural_classes
-from phonolearn.induction.constraints import MOST_FOR_A_CLASS
+from phonolearn.induction.masks import MOST_FOR_A_CLASS
 from phonolearn.induction.sounds import Sounds
 from phonolearn.inference.kernels.inducing import Flags
 

@@ -9,8 +9,8 @@ from phonolearn.induction.analysis import RivalAnalysis
 from phonolearn.induction.conditions import Leaf
 from phonolearn.induction.constraints import FAMILIAR_CHANGE
 from phonolearn.induction.inflection import CLASS
+from phonolearn.induction.pairs import LISTING
 from phonolearn.induction.search import STRATUM
-from phonolearn.induction.selection import LISTING
 from phonolearn.induction.speaker import Speaker
 from phonolearn.induction.words import IN_A_WORD, Lexicon
 

@@ -30,7 +30,9 @@ class View(NamedTuple):
 
     @property
     def width(self) -> int:
-        """Of a window on the surface."""
+        """The places of a window."""
+        if self.input:
+            return 6
         return 2 if self.distant or self.differing or self.tier == "C" else WIDTH
 
 

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from phonolearn.induction.pairs import Pairs
 from phonolearn.induction.rivals import Rivals, Step
 from phonolearn.induction.search import Guess, Search, Tried
-from phonolearn.induction.selection import Pairs, Selection
+from phonolearn.induction.selection import Selection
 from phonolearn.induction.verifying import verified
 from phonolearn.induction.words import Lexicon, Words
 from phonolearn.inference.kernels.inducing import Flags

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from phonolearn.induction import alternations
-from phonolearn.induction.constraints import Vocabulary
 from phonolearn.induction.contrasts import contrasted
 from phonolearn.induction.division import Division
+from phonolearn.induction.faithfulness import violated
 from phonolearn.induction.grammar import Theories, given_constraints
+from phonolearn.induction.pairs import LISTING, Pool
 from phonolearn.induction.rivals import Rivals, Step, gen, steps
-from phonolearn.induction.selection import LISTING, Pool, Selection, Selector
+from phonolearn.induction.selection import Selection, Selector
 from phonolearn.induction.words import PREFIX, STEM, SUFFIX, Lexicon, Words
 from phonolearn.inference.kernels.inducing import Flags
 
@@ -64,7 +65,7 @@ class Search:
         self._most_work, self._bar = share * MOST_WORK, bar
         self.words, self.counted, self.rng, self.theories = words, counted, rng, Theories(words)
         given = given_constraints(words.paradigms.theory)
-        self.pool = Pool(Vocabulary(words.sounds), given, self.theories.margins)
+        self.pool = Pool(words.sounds, given, self.theories.margins)
         self.tried: dict[Guess, Tried | None] = {}
         self._regularity = alternations.Regularity(words, counted)
         self._regular = self._regularity.cost
@@ -93,7 +94,7 @@ class Search:
         allowed = gen(sounds, changes)
         rivals = [Rivals.near(sounds, step, allowed, counted) for step in strata]
         self.pool.work += 2_000_000 + 2_000 * sum(map(len, rivals))
-        selector = Selector(self.pool, rivals, self.pool.vocabulary.changes(changes))
+        selector = Selector(self.pool, rivals, violated(sounds, changes))
         most, selection = most - base, None
         if start:
             kept = Selection((*(x for x in start.constraints if not x.faithful),), start.listed)

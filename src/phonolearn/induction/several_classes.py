@@ -14,9 +14,9 @@ from phonolearn.induction.conditions import Leaf, Questions
 from phonolearn.induction.grammar import Theories
 from phonolearn.induction.inflection import Affixes, size_beside, surface_classes
 from phonolearn.induction.merging import Merging, lexicon_of
+from phonolearn.induction.pairs import LISTING
 from phonolearn.induction.reading import Reading
 from phonolearn.induction.search import Tried
-from phonolearn.induction.selection import LISTING
 from phonolearn.induction.speaker import Speaker
 from phonolearn.induction.words import Words
 

@@ -137,6 +137,10 @@ class Sounds:
     def value(self, feature: str, sound: int) -> str | None:
         return self.inventory.value(feature, self.segments[sound]) if sound else None
 
+    def signs(self, feature: str) -> str:
+        """The two values of a binary feature; none for any other, or for no feature."""
+        return "+-" * (feature not in ("", "*") and {*self.inventory.range(feature)} == {"+", "-"})
+
     def _values(self, feature: str) -> Ints:
         """Each sound's value, counted from 1; 0 if it has none."""
         numbers = {x: n for n, x in enumerate(self.inventory.range(feature), 1)}

@@ -17,7 +17,7 @@ from phonolearn.phonology.constraints import (
 from phonolearn.phonology.forms import BOUNDARY, Segment
 from phonolearn.phonology.patterns import Notation
 
-_PAIRS_AT_A_PLACE = 511  # more than a word has segments, even with insertions
+PAIRS_AT_A_PLACE = 511  # more than a word has segments, even with insertions
 _FIRST, _SECOND, _BOTH = 1, 2, 3  # which parts of a conjunction have been violated
 
 
@@ -78,7 +78,7 @@ class Marker:
             )
         if isinstance(constraint, Alignment):
             self._alignments.append((mark, constraint))
-            return _PAIRS_AT_A_PLACE
+            return PAIRS_AT_A_PLACE
         for pattern in patterns:
             self._patterns.add(pattern, mark, anchored=True)
         return 1
@@ -111,7 +111,7 @@ class Marker:
         _, is_earlier, is_later, begins = self._seen(segment)
         for (mark, alignment), counts in zip(self._alignments, is_earlier, strict=True):
             if counts:
-                marks += mark * min(later[self._later.index(alignment.later)], _PAIRS_AT_A_PLACE)
+                marks += mark * min(later[self._later.index(alignment.later)], PAIRS_AT_A_PLACE)
         so_far = []
         for (mark, domain, parts), before in zip(self._conjunctions, violated, strict=True):
             found = [(marks & part) // (part & -part) for part in parts]
