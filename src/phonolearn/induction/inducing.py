@@ -20,7 +20,7 @@ from phonolearn.theories.dataset import Dataset
 from phonolearn.theories.lexicon import Morpheme, WithLexicon
 from phonolearn.theories.phonology import Phonology
 
-PLAIN_GRAMMAR, MOST_GAINED = 80.0, 200.0  # bits: of a grammar; by merging classes
+PLAIN_GRAMMAR, MOST_GAINED = 45.0, 200.0  # bits: of a grammar; by merging classes
 MANY_LISTED = 0.1  # a share of the forms
 # Analogy's say against the grammar's, if all stems have been weighed, and if only one was tried.
 SLIGHT_DOUBT, GREAT_DOUBT = 0.04, 0.4

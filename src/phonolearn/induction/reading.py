@@ -7,10 +7,9 @@ from typing import Protocol
 
 from phonolearn.induction.analysis import RivalAnalysis
 from phonolearn.induction.conditions import Leaf
-from phonolearn.induction.constraints import FAMILIAR_CHANGE
+from phonolearn.induction.constraints import FAMILIAR
 from phonolearn.induction.inflection import CLASS
 from phonolearn.induction.pairs import LISTING
-from phonolearn.induction.search import STRATUM
 from phonolearn.induction.speaker import Speaker
 from phonolearn.induction.words import IN_A_WORD, Lexicon
 
@@ -42,9 +41,8 @@ class Reading:
 
     @cached_property
     def grammar_bits(self) -> float:
-        words, tried = self.speaker.words, self.speaker.tried
-        bits = sum(own.cost for own in tried.selection.constraints)
-        return bits + words.sounds.cost(tried.changes) + STRATUM * (len(self.speaker.rankings) - 1)
+        tried = self.speaker.tried
+        return sum(own.cost for own in tried.selection.constraints) + tried.change_bits
 
     @cached_property
     def bits(self) -> float:
@@ -54,11 +52,11 @@ class Reading:
 
     @property
     def demerit(self) -> float:
-        """To choose between readings. With enough changes, constraints can mimic any classes."""
+        """To choose between readings. With enough changes, odd constraints can mimic classes."""
         input, output, *_ = self.speaker.words.mapping(self.speaker.lexicon)
         changes = min(self.speaker.words.unfaithfulness(input, output), IN_A_WORD * len(input))
-        familiar = (x.cost for x in self.speaker.tried.selection.constraints)
-        suspect = self.grammar_bits - sum(x for x in familiar if x <= FAMILIAR_CHANGE)
+        costs = (own.cost for own in self.speaker.tried.selection.constraints)
+        suspect = self.grammar_bits - sum(x for x in costs if x <= FAMILIAR)
         return self.bits + suspect / 2 + changes + 2 * CLASS * max(self.classes)
 
 

@@ -1,5 +1,6 @@
 """The search over lexicons and strata, by the length of the whole description."""
 
+from collections import Counter
 from collections.abc import Container, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -14,9 +15,9 @@ from phonolearn.induction.pairs import LISTING, Pool
 from phonolearn.induction.rivals import Rivals, Step, gen, steps
 from phonolearn.induction.selection import Selection, Selector
 from phonolearn.induction.words import PREFIX, STEM, SUFFIX, Lexicon, Words
-from phonolearn.inference.kernels.inducing import Flags
+from phonolearn.inference.kernels.inducing import Bytes, Flags
 
-STRAINED = 19.0  # bits, of a constraint
+STRAINED, LONE_CHANGE = 19.0, 8.0  # bits: of a constraint; on top of a change's own
 FIRST_SLACK = 80.0  # bits, by which a first attempt may yet be bettered
 STRATUM, SMALL = 10.0, 130.0  # bits; a small grammar is soon found afresh
 MOST_STRATA, FEW_LEXEMES = 3, 3
@@ -39,6 +40,7 @@ class Tried(NamedTuple):
     selector: Selector
     selection: Selection
     unaligned: frozenset[int]  # the words that GEN cannot give
+    change_bits: float  # of the kinds of change, and of the strata
     base: float  # the cost of all but the selection
 
     @property
@@ -86,9 +88,11 @@ class Search:
         changes = mapping.changes(counted)
         strata = steps(sounds, Step(input, output, part), dict(guess.levels))
         unaligned = frozenset(np.flatnonzero(self.counted & ~possible).tolist())
-        base = sounds.cost(changes) + LISTING * len(unaligned) + STRATUM * (len(strata) - 1)
+        change_bits = sounds.cost(changes) + STRATUM * (len(strata) - 1)
+        base = change_bits + LISTING * len(unaligned)
         if with_lexicon:
             base += words.size(guess.lexicon) + words.unfaithfulness(input, output)
+            base += LONE_CHANGE * self._lone_changes(input, output)
         if base >= most:
             return None
         allowed = gen(sounds, changes)
@@ -104,7 +108,19 @@ class Search:
                 self.rng, Selection(), min(most, selection.cost) if selection else most
             )
             selection = min(filter(None, (selection, fresh)), key=lambda x: x.cost, default=None)
-        return selection and Tried(guess, changes, allowed, selector, selection, unaligned, base)
+        return selection and Tried(
+            guess, changes, allowed, selector, selection, unaligned, change_bits, base
+        )
+
+    def _lone_changes(self, input: Bytes, output: Bytes) -> int:
+        """The kinds of change that only one lexeme shows, as it would if it had a typo."""
+        changed = input != output
+        lexemes = self.words.lexeme[changed.nonzero()[0]].tolist()
+        kinds = map(
+            self.words.sounds.change, input[changed].tolist(), output[changed].tolist(), strict=True
+        )
+        counts = Counter(kind for kind, _ in {*zip(kinds, lexemes, strict=True)})
+        return sum(count == 1 for count in counts.values())
 
     @property
     def best(self) -> list[Tried]:
