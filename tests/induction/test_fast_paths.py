@@ -7,11 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from phonolearn.induction import selection
 from phonolearn.induction.division import Division
 from phonolearn.induction.faithfulness import known_faithfulness, violated
 from phonolearn.induction.inventing import views
 from phonolearn.induction.naming import named
-from phonolearn.induction.pairs import LISTING
+from phonolearn.induction.pairs import LISTING, bits
 from phonolearn.induction.paradigms import Paradigms
 from phonolearn.induction.rivals import View
 from phonolearn.induction.search import Guess, Search
@@ -130,3 +131,36 @@ def test_words_are_divided_where_their_stems_end():
     words = Words(table())
     best = Division(words).several()[0]
     assert [*map(len, best.prefixes), *map(len, best.suffixes)] == [0, 0, 2, 0, 2, 2]
+
+
+def test_the_best_known_constraint_is_that_of_a_plain_search(tried, monkeypatch):
+    monkeypatch.setattr("phonolearn.induction.pairs.LISTING", cheap := 4.0)
+    (pairs,), rng, listing = tried[1].selector.strata, np.random.default_rng(3), 0
+    for share in (0.002, 0.01, 0.05, 0.3, 1) * 4:
+        left = rng.random(len(pairs.rivals)) < share
+        wanted, ratios = left & (rng.random(len(left)) < 0.7), {}
+        ratio, best = pairs.best_known(bits(left), bits(wanted), rng)
+        for own in pairs._known:
+            won, lost = map(pairs.flags, pairs.verdict(own))
+            wrong = len({*pairs.rivals.word[lost & left]})
+            gain = (won & wanted).sum() * (wrong <= inducing.MOST_LISTED)
+            ratios[own] = gain / (own.cost + cheap * wrong)
+        assert ratio == pytest.approx(max(ratios.values()))
+        assert ratio == pytest.approx(ratios.get(best, 0))
+        listing += bool(best and pairs.verdict(best)[1] & bits(left))
+    assert listing
+
+
+def test_a_selection_fits_in_a_lattice(tried, monkeypatch):
+    search, own = tried
+
+    def needed(selection):
+        theory = search.theories.theory(search.theories.description((), selection.constraints))
+        return sum(theory.system.transducer.columns[: len(theory.constraints)]).bit_length()
+
+    assert needed(own.selection) == sum(x.width for x in own.selection.constraints)
+    monkeypatch.setattr(selection, "MOST_IN_A_LATTICE", most := needed(own.selection) - 3)
+    narrow = own.selector.pruned(own.selection)
+    assert needed(narrow) <= most
+    assert narrow.listed > own.selection.listed
+    assert own.selector.suffices(narrow)

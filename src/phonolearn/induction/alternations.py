@@ -54,7 +54,8 @@ def irregularity(words: Words, lexicon: Lexicon, counted: Flags) -> float:
     real, sounds = (part >= 0) & (counted & possible)[:, None], words.sounds
     changes, plain = mapping.changes(counted), np.frombuffer(sounds.plain, np.uint8)
     cost = words.size(lexicon) + UNALIGNED * np.count_nonzero(counted & ~possible)
-    cost += EACH_CHANGE * len({(plain[a], plain[b]) for a, b in changes}) + sounds.cost(changes)
+    cost += EACH_CHANGE * len({(plain[a], plain[b]) for a, b in changes})
+    cost += words.change_bits(mapping, counted)
     cost += words.unfaithfulness(input[real], output[real])
     if not changes:
         return cost
@@ -88,8 +89,7 @@ def irregularity(words: Words, lexicon: Lexicon, counted: Flags) -> float:
         own = (*around, 3 * last_out + next_out, 5 * last_in + later, 2 * first + second, place)
         cost += _surprise(accented[input], accented[output], real & vowel[input] & heard, own)
         contexts += [accented[output], 9 * accented[output] + ahead]
-    copied = (input == 0) & ((plain[output] == plain[left]) | (plain[output] == plain[right]))
-    result = np.where(copied & (output > 0), EDGE, plain[output])  # one result, whatever is copied
+    result = np.where(mapping.copying(counted), EDGE, plain[output])  # whatever is copied
     return cost + _surprise(plain[input], result, real, contexts)
 
 
@@ -163,9 +163,6 @@ def others(
         keys = [(stem, slot.outer, own) for own in ((a, b), kind, (a, None), (None, b))] + [(kind,)]
         for key in (*keys, *[(slot, b)] * (bool(stems) or not stem)):
             moves[key].setdefault(slot, b)
-        for c in sounds.between(a, b) if a and b else ():
-            # It is never heard here, since one change hides it in some words and one in the rest.
-            moves["between", sounds.change(c, b)].setdefault(slot, c)
     by_site = {own[:3]: own for own in every if own.part == STEM and not own.outer}
     for w, site in np.argwhere(mapping.input != mapping.output).tolist():
         # The stems as they are heard in one column.

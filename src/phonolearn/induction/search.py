@@ -88,7 +88,7 @@ class Search:
         changes = mapping.changes(counted)
         strata = steps(sounds, Step(input, output, part), dict(guess.levels))
         unaligned = frozenset(np.flatnonzero(self.counted & ~possible).tolist())
-        change_bits = sounds.cost(changes) + STRATUM * (len(strata) - 1)
+        change_bits = words.change_bits(mapping, counted) + STRATUM * (len(strata) - 1)
         base = change_bits + LISTING * len(unaligned)
         if with_lexicon:
             base += words.size(guess.lexicon) + words.unfaithfulness(input, output)

@@ -80,8 +80,7 @@ class Sounds:
         self.plain = bytes(self.numbers[plain(x)] for x in self.segments).ljust(256, b"\0")
         """Translates a form into the same without accents."""
         self.change, self.values = cache(self._change), cache(self._values)
-        self.differences, self.between = cache(self._differences), cache(self._between)
-        self._backwards = cache(self._is_backwards)
+        self.differences, self._backwards = cache(self._differences), cache(self._is_backwards)
 
     def _split(self, word: Observation) -> list[str]:
         found = self._spelling.split(
@@ -124,15 +123,6 @@ class Sounds:
     def _differences(self, one: int, other: int) -> list[str]:
         found = self.inventory.differences(self.segments[one], self.segments[other])
         return [x for x in found if not (x == "tone" and "stress" in found)]
-
-    def _between(self, one: int, other: int) -> list[int]:
-        """The sounds that take some features from one, and the rest from the other."""
-        apart = {*self.differences(one, other)}
-        own = (
-            (n, {*self.differences(one, n)}, {*self.differences(n, other)})
-            for n in range(1, len(self.segments))
-        )
-        return [n for n, x, y in own if x and y and x | y == apart and not x & y]
 
     def value(self, feature: str, sound: int) -> str | None:
         return self.inventory.value(feature, self.segments[sound]) if sound else None

@@ -1,0 +1,81 @@
+"""Where the words allow several analyses, `induce` gives the one that a phonologist would."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from problem_sets import PROCESSES, problem_set
+
+import phonolearn
+
+
+def induced(rows):
+    words = [row.split() for row in rows.split(",")]
+    table = pd.DataFrame(words, columns=[f"c{n}" for n in range(len(words[0]))])
+    table.insert(0, "lexeme", [f"w{n}" for n in range(len(words))])
+    analysis = phonolearn.induce(table, seed=1)
+    assert not analysis.listed
+    return " ".join(own.underlying for own in analysis.stems), analysis
+
+
+def test_a_glottal_comes_from_an_oral_consonant():
+    stems, _ = induced(
+        "meh mesa, tuh tusa, palih palisa, kon kona, rat rata, nomeh nomesa, pil pila"
+    )
+    assert stems == "mes tus palis kon rat nomes pil"
+
+
+def test_a_vowel_that_can_be_predicted_is_inserted():
+    stems, analysis = induced(
+        "taknə takna taknəmi, selpə selpa selpəmi, ruskə ruska ruskəmi, mində minda mindəmi,"
+        "kolmə kolma kolməmi, partə parta partəmi, dal dala dalmi, sut suta sutmi, nok noka nokmi"
+    )
+    assert stems == "takn selp rusk mind kolm part dal sut nok"
+    assert "Dep" in analysis.ranking
+
+
+def test_stress_that_moves_is_assigned_and_stress_that_stays_is_stored():
+    stems, analysis = induced(
+        "páta patámi patakúnu, kúlo kulómi kulokúnu, tanéki tanekími tanekikúnu,"
+        "síru sirúmi sirukúnu, moláku molakúmi molakukúnu, né némi nekúnu"
+    )
+    assert (stems, analysis.ranking[0]) == ("pata kulo taneki siru molaku ne", "StressPenult")
+    stems, _ = induced("páta pátami, kúlo kúlomi, tánek tánekmi, síru sírumi, mól mólmi, né némi")
+    assert stems == "páta kúlo tánek síru mól né"
+
+
+def test_affixes_that_sound_alike_may_differ_underneath():
+    stems, analysis = induced(
+        "bak bek baka, lot løt lota, mus mys musa, pin pin pina, tal tel tala, dum dym duma,"
+        "kes kes kesa, ron røn rona, sarup saryp sarupa"
+    )
+    assert stems == "bak lot mus pin tal dum kes ron sarup"
+    assert [own.suffix for own in analysis.affixes] == ["", "i", "a"]
+
+
+def test_a_consonant_can_become_the_same_as_its_neighbour():
+    stems, analysis = induced(
+        "mat mata makku mallo massi, net neta nekku nello nessi, rut ruta rukku rullo russi,"
+        "pot pota pokku pollo possi, lit lita likku lillo lissi, dat data dakku dallo dassi,"
+        "bul bula bulku bullo bulsi, tas tasa tasku taslo tassi, pik pika pikku piklo piksi,"
+        "som soma somku somlo somsi, kar kara karku karlo karsi, dip dipa dipku diplo dipsi"
+    )
+    assert stems == "mat net rut pot lit dat bul tas pik som kar dip"
+    assert any(name.startswith("Agree(all)") for name in analysis.ranking)
+
+
+def test_rules_apply_in_the_direction_that_they_name():
+    def applied(name, form):
+        word = [(x, None) for x in form]
+        for rule in PROCESSES[name]:
+            word = rule.applied(word)
+        return "".join(x for x, _ in word)
+
+    assert applied("height harmony", "ketiru") == "ketero"
+    assert applied("tone doubling", "kátiru") == "kátíru"
+    assert applied("epenthesis in clusters", "takn") == "takin"
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_words_of_ordered_rules_are_all_derived(seed):
+    table = problem_set(np.random.default_rng(seed), 2).table
+    assert not phonolearn.induce(table, seed=1).listed
