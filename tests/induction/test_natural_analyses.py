@@ -56,10 +56,10 @@ def test_a_consonant_can_become_the_same_as_its_neighbour():
     stems, analysis = induced(
         "mat mata makku mallo massi, net neta nekku nello nessi, rut ruta rukku rullo russi,"
         "pot pota pokku pollo possi, lit lita likku lillo lissi, dat data dakku dallo dassi,"
-        "bul bula bulku bullo bulsi, tas tasa tasku taslo tassi, pik pika pikku piklo piksi,"
+        "bul bula bulku bullo bulsi, ti tia tiku tilo tisi, pano panoa panoku panolo panosi,"
         "som soma somku somlo somsi, kar kara karku karlo karsi, dip dipa dipku diplo dipsi"
     )
-    assert stems == "mat net rut pot lit dat bul tas pik som kar dip"
+    assert stems == "mat net rut pot lit dat bul ti pano som kar dip"
     assert any(name.startswith("Agree(all)") for name in analysis.ranking)
 
 

@@ -66,7 +66,7 @@ def _routes(
         yield OneClass(words, analogy, rng, several.unmerged_bits)
         first = readings[0] if readings else None
         if not first or (
-            (first.listed or first.speaker.tried.strained or first.grammar_bits > PLAIN_GRAMMAR)
+            (first.listed or first.grammar_bits > PLAIN_GRAMMAR)
             and several.unmerged_bits < first.demerit + MOST_GAINED
         ):
             yield several

@@ -214,7 +214,9 @@ class Search:
             self.best and self.best[0].strained and (best := self.best[0].guess.lexicon) not in seen
         ):
             seen.add(best)
-            others = map(Guess, regular(division.moved(best)))
+            others = map(
+                Guess, regular(sorted(division.moved(best), key=self._regular)[:STARTS_TRIED])
+            )
             for guess in [own for own in others if own not in self.tried][:MOVES_TRIED]:
                 yield from (guess, *self._realigned(guess))
 
