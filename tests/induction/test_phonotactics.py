@@ -10,11 +10,11 @@ from invented_words import words
 
 import phonolearn
 from phonolearn.induction.phonotactics import learning
-from phonolearn.induction.phonotactics.alphabet import Alphabet, Corpus, Script, Word
-from phonolearn.induction.phonotactics.constraints import Constraint, violations
-from phonolearn.induction.phonotactics.lattice import WordLattice
-from phonolearn.induction.phonotactics.search import Counts, Prior
-from phonolearn.induction.phonotactics.settings import Settings
+from phonolearn.induction.phonotactics.alphabet import Alphabet, Corpus, ListedWord, Script
+from phonolearn.induction.phonotactics.constraints import Phonotactic, violations
+from phonolearn.induction.phonotactics.lattice import StringLattice
+from phonolearn.induction.phonotactics.search import Counts, Penalty
+from phonolearn.induction.phonotactics.settings import PhonotacticSettings
 from phonolearn.induction.phonotactics.vocabulary import Vocabulary, classes_of
 from phonolearn.phonology.automata import Automaton
 from phonolearn.phonology.constraints import Definition
@@ -32,8 +32,8 @@ def constraints(draw):
     either = ITEMS | st.just("#")
     shapes = [(ITEMS,), (either, either), (either, ITEMS, either)]
     items = draw(st.one_of(st.tuples(*shape) for shape in shapes) | st.just(("[αvoice]",) * 2))
-    found = Constraint((" ".join(items),), tier)
-    return found if found.cells(ALPHABET).any() else Constraint(("C C",))
+    found = Phonotactic((" ".join(items),), tier)
+    return found if found.cells(ALPHABET).any() else Phonotactic(("C C",))
 
 
 def marks_by_the_theory(constraint, word):
@@ -66,7 +66,7 @@ def test_the_lattice_sums_over_every_string(some, seed):
     totals = np.bincount(EVERY.lengths, odds)
     due = Corpus(ALPHABET, STRINGS, odds * by_length[EVERY.lengths] / totals[EVERY.lengths])
 
-    lattice = WordLattice(ALPHABET, some, 10**6)
+    lattice = StringLattice(ALPHABET, some, 10**6)
     sums = lattice.sums(weights, baseline, by_length)
     assert sums.log_totals[1:] == pytest.approx(np.log(totals[1:]))
     assert lattice.marks(sums.flows) == pytest.approx(due.counts @ marks)
@@ -82,13 +82,13 @@ def test_each_relation_means_what_its_patterns_say(tier):
     own = Vocabulary(alphabet, classes_of(alphabet), tier)
     assert len(own.relations) > 20
     for relation, cells in zip(own.relations, own.relation_cells.toarray(), strict=True):
-        readings = Constraint(relation.patterns, tier).readings(alphabet)
+        readings = Phonotactic(relation.patterns, tier).readings(alphabet)
         assert (sum(np.outer(*x).ravel() for x in readings) == cells).all(), relation
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_search_finds_the_best_pair(seed):
-    alphabet, prior = Alphabet(Script({}), [*"ptdzmnlia"]), Prior(0.4, 0.05)
+    alphabet, prior = Alphabet(Script({}), [*"ptdzmnlia"]), Penalty(0.4, 0.05)
     own, rng = Vocabulary(alphabet, classes_of(alphabet), ""), np.random.default_rng(seed)
     observed, expected = rng.gamma(1, 9, (2, len(alphabet), len(alphabet)))
     grid = np.linspace(0, 6, 601)
@@ -169,10 +169,12 @@ def test_the_limits_are_reported(monkeypatch):
 
 @pytest.mark.parametrize(("waiting", "tiers", "narrowed"), [(0.1, 2, 1), (1e6, 1, 0)])
 def test_a_full_lattice_gives_up_its_weakest_tier_only_for_more(waiting, tiers, narrowed):
-    heard = map(Word, words(["vowel harmony", "sibilant harmony"], 300, 1))
-    learner = learning.Learner(learning.corpus_of(Script({}), [*heard], Settings()), Settings())
-    strong = Constraint(("[αback] [-αback]",), "V")
-    weak = Constraint(("[αanterior] [-αanterior]",), "[+sibilant]")
+    heard = map(ListedWord, words(["vowel harmony", "sibilant harmony"], 300, 1))
+    learner = learning.PhonotacticLearner(
+        learning.corpus_of(Script({}), [*heard], PhonotacticSettings()), PhonotacticSettings()
+    )
+    strong = Phonotactic(("[αback] [-αback]",), "V")
+    weak = Phonotactic(("[αanterior] [-αanterior]",), "[+sibilant]")
     learner._adopt([strong, weak], [2, 2])
     learner.scope = learning.OPEN_TIERS
     learner._make_room(waiting)

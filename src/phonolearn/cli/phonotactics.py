@@ -6,7 +6,7 @@ from cyclopts import Parameter
 from phonolearn.cli.arguments import Json, Overwrite, keywords
 from phonolearn.cli.blocks import show_blocks
 from phonolearn.cli.screen import say, show_json, show_problems, working
-from phonolearn.induction.phonotactics.settings import Settings
+from phonolearn.induction.phonotactics.settings import PhonotacticSettings
 
 if TYPE_CHECKING:
     from phonolearn.results.ratings import Scores
@@ -29,7 +29,7 @@ def phonotactics(
     out: Annotated[Path | None, Parameter(help="A folder for the result and its report.")] = None,
     overwrite: Overwrite = False,
     json: Json = False,
-    settings: Annotated[Settings | None, Parameter(name="*", group="Learning")] = None,
+    settings: Annotated[PhonotacticSettings | None, Parameter(name="*", group="Learning")] = None,
 ) -> None:
     from phonolearn.experiments.phonotactics import PhonotacticTask
     from phonolearn.results.phonotactic_report import brief

@@ -14,12 +14,11 @@ from phonolearn.errors import Location, Problem, error
 from phonolearn.experiments.workers import Progress
 from phonolearn.induction.phonotactics.alphabet import Corpus, Script
 from phonolearn.induction.phonotactics.grammar import PhonotacticGrammar
-from phonolearn.induction.phonotactics.learning import Learner, corpus_of
-from phonolearn.induction.phonotactics.settings import Settings
+from phonolearn.induction.phonotactics.learning import PhonotacticLearner, corpus_of
+from phonolearn.induction.phonotactics.settings import PhonotacticSettings
 from phonolearn.io.feature_chart import read_chart
 from phonolearn.io.phonotactic_words import WordList, read_words, spaced_segments
-from phonolearn.learners.settings import Settings as RunSettings
-from phonolearn.learners.settings import flag
+from phonolearn.learners.settings import Settings, flag
 from phonolearn.phonology.description import placed
 from phonolearn.results.phonotactics import Phonotactics
 from phonolearn.results.ratings import Scores
@@ -32,7 +31,7 @@ class PhonotacticTask:
     corpus: Corpus
     file: str
     test: WordList
-    settings: Settings
+    settings: PhonotacticSettings
     seed: int
     problems: tuple[Problem, ...]
 
@@ -46,7 +45,7 @@ class PhonotacticTask:
         seed: int | None,
         options: Mapping[str, Any],
     ) -> PhonotacticTask:
-        settings, seed = Settings.of(options), RunSettings(seed=seed).seed
+        settings, seed = PhonotacticSettings.of(options), Settings(seed=seed).seed
         heard = read_words(words, rated=False, sheet=sheet)
         new = WordList("", [], {}, []) if test is None else read_words(test, rated=True)
         description, problems = spaced_segments(heard) if features is None else read_chart(features)
@@ -59,7 +58,7 @@ class PhonotacticTask:
         return cls(corpus, heard.name, new, settings, seed, tuple(problems))
 
     def learn(self, progress: Progress | None = None) -> Phonotactics:
-        learner = Learner(self.corpus, self.settings)
+        learner = PhonotacticLearner(self.corpus, self.settings)
         learner.learn(progress)
         grammar = learner.grammar()
         test = score_words(grammar, self.test._replace(problems=[]), self.seed)

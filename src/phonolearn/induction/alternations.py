@@ -22,7 +22,7 @@ FAITHFUL, SURPRISE = (
 )  # Dirichlet's alphas: a context settles the outcome, mostly as no change
 
 
-class Slot(NamedTuple):
+class Alternation(NamedTuple):
     """A site of a morpheme at which its words are not all faithful."""
 
     part: int
@@ -116,7 +116,9 @@ def _surprise(
     return float(by_source.min(axis=0).sum() / np.log(2))
 
 
-def slots(words: Words, lexicon: Lexicon, mapping: Mapping, counted: Flags) -> list[Slot]:
+def alternating(
+    words: Words, lexicon: Lexicon, mapping: Mapping, counted: Flags
+) -> list[Alternation]:
     owners = words.column, words.lexeme, words.column
     sizes = np.column_stack(
         [np.array([*map(len, x)])[n] for x, n in zip(lexicon, owners, strict=True)]
@@ -137,12 +139,14 @@ def slots(words: Words, lexicon: Lexicon, mapping: Mapping, counted: Flags) -> l
         if n not in words.fixed[part]:
             others = tuple(value for value, _ in values.most_common())
             found.append(
-                Slot(part, n, at, form[at // 2] if at % 2 else 0, others, at in (0, 2 * len(form)))
+                Alternation(
+                    part, n, at, form[at // 2] if at % 2 else 0, others, at in (0, 2 * len(form))
+                )
             )
     return found
 
 
-def _with(lexicon: Lexicon, changes: Sequence[tuple[Slot, int]]) -> Lexicon:
+def _with(lexicon: Lexicon, changes: Sequence[tuple[Alternation, int]]) -> Lexicon:
     parts = [[*own] for own in lexicon]
     for (part, n, at, *_), value in sorted(changes, reverse=True):
         form = parts[part][n]
@@ -154,8 +158,8 @@ def others(
     words: Words, lexicon: Lexicon, counted: Flags, stems: Container[int] = ()
 ) -> Iterator[Lexicon]:
     """With like slots changed together, or one of an affix; or else those of some `stems`."""
-    sounds, moves = words.sounds, defaultdict[Hashable, dict[Slot, int]](dict)
-    every = slots(words, lexicon, mapping := words.mapping(lexicon), counted)
+    sounds, moves = words.sounds, defaultdict[Hashable, dict[Alternation, int]](dict)
+    every = alternating(words, lexicon, mapping := words.mapping(lexicon), counted)
     every = [own for own in every if not stems or (own.part == STEM and own.morpheme in stems)]
     for slot, b in ((own, b) for own in every for b in own.heard):
         stem, a = slot.part == STEM, slot.value
@@ -192,11 +196,11 @@ def with_tones_moved(words: Words, lexicon: Lexicon) -> Iterator[Lexicon]:
     owners, toned = (words.column, words.lexeme, words.column), np.isin(output, [*high.values()])
     for direction in (1, -1):
         beside = at_sites(toned, neighbours(output, part, sounds.vowel, direction), 0)
-        votes = defaultdict[Slot, list[int]](list)
+        votes = defaultdict[Alternation, list[int]](list)
         for w, site in np.argwhere(np.isin(input, [*high])).tolist():
             own = int(part[w, site])
             at = site - int(np.argmax(part[w] == own))
-            votes[Slot(own, int(owners[own][w]), at, int(input[w, site]), (), False)].append(
+            votes[Alternation(own, int(owners[own][w]), at, int(input[w, site]), (), False)].append(
                 beside[w, site]
             )
         moved = [(slot, high[slot.value]) for slot, own in votes.items() if 2 * sum(own) > len(own)]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from phonolearn.data.text import typed
 from phonolearn.errors import Location, Problem, error, raise_errors
-from phonolearn.induction.phonotactics.alphabet import Script, Word
+from phonolearn.induction.phonotactics.alphabet import ListedWord, Script
 from phonolearn.io import sheets
 from phonolearn.io.cells import Marks, number
 from phonolearn.io.column_names import REMARKS, ROLES, ROW_NUMBERS, WORDS, directness, plain
@@ -29,7 +29,7 @@ _MISSING = ("na", "n/a", "nan", "-", "–", "—")
 
 class WordList(NamedTuple):
     name: str
-    words: list[Word]
+    words: list[ListedWord]
     ratings: dict[str, float]  # the mean of each form
     problems: list[Problem]
 
@@ -55,14 +55,14 @@ def read_words(table: Any, *, rated: bool, sheet: str | None = None) -> WordList
         raise error("bad-setting", message, "Leave out --sheet.", opened.at())
     if listed:
         name, forms = "the list of words", enumerate(typed(table), 1)
-        words = [Word(form, 1.0, Location(name, n)) for n, form in forms]
+        words = [ListedWord(form, 1.0, Location(name, n)) for n, form in forms]
         return _finished(name, words, {}, [], rated)
     source, problems = one_sheet(opened, sheet, _heading)
     contents, heading = Contents(source.name, problems=problems), _heading(source)
     if heading is None:
         heading = _no_heading(source, contents, rated)
     form, value = _columns(source, heading, contents, rated)
-    numbers, words, ratings = _Numbers(source), list[Word](), dict[str, list[float]]()
+    numbers, words, ratings = _Numbers(source), list[ListedWord](), dict[str, list[float]]()
     for line, cells in _rows(source, heading, (form, form if value is None else value), contents):
         found = 1.0
         if value is not None:
@@ -72,7 +72,7 @@ def read_words(table: Any, *, rated: bool, sheet: str | None = None) -> WordList
             contents.report("bad-frequency", "The frequency is missing or negative.", remedy, line)
         elif rated and value is not None and not math.isnan(found):
             ratings.setdefault(cells[form], []).append(found)
-        words.append(Word(cells[form], 1.0 if rated else found, source.at(line)))
+        words.append(ListedWord(cells[form], 1.0 if rated else found, source.at(line)))
     contents.problems += source.doubts()
     means = {form: fmean(values) for form, values in ratings.items()}
     return _finished(source.name, words, means, contents.problems, rated)
@@ -96,7 +96,11 @@ def spaced_segments(heard: WordList) -> tuple[dict[str, Any], list[Problem]]:
 
 
 def _finished(
-    name: str, words: list[Word], ratings: dict[str, float], problems: list[Problem], rated: bool
+    name: str,
+    words: list[ListedWord],
+    ratings: dict[str, float],
+    problems: list[Problem],
+    rated: bool,
 ) -> WordList:
     raise_errors(problems)
     if unused := [word for word in words if not word.frequency]:

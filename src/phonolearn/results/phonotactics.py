@@ -11,7 +11,7 @@ from phonolearn.data.json_text import to_json_text
 from phonolearn.data.suggestions import unknown
 from phonolearn.errors import Problem, error
 from phonolearn.induction.phonotactics.grammar import PhonotacticGrammar, Score, Weighted
-from phonolearn.induction.phonotactics.settings import Settings
+from phonolearn.induction.phonotactics.settings import PhonotacticSettings
 from phonolearn.results.ratings import Correlation, Scores
 from phonolearn.version import __version__
 
@@ -56,7 +56,7 @@ class Phonotactics:
 
     grammar: PhonotacticGrammar
     test: Scores
-    settings: Settings
+    settings: PhonotacticSettings
     seed: int
     file: str
     words: int
@@ -157,7 +157,7 @@ class Phonotactics:
         return cls(
             PhonotacticGrammar.from_json(saved),
             Scores.from_json(saved, seed := int(saved["seed"])),
-            Settings(**saved["settings"]),
+            PhonotacticSettings(**saved["settings"]),
             seed,
             saved["file"],
             int(saved["words"]),

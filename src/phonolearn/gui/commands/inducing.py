@@ -10,7 +10,7 @@ from phonolearn.gui.fields import Field
 from phonolearn.gui.markup import argument_files, document, json_file, paged, render, written
 from phonolearn.gui.sources import DATA, FEATURES, TEST
 from phonolearn.induction.analysis import Analysis, Cell
-from phonolearn.induction.phonotactics.settings import Settings
+from phonolearn.induction.phonotactics.settings import PhonotacticSettings
 from phonolearn.results import analyses, phonotactic_report
 from phonolearn.results.command import spelled
 from phonolearn.results.phonotactics import THEORY_FILE, Phonotactics
@@ -112,7 +112,7 @@ PHONOTACTICS = Command(
     fields=lambda _: (
         *(
             Field(x.name, type(x.default), x.metadata["help"], (), str(x.default), advanced=True)
-            for x in fields(Settings)
+            for x in fields(PhonotacticSettings)
         ),
         Field("seed", int, "It serves only the ratings' interval.", (), "random", advanced=True),
         _SHEET,

@@ -25,7 +25,7 @@ type Symbols = tuple[str, ...]
 EDGE_NUMBER = 0
 
 
-class Word(NamedTuple):
+class ListedWord(NamedTuple):
     """All that the learner gets to see of a row: there is no place for a rating."""
 
     form: str
@@ -62,7 +62,7 @@ class Script:
             raise error("bad-word", message, f"A word may have 1 to {LONGEST_FORM}.")
         return tuple(symbols)
 
-    def split_all(self, words: Sequence[Word]) -> list[Symbols]:
+    def split_all(self, words: Sequence[ListedWord]) -> list[Symbols]:
         """The faults of all are raised together, each with its line."""
         heard = (Observation("", word.form, where=word.where) for word in words)
         return for_each(heard, lambda word: self.split(word.overt))

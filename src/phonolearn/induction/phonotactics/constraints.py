@@ -10,7 +10,7 @@ from phonolearn.data.arrays import Ints
 from phonolearn.induction.phonotactics.alphabet import Alphabet, Corpus, Mask
 
 
-class Constraint(NamedTuple):
+class Phonotactic(NamedTuple):
     """One mark wherever a pattern matches. All are equally long, and no two match in one place."""
 
     patterns: tuple[str, ...]
@@ -38,7 +38,7 @@ class Constraint(NamedTuple):
         return reduce(np.logical_or, each, np.zeros(len(alphabet), bool))
 
 
-def violations(constraints: Sequence[Constraint], corpus: Corpus) -> Ints:
+def violations(constraints: Sequence[Phonotactic], corpus: Corpus) -> Ints:
     """Of shape (words, constraints)."""
     marks = np.zeros((len(corpus.counts), len(constraints)), np.int64)
     windows: dict[tuple[str, int], tuple[list[Ints], Ints]] = {}

@@ -8,8 +8,8 @@ from unicodedata import normalize
 
 import numpy as np
 
-from phonolearn.induction.phonotactics.alphabet import Alphabet, Corpus, Script, Symbols, Word
-from phonolearn.induction.phonotactics.constraints import Constraint, violations
+from phonolearn.induction.phonotactics.alphabet import Alphabet, Corpus, ListedWord, Script, Symbols
+from phonolearn.induction.phonotactics.constraints import Phonotactic, violations
 from phonolearn.phonology.system import LONGEST_FORM
 
 DIGITS = 9  # of a score, so that words with the same violations tie exactly
@@ -17,7 +17,7 @@ WORDS_AT_ONCE = 20_000
 
 
 class Weighted(NamedTuple):
-    constraint: Constraint
+    constraint: Phonotactic
     weight: float
     observed: float  # violations in the word list
     expected: float  # in as many words of those lengths, drawn from the baseline alone
@@ -32,7 +32,7 @@ class Weighted(NamedTuple):
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> Weighted:
-        constraint = Constraint(tuple(saved["patterns"]), saved["tier"], saved["gloss"])
+        constraint = Phonotactic(tuple(saved["patterns"]), saved["tier"], saved["gloss"])
         return cls(constraint, *(float(saved[key]) for key in cls._fields[1:]))
 
 
@@ -66,7 +66,7 @@ class PhonotacticGrammar:
     def tiers(self) -> list[str]:
         return [*dict.fromkeys(x.constraint.tier for x in self.constraints if x.constraint.tier)]
 
-    def score(self, words: Sequence[Word]) -> list[Score]:
+    def score(self, words: Sequence[ListedWord]) -> list[Score]:
         script = Script(self.description)
         split = script.split_all(words)
         alphabet = Alphabet(script, sorted({symbol for word in split for symbol in word}))

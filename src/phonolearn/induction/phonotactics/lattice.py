@@ -14,21 +14,21 @@ from scipy.sparse import csr_array
 from phonolearn.data.arrays import Floats, Ints, Numbered
 from phonolearn.data.bits import from_rows, to_rows
 from phonolearn.induction.phonotactics.alphabet import EDGE_NUMBER, Alphabet, Mask
-from phonolearn.induction.phonotactics.constraints import Constraint
+from phonolearn.induction.phonotactics.constraints import Phonotactic
 
 
 class TooLarge(Exception):
     """The automaton has more arcs than were allowed."""
 
 
-class WordLattice:
+class StringLattice:
     """A state holds the last symbol, and a bit for each beginning of a pattern that it ends.
 
     `phonology.automata` runs any pattern, a step at a time. These have a fixed length, so that one
     shift advances them all, which is quick enough to rebuild the automaton in every round.
     """
 
-    def __init__(self, alphabet: Alphabet, constraints: Sequence[Constraint], most_arcs: int):
+    def __init__(self, alphabet: Alphabet, constraints: Sequence[Phonotactic], most_arcs: int):
         size = len(alphabet)
         rows: list[Mask] = []  # for each bit, the symbols that set it
         unseen: list[Mask] = []  # and those that leave it as it is
@@ -63,10 +63,10 @@ class WordLattice:
         self._finals = np.array(finals, float).reshape(-1, size)
         self._owners, self._constraints = np.array(owners, int), len(constraints)
 
-    def sums(self, weights: Floats, baseline: Floats, by_length: Floats) -> Sums:
+    def sums(self, weights: Floats, baseline: Floats, by_length: Floats) -> Expectations:
         """`baseline` is ln of each symbol's own weight, and `by_length` counts the words."""
         harmony = self._armed @ (weights[self._owners, None] * self._finals)
-        return Sums(self, np.exp(baseline - harmony), by_length)
+        return Expectations(self, np.exp(baseline - harmony), by_length)
 
     def marks(self, flows: Floats) -> Floats:
         """Each constraint's violations, when each arc is taken so many times."""
@@ -79,10 +79,10 @@ def _columns(rows: Sequence[Mask], size: int) -> list[int]:
     return from_rows(np.array(rows, bool).reshape(-1, size).T)
 
 
-class Sums:
+class Expectations:
     """What a grammar expects of a list of words with the given lengths."""
 
-    def __init__(self, lattice: WordLattice, arcs: Floats, by_length: Floats) -> None:
+    def __init__(self, lattice: StringLattice, arcs: Floats, by_length: Floats) -> None:
         states, width = lattice.targets.shape
         self._lattice, self._arcs, self._by_length = lattice, arcs, by_length
         parts = arcs[:, 1:].ravel(), lattice.targets.ravel(), np.arange(states + 1) * width

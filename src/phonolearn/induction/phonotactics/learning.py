@@ -15,16 +15,16 @@ from phonolearn.induction.phonotactics.alphabet import (
     EDGE_NUMBER,
     Alphabet,
     Corpus,
+    ListedWord,
     Mask,
     Script,
     Symbols,
-    Word,
 )
-from phonolearn.induction.phonotactics.constraints import Constraint
+from phonolearn.induction.phonotactics.constraints import Phonotactic
 from phonolearn.induction.phonotactics.grammar import PhonotacticGrammar, Weighted
-from phonolearn.induction.phonotactics.lattice import Sums, TooLarge, WordLattice
-from phonolearn.induction.phonotactics.search import Candidate, Counts, Prior
-from phonolearn.induction.phonotactics.settings import Settings
+from phonolearn.induction.phonotactics.lattice import Expectations, StringLattice, TooLarge
+from phonolearn.induction.phonotactics.search import Candidate, Counts, Penalty
+from phonolearn.induction.phonotactics.settings import PhonotacticSettings
 from phonolearn.induction.phonotactics.vocabulary import Class, Vocabulary, classes_of
 from phonolearn.phonology.system import LONGEST_FORM
 
@@ -41,7 +41,7 @@ ROUGH, FINE = 15, 300  # steps of the optimiser, in a round and at the end
 BIGRAMS, TRIGRAMS, OPEN_TIERS, NEW_TIERS = range(4)
 
 
-def corpus_of(script: Script, words: Sequence[Word], settings: Settings) -> Corpus:
+def corpus_of(script: Script, words: Sequence[ListedWord], settings: PhonotacticSettings) -> Corpus:
     """Each different word once, in an order that does not depend on the file's."""
     totals = defaultdict[Symbols, float](float)
     for symbols, word in zip(script.split_all(words), words, strict=True):
@@ -56,10 +56,10 @@ def corpus_of(script: Script, words: Sequence[Word], settings: Settings) -> Corp
     return Corpus(Alphabet(script, symbols), different, counts**settings.frequency_power)
 
 
-class Learner:
-    def __init__(self, corpus: Corpus, settings: Settings) -> None:
+class PhonotacticLearner:
+    def __init__(self, corpus: Corpus, settings: PhonotacticSettings) -> None:
         self._corpus, self._alphabet, self._settings = corpus, corpus.alphabet, settings
-        self._prior = Prior(settings.variance, settings.price)
+        self._prior = Penalty(settings.variance, settings.price)
         classes = classes_of(self._alphabet)
         self._vocabulary = cache(lambda tier: Vocabulary(self._alphabet, classes, tier))
         self._tiers = [own for own in classes if own.mask[1:].any() and not own.mask[1:].all()]
@@ -67,9 +67,9 @@ class Learner:
         self.baseline: Floats = settings.baseline * np.log(heard / heard[1:].mean())
         self.baseline[EDGE_NUMBER] = 0
         self.scope, self._full = NEW_TIERS, False
-        self._costs: dict[Constraint, float] = {}
-        self._dropped: set[Constraint] = set()
-        self.constraints: list[Constraint] = []
+        self._costs: dict[Phonotactic, float] = {}
+        self._dropped: set[Phonotactic] = set()
+        self.constraints: list[Phonotactic] = []
         self.weights: Floats = np.zeros(0)
         self._adopt([], [])
 
@@ -90,7 +90,7 @@ class Learner:
         while self._prune():
             self._fit(FINE)
 
-    def sums(self) -> Sums:
+    def sums(self) -> Expectations:
         return self.lattice.sums(self.weights, self.baseline, self._corpus.by_length)
 
     def grammar(self) -> PhonotacticGrammar:
@@ -137,12 +137,12 @@ class Learner:
             )
             yield Problem("lattice-limit", message, severity="note")
 
-    def _adopt(self, constraints: Sequence[Constraint], weights: Sequence[float]) -> None:
-        self.lattice = WordLattice(self._alphabet, constraints, MOST_ARCS)
+    def _adopt(self, constraints: Sequence[Phonotactic], weights: Sequence[float]) -> None:
+        self.lattice = StringLattice(self._alphabet, constraints, MOST_ARCS)
         self.constraints, self.weights = list(constraints), np.array(weights, float)
         self.observed = np.array([self._observed(own) for own in constraints])
 
-    def _observed(self, constraint: Constraint) -> float:
+    def _observed(self, constraint: Phonotactic) -> float:
         cells = constraint.cells(self._alphabet)
         return float(self._corpus.grams(constraint.tier, cells.ndim)[cells].sum())
 
@@ -163,7 +163,7 @@ class Learner:
             for own in self._possible_tiers(sums):
                 yield from () if own.text in used else self._new_tier(own, sums)
 
-    def _possible_tiers(self, sums: Sums) -> Iterable[Class]:
+    def _possible_tiers(self, sums: Expectations) -> Iterable[Class]:
         """The simplest classes, and those that hold both ends of a constraint *X [] Y.
 
         The latter are the clue by which Gouskova & Gallagher (2020) find tiers.
@@ -181,7 +181,7 @@ class Learner:
                 found[own.text] = own
         return found.values()
 
-    def _new_tier(self, tier: Class, sums: Sums) -> Iterator[tuple[Counts, Candidate]]:
+    def _new_tier(self, tier: Class, sums: Expectations) -> Iterator[tuple[Counts, Candidate]]:
         """Only what happens at a distance speaks for it, or that words cannot do without it."""
         grams, on = self._corpus.grams, self._alphabet.tier(tier.text)
         telling = np.outer(tier.mask, tier.mask)

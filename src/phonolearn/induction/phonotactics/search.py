@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phonolearn.data.arrays import Floats
-from phonolearn.induction.phonotactics.constraints import Constraint
+from phonolearn.induction.phonotactics.constraints import Phonotactic
 from phonolearn.induction.phonotactics.vocabulary import Relation, Vocabulary
 
 COARSE_CLASSES = 36  # the cheapest, of which every triple is tried
@@ -19,7 +19,7 @@ CLIMBS, SHORTLIST, NEWTON_STEPS = 6, 400, 12
 TINY = 1e-12
 
 
-class Prior(NamedTuple):
+class Penalty(NamedTuple):
     variance: float  # of the Gaussian prior on each weight
     price: float  # in log-likelihood, of one bit of a constraint's description
 
@@ -40,7 +40,7 @@ class Prior(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    constraint: Constraint
+    constraint: Phonotactic
     worth: float
     weight: float
     cost: float
@@ -50,7 +50,7 @@ class Counts:
     """The bigrams or trigrams of a tier. `expected` is updated as constraints are chosen."""
 
     def __init__(
-        self, tier: str, vocabulary: Vocabulary, prior: Prior, observed: Floats, expected: Floats
+        self, tier: str, vocabulary: Vocabulary, prior: Penalty, observed: Floats, expected: Floats
     ) -> None:
         self.tier, self.observed, self.expected = tier, observed, expected
         self._vocabulary, self._prior = vocabulary, prior
@@ -87,12 +87,14 @@ class Counts:
         for n in np.argsort(-worth.round(6), kind="stable")[:most]:
             yield [*map(int, np.unravel_index(rare[n], costs.shape))], worth[n], weights[n], own[n]
 
-    def _sequence(self, classes: Sequence[int]) -> Constraint:
-        return Constraint((" ".join(self._vocabulary.classes[n].text for n in classes),), self.tier)
+    def _sequence(self, classes: Sequence[int]) -> Phonotactic:
+        return Phonotactic(
+            (" ".join(self._vocabulary.classes[n].text for n in classes),), self.tier
+        )
 
-    def _related(self, relation: Relation, frame: str = "{}") -> Constraint:
+    def _related(self, relation: Relation, frame: str = "{}") -> Phonotactic:
         patterns = tuple(frame.replace("{}", own) for own in relation.patterns)
-        return Constraint(patterns, self.tier, relation.gloss.format(frame.replace("{}", "C C")))
+        return Phonotactic(patterns, self.tier, relation.gloss.format(frame.replace("{}", "C C")))
 
     def _pairs(self) -> Iterator[Candidate]:
         own = self._vocabulary

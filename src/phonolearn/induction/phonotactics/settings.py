@@ -10,7 +10,7 @@ from phonolearn.learners.settings import checked
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class PhonotacticSettings:
     """The defaults hold for every language; docs/phonotactics.md says how they were chosen."""
 
     max_constraints: int = setting(200, "Stop when the grammar has so many.", 1, 1000)
@@ -34,7 +34,7 @@ class Settings:
             object.__setattr__(self, own.name, value)
 
     @classmethod
-    def of(cls, given: Mapping[str, Any]) -> Settings:
+    def of(cls, given: Mapping[str, Any]) -> PhonotacticSettings:
         known = [own.name for own in fields(cls)]
         for name in given:
             if name not in known:
