@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 type Floats = NDArray[np.float64]
 type Ints = NDArray[np.int64]
+type Bytes = NDArray[np.uint8]
+type Flags = NDArray[np.bool_]
 type Bits = NDArray[np.uint64]
 
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from phonolearn.data.arrays import Ints
+from phonolearn.data.arrays import Bytes, Flags, Ints
 from phonolearn.induction.sounds import MANNERS
 from phonolearn.induction.words import PREFIX, STEM, SUFFIX, Lexicon, Mapping, Words
-from phonolearn.inference.kernels.inducing import EDGE, Bytes, Flags
+from phonolearn.inference.kernels.inducing import EDGE
 
 EACH_CHANGE, UNALIGNED = 1.0, 40.0  # bits: of one sound to another; of a word
 MOST_MEASURED = 900_000  # words, over all lexicons

@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from phonolearn.data.arrays import Floats, Ints
+from phonolearn.data.arrays import Flags, Floats, Ints
 from phonolearn.induction.classes import natural_classes
 from phonolearn.induction.masks import MOST_FOR_A_CLASS
 from phonolearn.induction.sounds import Sounds
-from phonolearn.inference.kernels.inducing import Flags
 
 QUESTION, MOST_QUESTIONS = 6.0, 5  # bits, on top of those for its place and its natural class
 RARE = 0.04  # a share of a class

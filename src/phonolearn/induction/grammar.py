@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from phonolearn.data.arrays import Ints
+from phonolearn.data.arrays import Bytes, Flags, Ints
 from phonolearn.induction.constraints import Constraint
 from phonolearn.induction.rivals import Rivals, Step
 from phonolearn.induction.sounds import Sounds
 from phonolearn.induction.words import PREFIX, STEM, SUFFIX, Words
 from phonolearn.inference.candidates import CandidateSet, State
 from phonolearn.inference.derivations import Derivations
-from phonolearn.inference.kernels.inducing import Bytes, Flags
 from phonolearn.phonology import description as check
 from phonolearn.phonology.forms import ABSENT, BOUNDARY_FORM, EDGE_FORM, Form, Morph, Segment
 from phonolearn.theories.phonology import Phonology

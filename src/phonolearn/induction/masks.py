@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phonolearn.data.arrays import Ints
+from phonolearn.data.arrays import Bytes, Ints
 from phonolearn.induction.classes import having, natural_classes
 from phonolearn.induction.constraints import Change
 from phonolearn.induction.rivals import SOUNDS
 from phonolearn.induction.sounds import Sounds
-from phonolearn.inference.kernels.inducing import AFFIX, EDGE, Bytes
+from phonolearn.inference.kernels.inducing import AFFIX, EDGE
 from phonolearn.phonology.constraints import MOST_FEATURES
 from phonolearn.phonology.forms import EDGE as EDGE_SIGN
 from phonolearn.phonology.patterns import Item, Notation

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from phonolearn.data.arrays import Flags
 from phonolearn.induction.conditions import Questions, choice_bits
 from phonolearn.induction.inflection import CLASS, Affixes, SurfaceClasses, extensions, size_beside
 from phonolearn.induction.sampling import Sample, SampledGrammar, Sampling
 from phonolearn.induction.search import Tried
 from phonolearn.induction.selection import Selection
 from phonolearn.induction.words import Lexicon, Words
-from phonolearn.inference.kernels.inducing import Flags
 
 CONDITION, A_KIND = 12.0, 8.0  # bits: to say where a class is used; the least to rule a change
 EVIDENCE = 13.0  # the most bits of grammar for each doubling of the lexemes that need them

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from phonolearn.data.arrays import Flags
 from phonolearn.induction.analogy import Analogy
 from phonolearn.induction.assigning import Assigner
 from phonolearn.induction.close_rivals import close_rivals
@@ -15,7 +16,6 @@ from phonolearn.induction.search import Search, Tried
 from phonolearn.induction.speaker import Speaker
 from phonolearn.induction.verifying import verified, with_syllables
 from phonolearn.induction.words import STEM, Words
-from phonolearn.inference.kernels.inducing import Flags
 
 MOST_SEARCHED, FINALISTS = 400, 6  # words; analyses
 MOST_MENDED = 2 * MOST_SEARCHED  # words of a table for all of which the grammar can be mended

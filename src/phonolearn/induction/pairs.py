@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from phonolearn.data.arrays import Bits, Ints
+from phonolearn.data.arrays import Bits, Flags, Ints
 from phonolearn.induction.constraints import Change, Constraint
 from phonolearn.induction.inventing import Inventor, views
 from phonolearn.induction.markedness import known_markedness
@@ -17,12 +17,7 @@ from phonolearn.induction.naming import named
 from phonolearn.induction.rivals import Rivals, View
 from phonolearn.induction.sounds import Sounds
 from phonolearn.inference.kernels import inducing
-from phonolearn.inference.kernels.inducing import (
-    Choices,
-    Flags,
-    Prices,
-    Windows,
-)
+from phonolearn.inference.kernels.inducing import Choices, Prices, Windows
 
 LISTING, DEPTHS = 60.0, (20.0, 23.0, 25.5, 28.0, 30.5, 33.0, 36.0, 39.0, 43.0)  # bits
 CALL = 20_000  # Work is counted in steps of a kernel, and this is what it takes to call one.

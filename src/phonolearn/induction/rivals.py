@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phonolearn.data.arrays import Ints, Numbered
+from phonolearn.data.arrays import Bytes, Flags, Ints, Numbered
 from phonolearn.induction.alternations import at_sites, neighbours
 from phonolearn.induction.sounds import Sounds
 from phonolearn.induction.words import STEM
 from phonolearn.inference.kernels import inducing
-from phonolearn.inference.kernels.inducing import AFFIX, EDGE, WIDTH, Bytes, Flags, Windows
+from phonolearn.inference.kernels.inducing import AFFIX, EDGE, WIDTH, Windows
 
 NEAR = 3  # sites from a change, within which another change could do its work
 SOUNDS = 256

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from phonolearn.data.arrays import Flags
 from phonolearn.induction.pairs import Pairs
 from phonolearn.induction.rivals import Rivals, Step
 from phonolearn.induction.search import Guess, Search, Tried
 from phonolearn.induction.selection import Selection
 from phonolearn.induction.verifying import verified
 from phonolearn.induction.words import Lexicon, Words
-from phonolearn.inference.kernels.inducing import Flags
 
 NEXT_SHOWN, ROUNDS = 16, 5  # words at a time; times
 TOLERATED = 0.05  # the words that it gets wrong, as a share of those that alternate

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from phonolearn.data.arrays import Bytes, Flags
 from phonolearn.induction import alternations
 from phonolearn.induction.contrasts import contrasted
 from phonolearn.induction.division import Division
@@ -15,7 +16,6 @@ from phonolearn.induction.pairs import LISTING, Pool
 from phonolearn.induction.rivals import Rivals, Step, gen, steps
 from phonolearn.induction.selection import Selection, Selector
 from phonolearn.induction.words import PREFIX, STEM, SUFFIX, Lexicon, Words
-from phonolearn.inference.kernels.inducing import Bytes, Flags
 
 STRAINED, LONE_CHANGE = 19.0, 8.0  # bits: of a constraint; on top of a change's own
 FIRST_SLACK = 80.0  # bits, by which a first attempt may yet be bettered

@@ -5,11 +5,11 @@ from itertools import islice
 
 import numpy as np
 
+from phonolearn.data.arrays import Bytes
 from phonolearn.induction.constraints import STANDARD, Constraint
 from phonolearn.induction.grammar import ways
 from phonolearn.induction.rivals import View
 from phonolearn.induction.search import Search, Tried
-from phonolearn.inference.kernels.inducing import Bytes
 
 ROUNDS, FORMS_TAKEN, WAYS_TAKEN = 12, 4, 6  # of asking the lattice; of a tie; of one form
 SYLLABIC = (

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phonolearn.data.arrays import Floats, Ints, Numbered
+from phonolearn.data.arrays import Bytes, Flags, Floats, Ints, Numbered
 from phonolearn.data.suggestions import unknown
 from phonolearn.errors import Location, error
 from phonolearn.induction.paradigms import Names, Paradigms
 from phonolearn.induction.proportions import shared_core
 from phonolearn.induction.sounds import Sounds
-from phonolearn.inference.kernels.inducing import JOINT, Bytes, Flags, align
+from phonolearn.inference.kernels.inducing import JOINT, align
 from phonolearn.phonology.forms import Morph
 
 # In bits, before anything is known of the language.

@@ -8,18 +8,12 @@ a window, and the sum of the signs that it matches says which of the two it pref
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from phonolearn.data.arrays import Bits, Floats, Ints
+from phonolearn.data.arrays import Bits, Bytes, Flags, Floats, Ints
 from phonolearn.inference.kernels.primitives import ONE, count_set, inlined, kernel, lowest_set
 
-type Bytes = NDArray[np.uint8]
-type Flags = NDArray[np.bool_]
-JOINT, EDGE, AFFIX = (
-    255,
-    254,
-    256,
-)  # a morpheme boundary; a word's edge; added to an affix's symbols
+JOINT, EDGE = 255, 254  # the symbols of a morpheme boundary, and of a word's edge
+AFFIX = 256  # is added to an affix's symbols
 LONGEST = 128  # segments of a word, or of its underlying form
 WIDTH = 4  # of a window on the surface
 MOST_LISTED = 3  # words that one pattern may get wrong

@@ -1,9 +1,8 @@
 """The E-step's arithmetic: from the draws that matched each word to the reward of each option."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from phonolearn.data.arrays import Bits, Floats, Ints
+from phonolearn.data.arrays import Bits, Bytes, Floats, Ints
 from phonolearn.inference.kernels.draw import CHUNK
 from phonolearn.inference.kernels.primitives import (
     ALL,
@@ -18,7 +17,6 @@ from phonolearn.inference.kernels.primitives import (
     summed,
 )
 
-Bytes = NDArray[np.uint8]
 SMOOTHING = 0.0001  # Jarosz (2015, note 4): with no match either way, the reward is p
 _EIGHTHS, _BYTE = np.uint64(0x0101010101010101), np.uint64(255)
 
