@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from phonolearn.data.arrays import Bytes, Flags, Ints
+from phonolearn.induction.changes import change_bits
 from phonolearn.induction.sounds import MANNERS
 from phonolearn.induction.words import PREFIX, STEM, SUFFIX, Lexicon, Mapping, Words
 from phonolearn.inference.kernels.inducing import EDGE
@@ -55,7 +56,7 @@ def irregularity(words: Words, lexicon: Lexicon, counted: Flags) -> float:
     changes, plain = mapping.changes(counted), np.frombuffer(sounds.plain, np.uint8)
     cost = words.size(lexicon) + UNALIGNED * np.count_nonzero(counted & ~possible)
     cost += EACH_CHANGE * len({(plain[a], plain[b]) for a, b in changes})
-    cost += words.change_bits(mapping, counted)
+    cost += change_bits(sounds, mapping, counted)
     cost += words.unfaithfulness(input[real], output[real])
     if not changes:
         return cost

@@ -110,6 +110,9 @@ ASSIMILATED = (
 UNLIKE_GLIDES = [(_FRONT, "w"), (_ROUND, "j"), (_LOW, _GLIDE)]
 """A glide that is inserted commonly takes after the vowel before it."""
 
+REDUCED = ("ə", "ɨ", "ɐ")
+"""What unstressed vowels commonly become."""
+
 _WEAK, _STRONG = "[V, -stress]", "[+stress]"
 STRESS: dict[str, list[tuple[str, ...]]] = {
     "StressFirst": [("#", _WEAK)],

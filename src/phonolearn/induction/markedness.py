@@ -11,7 +11,6 @@ from phonolearn.induction.inventing import DISTANT, TIERS, agreement_cost
 from phonolearn.induction.masks import Label, Masks
 from phonolearn.induction.naming import named, padded, standard_markedness, with_tier
 from phonolearn.induction.rivals import SOUNDS, View
-from phonolearn.induction.sounds import REDUCED
 from phonolearn.inference.kernels.inducing import EDGE
 from phonolearn.phonology.catalogue import standard_constraint
 from phonolearn.phonology.constraints import Markedness
@@ -70,7 +69,7 @@ def _on_stress(masks: Masks) -> Iterator[Constraint]:
     yield replace(named(masks, View("V", distant=True), both, STANDARD), name="OneStress")
     for name, patterns in familiar.STRESS.items():
         yield from _against(masks, name, View("V"), map(masks.pattern, patterns))
-    full = [n for n in vowels if n not in stressed and sounds.segments[n] not in REDUCED]
+    full = [n for n in vowels if n not in stressed and sounds.segments[n] not in familiar.REDUCED]
     if 1 < len(full) < len(vowels) - len(stressed):
         yield replace(named(masks, View(), [masks.of_set(full)], STANDARD), name="*UnstressedFullV")
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phonolearn.data.arrays import Flags
+from phonolearn.induction.changes import kind_bits
 from phonolearn.induction.conditions import Questions, choice_bits
 from phonolearn.induction.inflection import CLASS, Affixes, SurfaceClasses, extensions, size_beside
 from phonolearn.induction.sampling import Sample, SampledGrammar, Sampling
@@ -119,7 +120,7 @@ class Merging:
         asked = ~np.isin(np.arange(len(shown)), [*merger.odd])
         new, old = self._words.mapping(lexicon).changes(asked & shown), now.changes
         # New changes count twice, or odd ones would hide in GEN.
-        surcharge = sounds.cost(new) - sounds.cost(old)
+        surcharge = kind_bits(sounds, new) - kind_bits(sounds, old)
         deletes = all(result for _, result in old) and not all(result for _, result in new)
         if deletes and merger.ends != self.merger.ends:
             surcharge += CONDITION  # a stem that holds what is deleted needed no condition

@@ -1,13 +1,13 @@
 """The search over lexicons and strata, by the length of the whole description."""
 
-from collections import Counter
 from collections.abc import Container, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from phonolearn.data.arrays import Bytes, Flags
+from phonolearn.data.arrays import Flags
 from phonolearn.induction import alternations
+from phonolearn.induction.changes import change_bits, lone_bits
 from phonolearn.induction.contrasts import contrasted
 from phonolearn.induction.division import Division
 from phonolearn.induction.faithfulness import violated
@@ -17,7 +17,7 @@ from phonolearn.induction.rivals import Rivals, Step, gen, steps
 from phonolearn.induction.selection import Selection, Selector
 from phonolearn.induction.words import PREFIX, STEM, SUFFIX, Lexicon, Words
 
-STRAINED, LONE_CHANGE = 19.0, 8.0  # bits: of a constraint; on top of a change's own
+STRAINED = 19.0  # bits, of a constraint
 FIRST_SLACK = 80.0  # bits, by which a first attempt may yet be bettered
 STRATUM, SMALL = 10.0, 130.0  # bits; a small grammar is soon found afresh
 MOST_STRATA, FEW_LEXEMES = 3, 3
@@ -88,11 +88,11 @@ class Search:
         changes = mapping.changes(counted)
         strata = steps(sounds, Step(input, output, part), dict(guess.levels))
         unaligned = frozenset(np.flatnonzero(self.counted & ~possible).tolist())
-        change_bits = words.change_bits(mapping, counted) + STRATUM * (len(strata) - 1)
-        base = change_bits + LISTING * len(unaligned)
+        of_gen = change_bits(sounds, mapping, counted) + STRATUM * (len(strata) - 1)
+        base = of_gen + LISTING * len(unaligned)
         if with_lexicon:
             base += words.size(guess.lexicon) + words.unfaithfulness(input, output)
-            base += LONE_CHANGE * self._lone_changes(input, output)
+            base += lone_bits(words, input, output)
         if base >= most:
             return None
         allowed = gen(sounds, changes)
@@ -109,18 +109,8 @@ class Search:
             )
             selection = min(filter(None, (selection, fresh)), key=lambda x: x.cost, default=None)
         return selection and Tried(
-            guess, changes, allowed, selector, selection, unaligned, change_bits, base
+            guess, changes, allowed, selector, selection, unaligned, of_gen, base
         )
-
-    def _lone_changes(self, input: Bytes, output: Bytes) -> int:
-        """The kinds of change that only one lexeme shows, as it would if it had a typo."""
-        changed = input != output
-        lexemes = self.words.lexeme[changed.nonzero()[0]].tolist()
-        kinds = map(
-            self.words.sounds.change, input[changed].tolist(), output[changed].tolist(), strict=True
-        )
-        counts = Counter(kind for kind, _ in {*zip(kinds, lexemes, strict=True)})
-        return sum(count == 1 for count in counts.values())
 
     @property
     def best(self) -> list[Tried]:
@@ -187,36 +177,26 @@ class Search:
 
     def _starts(self) -> Iterator[Guess]:
         """The likeliest divisions; and others near the best, for as long as that is strained."""
-        division, regularity = Division(self.words), self._regularity
+        words, division = self.words, Division(self.words)
         every = division.several()[:DIVISIONS_TRIED]
         # The words that wait must not favour a division, since nothing checks their stems.
-        waiting = {n: every[0].stems[n] for n in self.words.lexeme[~self.counted].tolist()}
+        waiting = {n: every[0].stems[n] for n in words.lexeme[~self.counted].tolist()}
 
-        def regular(divisions: Iterable[Lexicon]) -> list[Lexicon]:
-            found = (regularity.most_regular(own.but(STEM, waiting)) for own in divisions)
-            return sorted(dict.fromkeys(found), key=self._regular)
+        def ranked(lexicons: Iterable[Lexicon]) -> list[Lexicon]:
+            return sorted(dict.fromkeys(x.but(STEM, waiting) for x in lexicons), key=self._regular)
 
-        ordered = regular(every)
-        moved = (x for own in every[:3] for x in alternations.with_tones_moved(self.words, own))
-        ordered[1:1] = sorted(
-            dict.fromkeys(x.but(STEM, waiting) for x in moved), key=self._regular
-        )[:1]
-        close = self._regular(ordered[0]) + 3 * MARGIN
-        yield from map(
-            Guess,
-            sorted(dict.fromkeys(contrasted(self.words, ordered[0])), key=self._regular)[
-                :MOVES_TRIED
-            ],
-        )
-        yield from (Guess(own) for own in ordered[:STARTS_TRIED] if self._regular(own) < close)
+        def climbed(lexicons: Iterable[Lexicon]) -> list[Lexicon]:
+            return ranked(self._regularity.most_regular(x.but(STEM, waiting)) for x in lexicons)
+
+        first, *rest = climbed(every)
+        shifted = ranked(x for own in every[:3] for x in alternations.with_tones_moved(words, own))
+        likeliest, close = [first, *shifted[:1], *rest], self._regular(first) + 3 * MARGIN
+        yield from map(Guess, ranked(contrasted(words, first))[:MOVES_TRIED])
+        yield from (Guess(own) for own in likeliest[:STARTS_TRIED] if self._regular(own) < close)
         seen = set[Lexicon]()
-        while (
-            self.best and self.best[0].strained and (best := self.best[0].guess.lexicon) not in seen
-        ):
-            seen.add(best)
-            others = map(
-                Guess, regular(sorted(division.moved(best), key=self._regular)[:STARTS_TRIED])
-            )
+        while (best := self.best) and best[0].strained and best[0].guess.lexicon not in seen:
+            seen.add(lexicon := best[0].guess.lexicon)
+            others = map(Guess, climbed(ranked(division.moved(lexicon))[:STARTS_TRIED]))
             for guess in [own for own in others if own not in self.tried][:MOVES_TRIED]:
                 yield from (guess, *self._realigned(guess))
 

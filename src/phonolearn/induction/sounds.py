@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cache, cached_property
-from itertools import combinations, permutations, starmap
+from itertools import permutations, starmap
 from unicodedata import normalize
 
 import numpy as np
@@ -20,12 +20,6 @@ from phonolearn.phonology.spelling import MARKS
 from phonolearn.theories.phonology import Phonology
 
 MOST_SOUNDS, MANNERS = 200, 9
-# In bits: a kind of change, with one more for each feature; a second kind that gives the same
-# sound; and a second sound that one may become.
-KIND_OF_CHANGE, ALSO, SPLIT = 4.0, 3.0, 2.0
-BACKWARDS = 12.0  # on top of that
-LIKE_INSERTION = 3.5  # saved for each inserted vowel, or consonant, after the first
-REDUCED = frozenset("əɨɐ")
 _OF_PLACE = {"labial", "labiodental", "coronal", "anterior", "distributed", "strident", "dorsal"}
 _OF_PLACE |= {"high", "low", "front", "back"}
 _OF_MANNER = ("syllabic", "sonorant", "nasal", "continuant", "delayed_release")
@@ -80,7 +74,7 @@ class Sounds:
         self.plain = bytes(self.numbers[plain(x)] for x in self.segments).ljust(256, b"\0")
         """Translates a form into the same without accents."""
         self.change, self.values = cache(self._change), cache(self._values)
-        self.differences, self._backwards = cache(self._differences), cache(self._is_backwards)
+        self.differences, self.value = cache(self._differences), cache(self._value)
 
     def _split(self, word: Observation) -> list[str]:
         found = self._spelling.split(
@@ -124,7 +118,7 @@ class Sounds:
         found = self.inventory.differences(self.segments[one], self.segments[other])
         return [x for x in found if not (x == "tone" and "stress" in found)]
 
-    def value(self, feature: str, sound: int) -> str | None:
+    def _value(self, feature: str, sound: int) -> str | None:
         return self.inventory.value(feature, self.segments[sound]) if sound else None
 
     def signs(self, feature: str) -> str:
@@ -159,41 +153,6 @@ class Sounds:
             return "place", *(self.value(x, source) for x in _OF_MANNER)
         values = [(x, self.value(x, source), self.value(x, result)) for x in features]
         return (*values,) or (source, result)
-
-    def cost(self, changes: Sequence[tuple[int, int]]) -> float:
-        """Of the kinds of change among these, in bits."""
-        every = {self.change(a, b): (a, b) for a, b in changes}
-        parts = [frozenset(x) for x in every if isinstance(x, tuple) and isinstance(x[0], tuple)]
-        both = {x | y for x, y in combinations(parts, 2) if not x & y}  # which GEN can do anyway
-        kinds = [
-            own for x, own in every.items() if not (isinstance(x, tuple) and frozenset(x) in both)
-        ]
-        sizes = sorted((len(self.differences(a, b)) if a and b else 1, b) for a, b in kinds)
-        first = {b: size for size, b in reversed(sizes)}
-        own = {
-            (a, self.change(a, b)) for a, b in changes if a and b and self.plain[a] != self.plain[b]
-        }
-        sources = [a for a, _ in own]
-        more = ALSO * (len(sizes) - len(first)) + SPLIT * (len(sources) - len(set(sources)))
-        inserted = [bool(self.vowel[b]) for a, b in kinds if not a]
-        more -= LIKE_INSERTION * (len(inserted) - len(set(inserted)))
-        more += BACKWARDS * sum(self._backwards(a, b) for a, b in kinds if a and b)
-        return sum(KIND_OF_CHANGE + size for size in first.values()) + more
-
-    def _is_backwards(self, source: int, result: int) -> bool:
-        """Whether it undoes a change that is much commoner in the other direction."""
-        places = self.value("place", source), self.value("place", result)
-        if places[0] == "glottal" or places == ("palatal", "velar"):
-            return places[0] != places[1]
-        if self.vowel[source]:
-            nasal = self.value("nasal", source) == "+" != self.value("nasal", result)
-            reduced = self.segments[self.plain[source]] in REDUCED - {"ɨ"}  # a common archiphoneme
-            return nasal or (reduced and self.plain[result] != self.plain[source])
-        glide, vocal = (
-            self.value("consonantal", source) == "-",
-            self.value("approximant", result) == "+",
-        )
-        return glide and vocal and self.value("sonority", source) != self.value("sonority", result)
 
     def alike(self, changes: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
         """Some changes, with all that are like them."""

@@ -26,7 +26,6 @@ CHANGE, FEATURE, MOST_FOR_A_CHANGE, VOWEL_AND_CONSONANT = 2.5, 0.6, 8.0, 12.5
 KNOWN_SEGMENT = 3.5  # once the shapes of the language's words are known
 ACCENT, SECOND_ACCENT = 2.5, 5.0  # in one morpheme, where the accent is stress
 CHANGE_OF_ACCENT, SPARING = 1.5, 5.0
-COPYING, EACH_COPY = 5.0, 1.0  # in place of the kinds of change
 IN_A_WORD = 0.6  # for each place where a change is made
 PREFIX, STEM, SUFFIX = range(3)
 _NO_SITES = np.empty((0, 0), np.uint8)
@@ -217,17 +216,6 @@ class Words:
             counts = [sum(stressed[n] for n in form) for form in morphs]
             size += ACCENT * sum(counts) + SECOND_ACCENT * sum(n - 1 for n in counts if n)
         return size
-
-    def change_bits(self, mapping: Mapping, counted: Flags) -> float:
-        """Of the kinds of change that it makes. Those that copy a neighbour are much alike."""
-        changes, copying = mapping.changes(counted), mapping.copying(counted)
-        copies = {
-            *zip(mapping.input[copying].tolist(), mapping.output[copying].tolist(), strict=True)
-        }
-        if len(copies) < 2:
-            return self.sounds.cost(changes)
-        others = self.sounds.cost([own for own in changes if own not in copies])
-        return min(self.sounds.cost(changes), others + COPYING + EACH_COPY * len(copies))
 
     def unfaithfulness(self, input: Bytes, output: Bytes) -> float:
         """In bits. Where stress moves, every word must have it placed, so that is free."""
