@@ -11,8 +11,6 @@ from functools import cache, cached_property
 from math import log
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.sparse.csgraph import connected_components
 from scipy.special import softmax
 
 from phonolearn.data.arrays import Floats
@@ -171,6 +169,8 @@ class Analogy:
     @cached_property
     def _weights(self) -> Floats:
         """Those under which the heard cells are likeliest."""
+        from scipy.optimize import minimize  # slow to load, and only blanks need it
+
         first = np.array(FIRST_WEIGHTS)
         if not (tables := [own for own in self._trials if own is not None]):
             return first
@@ -196,7 +196,9 @@ class Analogy:
         together = np.eye(len(self.columns), dtype=bool)
         for own in {(*row,) for row in self.rows}:
             together[np.ix_(own, own)] = True
-        part = connected_components(together)[1]
+        while not ((further := together @ together) == together).all():
+            together = further
+        part = together.argmax(axis=1)
         alone = np.bincount(part)[part] == 1
         related = [
             np.flatnonzero((part == own) | alone | alone[n]).tolist() for n, own in enumerate(part)

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from itertools import combinations
 
-from phonolearn.data.arrays import Bytes, Flags
+from phonolearn.data.arrays import Flags
 from phonolearn.induction.sounds import Sounds
-from phonolearn.induction.words import Mapping, Words
+from phonolearn.induction.words import Mapping
 
 # A kind of change, with one more for each feature; a second kind that gives the same sound; and a
 # second sound that one may become.
@@ -26,12 +26,12 @@ def change_bits(sounds: Sounds, mapping: Mapping, counted: Flags) -> float:
     return min(kind_bits(sounds, changes), others + COPYING + EACH_COPY * len(copies))
 
 
-def lone_bits(words: Words, input: Bytes, output: Bytes) -> float:
-    """For the kinds of change that only one lexeme shows, as it would if it had a typo."""
-    changed = input != output
-    own = words.lexeme[changed.nonzero()[0]], input[changed], output[changed]
+def lone_bits(sounds: Sounds, mapping: Mapping, counted: Flags) -> float:
+    """For the kinds of change that only one word shows, as it would if it had a typo."""
+    changed = (mapping.input != mapping.output) & counted[:, None]
+    own = changed.nonzero()[0], *(x[changed] for x in (*mapping[:2], mapping.copying(counted)))
     sites = zip(*(x.tolist() for x in own), strict=True)
-    shown = {(words.sounds.change(source, result), lexeme) for lexeme, source, result in sites}
+    shown = {(copied or sounds.change(a, b), word) for word, a, b, copied in sites}
     return LONE * [*Counter(kind for kind, _ in shown).values()].count(1)
 
 

@@ -92,7 +92,7 @@ class Search:
         base = of_gen + LISTING * len(unaligned)
         if with_lexicon:
             base += words.size(guess.lexicon) + words.unfaithfulness(input, output)
-            base += lone_bits(words, input, output)
+            base += lone_bits(sounds, mapping, counted)
         if base >= most:
             return None
         allowed = gen(sounds, changes)
