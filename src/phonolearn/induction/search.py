@@ -22,7 +22,7 @@ FIRST_SLACK = 80.0  # bits, by which a first attempt may yet be bettered
 STRATUM, SMALL = 10.0, 130.0  # bits; a small grammar is soon found afresh
 MOST_STRATA, FEW_LEXEMES = 3, 3
 DIVISIONS_TRIED, STARTS_TRIED, MOVES_TRIED, LEXICONS_TRIED, MARGIN = 8, 5, 3, 14, 20.0
-LEAST_WORK, WORK_FOR_A_BIT, MOST_WORK = 200e6, 100e3, 11e9
+LEAST_WORK, WORK_FOR_A_BIT, MOST_WORK = 200e6, 100e3, 9e9
 
 
 class Guess(NamedTuple):
