@@ -109,6 +109,7 @@ def test_spaces_show_what_is_one_segment():
         ("form,frequency\npa,2\nta,\n", "line 3: The frequency is missing"),
         ("form,frequency\npa,2\n,3\n", "line 3: This row has no word"),
         ("form,frequency\npa,2\nta,3,4\n", "line 3: This row has too many cells"),
+        ('form,frequency\npa,2\n"ta\nka",3\n', "line 3: This word holds a line break"),
         ("form\npa\nt$a\n", "line 3: Unknown symbol '$'"),
         ("form\n" + "pa" * 101, "line 2: '" + "pa" * 20 + "' has 202 segments"),
         ("onset,n\npa,2\n", "line 1: No column is headed `form`"),
