@@ -79,3 +79,11 @@ def test_rules_apply_in_the_direction_that_they_name():
 def test_the_words_of_ordered_rules_are_all_derived(seed):
     table = problem_set(np.random.default_rng(seed), 2).table
     assert not phonolearn.induce(table, seed=1).listed
+
+
+def test_a_reduced_vowel_is_the_one_that_is_heard_under_stress():
+    stems, _ = induced(
+        "pálək pəlíku pələkáni, tómən təménu təmənáni, kírəs kərósu kərəsáni, súnət sənátu sənətáni,"
+        "mékəl məkúlu məkəláni, rátəm rətómu rətəmáni, lípən ləpánu ləpənáni"
+    )
+    assert stems == "palik tomen kiros sunat mekul ratom lipan"

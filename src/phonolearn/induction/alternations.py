@@ -168,6 +168,8 @@ def others(
         keys = [(stem, slot.outer, own) for own in ((a, b), kind, (a, None), (None, b))] + [(kind,)]
         for key in (*keys, *[(slot, b)] * (bool(stems) or not stem)):
             moves[key].setdefault(slot, b)
+        if words.stress_moves and sounds.plain[b] != b:  # a vowel shows best under stress
+            moves["stressed"].setdefault(slot, b)
     by_site = {own[:3]: own for own in every if own.part == STEM and not own.outer}
     for w, site in np.argwhere(mapping.input != mapping.output).tolist():
         # The stems as they are heard in one column.

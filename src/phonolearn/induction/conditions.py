@@ -8,7 +8,6 @@ import numpy as np
 from scipy.special import gammaln
 
 from phonolearn.data.arrays import Flags, Floats, Ints
-from phonolearn.induction.classes import natural_classes
 from phonolearn.induction.masks import MOST_FOR_A_CLASS
 from phonolearn.induction.sounds import Sounds
 
@@ -51,7 +50,7 @@ def _worded(answers: Sequence[tuple[str, str]]) -> tuple[str, ...]:
 
 class Questions:
     def __init__(self, sounds: Sounds) -> None:
-        every = natural_classes(sounds.inventory, sounds.segments[1:])
+        every = sounds.classes
         natural = [own for own in every if own.cost <= MOST_FOR_A_CLASS and own.text != "[]"]
         size = len(sounds.segments)
         self._members = np.array(

@@ -64,12 +64,15 @@ def _routes(
             yield OneClass(words, analogy, rng, readings[0].bits if small else np.inf)
     else:
         yield OneClass(words, analogy, rng, several.unmerged_bits)
-        first = readings[0] if readings else None
-        if not first or (
-            (first.listed or first.grammar_bits > PLAIN_GRAMMAR)
-            and several.unmerged_bits < first.demerit + MOST_GAINED
-        ):
+        if not readings or _may_be_bettered(readings[0], several.unmerged_bits):
             yield several
+
+
+def _may_be_bettered(reading: Reading, unmerged_bits: float) -> bool:
+    """By classes that take so many bits before they are merged."""
+    if reading.listed:
+        return unmerged_bits < reading.demerit + MOST_GAINED
+    return reading.grammar_bits > PLAIN_GRAMMAR and unmerged_bits < reading.demerit + PLAIN_GRAMMAR
 
 
 def _blank(

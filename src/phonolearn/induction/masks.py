@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phonolearn.data.arrays import Bytes, Ints
-from phonolearn.induction.classes import having, natural_classes
+from phonolearn.induction.classes import having
 from phonolearn.induction.constraints import Change
 from phonolearn.induction.rivals import SOUNDS
 from phonolearn.induction.sounds import Sounds
@@ -56,7 +56,7 @@ class Masks:
 
     def _add_natural_classes(self) -> None:
         segments = self.sounds.segments[1:]
-        for own in natural_classes(self.sounds.inventory, segments):
+        for own in self.sounds.classes:
             if own.cost > MOST_FOR_A_CLASS:
                 break
             members = [n + 1 for n in range(len(segments)) if own.members >> n & 1]

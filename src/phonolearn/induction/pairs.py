@@ -9,6 +9,7 @@ from itertools import islice
 import numpy as np
 
 from phonolearn.data.arrays import Bits, Flags, Ints
+from phonolearn.data.bits import from_rows, to_rows
 from phonolearn.induction.constraints import Change, Constraint
 from phonolearn.induction.inventing import Inventor, views
 from phonolearn.induction.markedness import known_markedness
@@ -20,11 +21,12 @@ from phonolearn.inference.kernels import inducing
 from phonolearn.inference.kernels.inducing import Choices, Prices, Windows
 
 LISTING, DEPTHS = 60.0, (20.0, 23.0, 25.5, 28.0, 30.5, 33.0, 36.0, 39.0, 43.0)  # bits
+CHEAPEST = 12.0  # bits: no invented constraint that is of use costs less
 CALL = 20_000  # Work is counted in steps of a kernel, and this is what it takes to call one.
 
 
 def bits(flags: Flags) -> int:
-    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+    return from_rows(flags[None])[0]
 
 
 class Pool:
@@ -62,7 +64,7 @@ class Pairs:
             by_view.setdefault(own.view, []).append(own)
         masks = self._pool.masks.table(self.rivals.changes) if by_view else None
         for view, some in by_view.items():
-            found = np.zeros((len(some), len(self.rivals)), np.int64)
+            found = np.zeros((len(some), len(self.rivals)), np.int16)
             if view is not None and masks is not None:
                 owner = np.repeat(np.arange(len(some)), [len(own.patterns) for own in some])
                 patterns = np.array([x for own in some for x in own.patterns])
@@ -72,8 +74,8 @@ class Pairs:
                 self._pool.work += len(patterns) * len(windows.pair) + CALL
             else:
                 found[:] = self._pool.count(some, self.rivals)
-            for own, margins in zip(some, found, strict=True):
-                self._verdicts[own] = bits(margins > 0), bits(margins < 0)
+            verdicts = zip(from_rows(found > 0), from_rows(found < 0), strict=True)
+            self._verdicts.update(zip(some, verdicts, strict=True))
 
     def verdict(self, constraint: Constraint) -> tuple[int, int]:
         """The pairs in which it prefers the winner, and those in which it prefers the loser."""
@@ -88,8 +90,7 @@ class Pairs:
         return sum(self._of_word[word] for word in set(words))
 
     def flags(self, pairs: int) -> Flags:
-        packed = np.frombuffer(pairs.to_bytes(len(self.rivals) // 8 + 1, "little"), np.uint8)
-        return np.unpackbits(packed, count=len(self.rivals), bitorder="little").view(bool)
+        return to_rows([pairs], len(self.rivals))[0]
 
     def words(self, pairs: int) -> list[int]:
         """Those that some pairs are about."""
@@ -151,15 +152,24 @@ class Pairs:
         return self.rivals.word[self.flags(left | lost)]
 
     def invent(
-        self, left: int, wanted: int, seeds: Sequence[int], bar: float, patience: int
+        self,
+        left: int,
+        wanted: int,
+        seeds: Sequence[int],
+        bar: float,
+        dearest: float,
+        patience: int,
     ) -> Constraint | None:
         """The best constraint for one of the `seeds`, if its gain for its cost is above the bar."""
+        if (dearest := min(dearest, wanted.bit_count() / bar)) < CHEAPEST:
+            return None
         open, gain, best = self.flags(left), self.flags(wanted).astype(float), None
         searches = [
             own for view in views(self._changes) if (own := self._search(view, open, seeds))
         ]
         work, least = 0, 0.0
-        for most in DEPTHS:  # cheap patterns raise the bar, which spares trying most dear ones
+        # Cheap patterns raise the bar, which spares trying most dear ones.
+        for most in dict.fromkeys(min(own, dearest) for own in DEPTHS):
             unfinished = []
             for search in searches:
                 view, windows, firsts, starts = search

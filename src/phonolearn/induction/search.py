@@ -17,10 +17,10 @@ from phonolearn.induction.rivals import Rivals, Step, gen, steps
 from phonolearn.induction.selection import Selection, Selector
 from phonolearn.induction.words import PREFIX, STEM, SUFFIX, Lexicon, Words
 
-STRAINED = 19.0  # bits, of a constraint
+STRAINED, FAR_BEHIND = 19.0, 100.0  # bits: of a constraint; of a lexicon
 FIRST_SLACK = 80.0  # bits, by which a first attempt may yet be bettered
 STRATUM, SMALL = 10.0, 130.0  # bits; a small grammar is soon found afresh
-MOST_STRATA, FEW_LEXEMES = 3, 3
+MOST_STRATA, FEW_LEXEMES, SECOND_CHANCES = 3, 3, 2
 DIVISIONS_TRIED, STARTS_TRIED, MOVES_TRIED, LEXICONS_TRIED, MARGIN = 8, 5, 3, 14, 20.0
 LEAST_WORK, WORK_FOR_A_BIT, MOST_WORK = 200e6, 100e3, 9e9
 
@@ -186,7 +186,10 @@ class Search:
             return sorted(dict.fromkeys(x.but(STEM, waiting) for x in lexicons), key=self._regular)
 
         def climbed(lexicons: Iterable[Lexicon]) -> list[Lexicon]:
-            return ranked(self._regularity.most_regular(x.but(STEM, waiting)) for x in lexicons)
+            """One that starts far behind only ever climbs to where the others do."""
+            starts = ranked(lexicons)[:STARTS_TRIED]
+            near = (x for x in starts if self._regular(x) < self._regular(starts[0]) + FAR_BEHIND)
+            return ranked(map(self._regularity.most_regular, near))
 
         first, *rest = climbed(every)
         shifted = ranked(x for own in every[:3] for x in alternations.with_tones_moved(words, own))
@@ -196,7 +199,7 @@ class Search:
         seen = set[Lexicon]()
         while (best := self.best) and best[0].strained and best[0].guess.lexicon not in seen:
             seen.add(lexicon := best[0].guess.lexicon)
-            others = map(Guess, climbed(ranked(division.moved(lexicon))[:STARTS_TRIED]))
+            others = map(Guess, climbed(division.moved(lexicon)))
             for guess in [own for own in others if own not in self.tried][:MOVES_TRIED]:
                 yield from (guess, *self._realigned(guess))
 
@@ -215,11 +218,23 @@ class Search:
                 yield
                 if better:
                     break
+        yield from () if self.exhausted else self._second_chances()
         for own in self._close()[: 1 if self.exhausted else None]:
             own = self.improved(own, 2, self.allowance() / 12)
             yield
             self._unlisted(own)
             yield
+
+    def _second_chances(self) -> Iterator[None]:
+        """A more regular lexicon than the best may only have been unlucky in its constraints."""
+        best = self.best[0]
+        lexicons = sorted(dict.fromkeys(own.lexicon for own in self.tried), key=self._regular)
+        for lexicon in lexicons[: min(SECOND_CHANCES, lexicons.index(best.guess.lexicon))]:
+            for guess in dict.fromkeys([Guess(lexicon), best.guess._replace(lexicon=lexicon)]):
+                found = self.attempt(guess, best.cost + 3 * MARGIN, best.selection)
+                if either := [*filter(None, (found, self.tried.get(guess)))]:
+                    self.improved(min(either, key=lambda own: own.cost), 1, self.allowance() / 20)
+                yield
 
     @property
     def exhausted(self) -> bool:

@@ -146,7 +146,6 @@ class Selector:
     ) -> Selection | None:
         """None once it has added more than `most`. With no `effort`, nothing is invented.
 
-
         If `guarded`, special faithfulness is free at first, so that plain markedness can follow.
         """
         chosen, listed, spent = [*self._pool.given, *start.constraints], set(start.listed), 0.0
@@ -154,7 +153,7 @@ class Selector:
         for pairs, hard in zip(self.strata, self._hard, strict=True):
             left = pairs.every & ~pairs.of_words(listed)
             while left := pairs.ranked([*chosen, *free], left)[1]:
-                own, wrong = self._next(pairs, left, left & hard or left, rng, effort)
+                own, wrong = self._next(pairs, left, left & hard or left, rng, effort, most - spent)
                 chosen += [own] if own else []
                 listed.update(wrong)
                 left &= ~pairs.of_words(wrong)
@@ -175,6 +174,7 @@ class Selector:
         wanted: int,
         rng: np.random.Generator,
         effort: int,
+        most: float,
     ) -> tuple[Constraint | None, list[int]]:
         """A constraint, and the words that must be listed for it."""
         open = np.flatnonzero(pairs.flags(wanted))
@@ -189,7 +189,7 @@ class Selector:
                 pairs.best_known(left, aim, rng)[0],
             )
             seeds = [seed, *rng.choice(some, effort)]
-            if new := pairs.invent(left, aim, seeds, bar * 1.001, PATIENCE * effort**2):
+            if new := pairs.invent(left, aim, seeds, bar * 1.001, most, PATIENCE * effort**2):
                 self._pool.invented[new] = None
         ratio, own = pairs.best_known(left, wanted, rng, 0 if effort else rng.random())
         if own and ratio > (wanted & own_word).bit_count() / LISTING:

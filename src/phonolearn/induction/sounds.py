@@ -11,6 +11,7 @@ import numpy as np
 from phonolearn.data.arrays import Ints
 from phonolearn.data.words import Observation
 from phonolearn.errors import NOWHERE, error
+from phonolearn.induction.classes import NaturalClass, natural_classes
 from phonolearn.induction.paradigms import SOUND_KEYS, Paradigms
 from phonolearn.inference.kernels.inducing import JOINT, LONGEST
 from phonolearn.phonology import ipa
@@ -130,6 +131,11 @@ class Sounds:
         numbers = {x: n for n, x in enumerate(self.inventory.range(feature), 1)}
         own = [numbers.get(self.value(feature, n) or "", 0) for n in range(len(self.segments))]
         return np.pad(own, (0, 256 - len(own)))
+
+    @cached_property
+    def classes(self) -> list[NaturalClass]:
+        """Bit `n` of a class is sound `n + 1`."""
+        return natural_classes(self.inventory, self.segments[1:])
 
     @cached_property
     def manner(self) -> Ints:

@@ -225,17 +225,20 @@ class Words:
 
     @cached_property
     def stress_moves(self) -> bool:
-        """Whether it does in some stem. Otherwise nothing shows that it is not simply stored."""
+        """Whether it does in some lexeme. Otherwise nothing shows that it is not simply stored."""
+        if not self.sounds.is_stress:
+            return False
         rows, plain = defaultdict[int, list[bytes]](list), self.sounds.plain
-        for lexeme, form in (
-            zip(self.lexeme.tolist(), self.bare, strict=True) if self.sounds.is_stress else ()
-        ):
+        for lexeme, form in zip(self.lexeme.tolist(), self.bare, strict=True):
             rows[lexeme].append(form)
-        for forms in rows.values():
-            core = shared_core([form.translate(plain) for form in forms])
-            if len({x[x.translate(plain).index(core) :][: len(core)] for x in forms}) > 1:
-                return True
-        return False
+
+        def stresses(form: bytes, core: bytes) -> tuple[int, ...]:
+            """Counted from the start of what all the lexeme's words share."""
+            start = form.translate(plain).index(core)
+            return tuple(n - start for n, x in enumerate(form) if plain[x] != x)
+
+        cores = ((own, shared_core([x.translate(plain) for x in own])) for own in rows.values())
+        return any(len({stresses(x, core) for x in own}) > 1 for own, core in cores)
 
     def honoured(self, lexicon: Lexicon) -> Lexicon:
         """With whatever the user has fixed."""

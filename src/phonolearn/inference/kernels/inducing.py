@@ -8,6 +8,7 @@ a window, and the sum of the signs that it matches says which of the two it pref
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from phonolearn.data.arrays import Bits, Bytes, Flags, Floats, Ints
 from phonolearn.inference.kernels.primitives import ONE, count_set, inlined, kernel, lowest_set
@@ -106,7 +107,9 @@ def surface_windows(
 
 
 @kernel
-def margins(windows: Windows, masks: Bytes, patterns: Ints, owner: Ints, found: Ints) -> None:
+def margins(
+    windows: Windows, masks: Bytes, patterns: Ints, owner: Ints, found: NDArray[np.int16]
+) -> None:
     """Add to (constraints, pairs) how many more marks each pattern's owner gives the loser."""
     pair, sign, symbols = windows
     for k in range(len(patterns)):
