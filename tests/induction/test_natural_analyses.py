@@ -83,7 +83,8 @@ def test_the_words_of_ordered_rules_are_all_derived(seed):
 
 def test_a_reduced_vowel_is_the_one_that_is_heard_under_stress():
     stems, _ = induced(
-        "pálək pəlíku pələkáni, tómən təménu təmənáni, kírəs kərósu kərəsáni, súnət sənátu sənətáni,"
+        "pálək pəlíku pələkáni, tómən təménu təmənáni, kírəs kərósu kərəsáni,"
+        "súnət sənátu sənətáni,"
         "mékəl məkúlu məkəláni, rátəm rətómu rətəmáni, lípən ləpánu ləpənáni"
     )
     assert stems == "palik tomen kiros sunat mekul ratom lipan"
