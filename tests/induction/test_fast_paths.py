@@ -8,9 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from phonolearn.induction import selection
+from phonolearn.induction.constraints import Change
 from phonolearn.induction.division import Division
 from phonolearn.induction.faithfulness import known_faithfulness, violated
 from phonolearn.induction.inventing import views
+from phonolearn.induction.meanings import meaning
 from phonolearn.induction.naming import named
 from phonolearn.induction.pairs import LISTING, bits
 from phonolearn.induction.paradigms import Paradigms
@@ -76,6 +78,7 @@ def test_every_constraint_counts_as_its_definition_does(tried):
             some, search.theories.margins([*some], pairs.rivals), strict=True
         ):
             won, lost = map(pairs.flags, pairs.verdict(constraint))
+            assert meaning(masks, constraint) or constraint.definition is None
             assert (won == (margins > 0)).all(), constraint
             assert (lost == (margins < 0)).all(), constraint
 
@@ -164,3 +167,34 @@ def test_a_selection_fits_in_a_lattice(tried, monkeypatch):
     assert needed(narrow) <= most
     assert narrow.listed > own.selection.listed
     assert own.selector.suffices(narrow)
+
+
+@pytest.mark.parametrize(
+    ("view", "items", "says"),
+    [
+        (View(), "V t C", "each vowel before [t] and then a consonant"),
+        (View(), "# C C", "each consonant at the start of a word and before a consonant"),
+        (View(), "l {C,_#}", "each [l] before a consonant or the end of a word"),
+        (View(), "{C,_#} l", "each [l] after a consonant or the start of a word"),
+        (View("V"), "a #", "each [a] at the end of a word, counting only vowels"),
+        (View("C", distant=True), "l l", "each [l], for each [l] later in the word"),
+        (
+            View("", False, "voice"),
+            "C [+nasal]",
+            "each consonant before [n] or [m] that differs from it in voice",
+        ),
+    ],
+)
+def test_a_pattern_is_told_in_words(tried, view, items, says):
+    masks = tried[0].pool.masks
+    pattern = masks.pattern([own.replace("_", " ") for own in items.split()])
+    assert meaning(masks, named(masks, view, pattern, 1)) == says
+
+
+def test_a_pattern_on_the_input_is_told_in_words(tried):
+    masks = tried[0].pool.masks
+    source, right, left = masks.pattern(["t", "i", "#"])
+    pattern = masks.of_change(Change("none")), source, right, left
+    assert meaning(masks, named(masks, View(input=True), pattern, 1)) == (
+        "each [t] that stays as it is, at the start of a word and before [i] in the input"
+    )

@@ -88,3 +88,13 @@ def test_a_reduced_vowel_is_the_one_that_is_heard_under_stress():
         "mékəl məkúlu məkəláni, rátəm rətómu rətəmáni, lípən ləpánu ləpənáni"
     )
     assert stems == "palik tomen kiros sunat mekul ratom lipan"
+
+
+def test_a_constraint_that_one_lexeme_needs_is_called_doubtful():
+    rows = (
+        "nak nagi, bok boki, sut sudi, mat mati, rip ribi, dap dapi, gal gali, tun tuni, lut ludi"
+    )
+    assert not induced(rows)[1].doubtful
+    _, analysis = induced(rows + ", sel seli, ker keri, muler muleri, tuɾil tuɾeli, saɾel saɾeli")
+    assert [*analysis.doubtful.values()] == [("w12",)]
+    assert [*analysis.doubtful] == [own["constraint"] for own in analysis.to_json()["doubtful"]]

@@ -85,6 +85,10 @@ class Analysis:
     """The theory with its lexicon, and the words that it derives."""
     description: Mapping[str, Any]
     """The keys of the theory file."""
+    meanings: Mapping[str, str]
+    """What each constraint that was not taken from the catalogue gives a mark for."""
+    doubtful: Mapping[str, tuple[str, ...]]
+    """Each invented constraint that only one or two lexemes need, with those."""
     grammar: CategoricalGrammar
     rivals: tuple[RivalAnalysis, ...]
     bits: float
@@ -138,6 +142,7 @@ class Analysis:
             "rivals": [own._asdict() for own in self.rivals],
             "ranking": list(self.ranking),
             "rankings": {stratum: list(names) for stratum, names in self.rankings.items()},
+            "doubtful": [{"constraint": x, "lexemes": [*own]} for x, own in self.doubtful.items()],
             "theory": dict(self.description),
             "bits": self.bits,
             "seed": self.seed,

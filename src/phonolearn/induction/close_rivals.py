@@ -89,7 +89,7 @@ def _tests(best: Speaker, rival: Speaker) -> Iterator[str]:
 
 
 def _new_stems(best: Speaker) -> Iterator[bytes]:
-    """Known stems with one segment changed, each vowel for a vowel, and the ends first."""
+    """Known stems with one segment changed, at first each vowel for a vowel."""
     stems, sounds, rng = (
         [x for x in best.lexicon.stems if x],
         best.words.sounds,
@@ -100,7 +100,8 @@ def _new_stems(best: Speaker) -> Iterator[bytes]:
         stem = stems[rng.integers(len(stems))]
         at = (len(stem) - 1, 0, int(rng.integers(len(stem))))[n % 3]
         new = rng.choice(
-            [x for x in used if sounds.vowel[x] == sounds.vowel[stem[at]] or n % 4 == 3]
+            [x for x in used if sounds.vowel[x] == sounds.vowel[stem[at]] or n > 0.75 * MOST_PROBES]
         )
-        if (own := stem[:at] + bytes([new]) + stem[at + 1 :]) not in stems:
+        own = stem[:at] + bytes([new]) + stem[at + 1 :]
+        if own not in stems and sounds.vowel[[*own]].any():
             yield own

@@ -30,6 +30,8 @@ class Constraint:
     faithful: bool = field(compare=False, default=False)
     width: int = field(compare=False, default=1)
     """The bits that a lattice needs for its marks at one place."""
+    says: str = field(compare=False, default="")
+    """What it gives a mark for, where its patterns would not tell that simply."""
 
     def __hash__(self) -> int:
         return hash(self.name)

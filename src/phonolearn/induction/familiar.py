@@ -114,13 +114,20 @@ REDUCED = ("ə", "ɨ", "ɐ")
 """What unstressed vowels commonly become."""
 
 _WEAK, _STRONG = "[V, -stress]", "[+stress]"
-STRESS: dict[str, list[tuple[str, ...]]] = {
-    "StressFirst": [("#", _WEAK)],
-    "StressSecond": [("#", "V", _WEAK), ("#", _WEAK, "#")],
-    "StressLast": [(_WEAK, "#")],
-    "StressPenult": [(_WEAK, "V", "#"), ("#", _WEAK, "#")],
-    "StressAntepenult": [(_WEAK, "V", "V", "#"), ("#", _WEAK, "V", "#"), ("#", _WEAK, "#")],
-    "*FinalStress": [(_STRONG, "#")],
+_ALONE = ("#", _WEAK, "#")
+STRESS: dict[str, tuple[str, list[tuple[str, ...]]]] = {
+    "StressFirst": ("an unstressed first vowel", [("#", _WEAK)]),
+    "StressSecond": ("an unstressed second vowel, or sole vowel", [("#", "V", _WEAK), _ALONE]),
+    "StressLast": ("an unstressed last vowel", [(_WEAK, "#")]),
+    "StressPenult": (
+        "an unstressed last vowel but one, or sole vowel",
+        [(_WEAK, "V", "#"), _ALONE],
+    ),
+    "StressAntepenult": (
+        "an unstressed third vowel from the end, or first vowel of a shorter word",
+        [(_WEAK, "V", "V", "#"), ("#", _WEAK, "V", "#"), _ALONE],
+    ),
+    "*FinalStress": ("a stressed last vowel", [(_STRONG, "#")]),
 }
 """Patterns among vowels. The catalogue's are about feet, and here stress is a vowel's feature."""
 

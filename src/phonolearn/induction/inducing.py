@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from phonolearn.induction.one_class import MOST_MENDED, MOST_SEARCHED, OneClass
 from phonolearn.induction.paradigms import Paradigms
 from phonolearn.induction.reading import Reading, Route
 from phonolearn.induction.several_classes import SeveralClasses
+from phonolearn.induction.speaker import Speaker
 from phonolearn.induction.words import PREFIX, SUFFIX, Words
 from phonolearn.inference.derivations import CategoricalGrammar
 from phonolearn.theories.dataset import Dataset
@@ -23,7 +25,9 @@ from phonolearn.theories.phonology import Phonology
 PLAIN_GRAMMAR, MOST_GAINED = 45.0, 200.0  # bits: of a grammar; by merging classes
 MANY_LISTED = 0.1  # a share of the forms
 # Analogy's say against the grammar's, if all stems have been weighed, and if only one was tried.
+# Each odd constraint adds to the first.
 SLIGHT_DOUBT, GREAT_DOUBT = 0.04, 0.4
+FEW_LEXEMES = 2
 LEAST_SHOWN = 0.02  # the probability of a blank's form
 
 
@@ -88,7 +92,11 @@ def _blank(
     weighed = bool(reading.stems.get(lexeme))
     if analogous and (not regular or (not weighed and next(iter(analogous)) in derived)):
         return analogous
-    doubt = SLIGHT_DOUBT if weighed else GREAT_DOUBT
+    doubt = (
+        min(SLIGHT_DOUBT * (1 + 2 * len(speaker.tried.odd)), GREAT_DOUBT)
+        if weighed
+        else GREAT_DOUBT
+    )
     both = {
         form: (1 - doubt) * derived[form] + doubt * (analogous or derived).get(form, 0)
         for form in [*derived, *analogous]
@@ -126,6 +134,15 @@ def _cells(
         )
         first = forms[0][0] if n in irregular or forms[0][0] in derived else derived[0]
         yield Cell(*cell, None, typed(first), first not in derived, (*likely,))
+
+
+def _doubtful(speaker: Speaker) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """The odd constraints that only a few lexemes need, with those. A lexicon would take long."""
+    words = speaker.words
+    for own in speaker.tried.odd if len(words.forms) <= MOST_MENDED else ():
+        lexemes = [*islice(speaker.needing(own.name), FEW_LEXEMES + 1)]
+        if 0 < len(lexemes) <= FEW_LEXEMES:
+            yield own.name, tuple(words.paradigms.lexemes[n] for n in lexemes)
 
 
 def _dataset(
@@ -167,6 +184,8 @@ def _analysis(
         tuple(Condition(leaf.conditions, dict(own.most_common())) for leaf, own in counted),
         tuple(_cells(paradigms, filled, reading, analogy)),
         *_dataset(reading, analogy, paradigms.files),
+        reading.speaker.tried.selector.meanings(reading.speaker.tried.selection),
+        dict(_doubtful(reading.speaker)),
         CategoricalGrammar(reading.speaker.rankings, {}),
         reading.rivals,
         round(reading.bits, 1),

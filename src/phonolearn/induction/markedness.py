@@ -9,6 +9,7 @@ from phonolearn.induction import familiar
 from phonolearn.induction.constraints import FAMILIAR, FAMILIAR_CHANGE, STANDARD, Change, Constraint
 from phonolearn.induction.inventing import DISTANT, TIERS, agreement_cost
 from phonolearn.induction.masks import Label, Masks
+from phonolearn.induction.meanings import noun, one_of
 from phonolearn.induction.naming import named, padded, standard_markedness, with_tier
 from phonolearn.induction.rivals import SOUNDS, View
 from phonolearn.inference.kernels.inducing import EDGE
@@ -50,13 +51,15 @@ def _of_the_catalogue(masks: Masks) -> Iterator[Constraint]:
 
 
 def _against(
-    masks: Masks, name: str, view: View, patterns: Iterable[Sequence[int]]
+    masks: Masks, name: str, says: str, view: View, patterns: Iterable[Sequence[int]]
 ) -> Iterator[Constraint]:
     """One familiar constraint against several patterns, if there are any."""
     if every := [own for own in patterns if own]:
         texts = [" ".join(masks.labels[n].text for n in own) for own in every]
         definition = with_tier({"markedness": texts}, view)
-        yield Constraint(name, FAMILIAR, definition, view, tuple(padded(view, x) for x in every))
+        yield Constraint(
+            name, FAMILIAR, definition, view, tuple(padded(view, x) for x in every), says=says
+        )
 
 
 def _on_stress(masks: Masks) -> Iterator[Constraint]:
@@ -66,9 +69,13 @@ def _on_stress(masks: Masks) -> Iterator[Constraint]:
     vowels = np.flatnonzero(sounds.vowel).tolist()
     stressed = [n for n in vowels if sounds.value("stress", n) == "+"]
     both = (masks.add(Label("[+stress]"), stressed),) * 2
-    yield replace(named(masks, View("V", distant=True), both, STANDARD), name="OneStress")
-    for name, patterns in familiar.STRESS.items():
-        yield from _against(masks, name, View("V"), map(masks.pattern, patterns))
+    yield replace(
+        named(masks, View("V", distant=True), both, STANDARD),
+        name="OneStress",
+        says="each two stressed vowels in a word",
+    )
+    for name, (says, patterns) in familiar.STRESS.items():
+        yield from _against(masks, name, says, View("V"), map(masks.pattern, patterns))
     full = [n for n in vowels if n not in stressed and sounds.segments[n] not in familiar.REDUCED]
     if 1 < len(full) < len(vowels) - len(stressed):
         yield replace(named(masks, View(), [masks.of_set(full)], STANDARD), name="*UnstressedFullV")
@@ -83,7 +90,10 @@ def _familiar(masks: Masks) -> Iterator[Constraint]:
         yield from (named(masks, View(tier), own, FAMILIAR) for own in _patterns(masks, rows))
     for twice in _patterns(masks, ((x, x) for x in familiar.DISSIMILATED)):
         yield named(masks, View("C", distant=True), twice, FAMILIAR + DISTANT)
-    yield from _against(masks, "*UnlikeGlide", View(), _patterns(masks, familiar.UNLIKE_GLIDES))
+    says = "each [w] after a front vowel, [j] after a round one, and glide after a low one"
+    yield from _against(
+        masks, "*UnlikeGlide", says, View(), _patterns(masks, familiar.UNLIKE_GLIDES)
+    )
 
 
 def _on_identity(masks: Masks) -> Iterator[Constraint]:
@@ -96,12 +106,14 @@ def _on_identity(masks: Masks) -> Iterator[Constraint]:
 
     for (own,) in _patterns(masks, "CV"):
         doubles = ((masks.of_set(x),) * 2 for x in alike(own))
-        yield from _against(masks, f"*Double({masks.labels[own].text})", View(), doubles)
+        says = f"each {noun(masks, own)} before the same one again"
+        yield from _against(masks, f"*Double({masks.labels[own].text})", says, View(), doubles)
     for one, other in _patterns(masks, familiar.ASSIMILATED):
         rests = ((x, [n for y in alike(other) if y != x for n in y]) for x in alike(one))
         name = f"Agree(all): {masks.labels[one].text}{masks.labels[other].text}"
+        says = f"each {noun(masks, one)} before {one_of(masks, other)}, unless they are the same"
         yield from _against(
-            masks, name, View(), [(masks.of_set(x), masks.of_set(y)) for x, y in rests if y]
+            masks, name, says, View(), [(masks.of_set(x), masks.of_set(y)) for x, y in rests if y]
         )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from phonolearn.data.arrays import Flags
 from phonolearn.induction import alternations
 from phonolearn.induction.changes import change_bits, lone_bits
+from phonolearn.induction.constraints import Constraint
 from phonolearn.induction.contrasts import contrasted
 from phonolearn.induction.division import Division
 from phonolearn.induction.faithfulness import violated
@@ -17,7 +18,7 @@ from phonolearn.induction.rivals import Rivals, Step, gen, steps
 from phonolearn.induction.selection import Selection, Selector
 from phonolearn.induction.words import PREFIX, STEM, SUFFIX, Lexicon, Words
 
-STRAINED, FAR_BEHIND = 19.0, 100.0  # bits: of a constraint; of a lexicon
+ODD, FAR_BEHIND = 19.0, 100.0  # bits: of a constraint; of a lexicon
 FIRST_SLACK = 80.0  # bits, by which a first attempt may yet be bettered
 STRATUM, SMALL = 10.0, 130.0  # bits; a small grammar is soon found afresh
 MOST_STRATA, FEW_LEXEMES, SECOND_CHANCES = 3, 3, 2
@@ -48,10 +49,13 @@ class Tried(NamedTuple):
         return self.base + self.selection.cost
 
     @property
+    def odd(self) -> list[Constraint]:
+        """Its constraints that are far from any familiar one."""
+        return [own for own in self.selection.constraints if own.cost > ODD]
+
+    @property
     def strained(self) -> bool:
-        """Whether it needs a listed word, or a constraint that is far from any familiar one."""
-        constraints, listed = self.selection
-        return bool(listed) or any(own.cost > STRAINED for own in constraints)
+        return bool(self.selection.listed or self.odd)
 
 
 class Search:

@@ -15,6 +15,7 @@ import numpy as np
 from phonolearn.induction.constraints import Change, Constraint
 from phonolearn.induction.faithfulness import known_faithfulness
 from phonolearn.induction.markedness import agreement
+from phonolearn.induction.meanings import meaning
 from phonolearn.induction.pairs import CALL, LISTING, Pairs, Pool, bits
 from phonolearn.induction.rivals import Rivals
 from phonolearn.inference.candidates import MOST_IN_A_LATTICE
@@ -82,6 +83,9 @@ class Selector:
                 found = Selection((*rest, other), selection.listed)
                 if helps and other not in selection.constraints and self.suffices(found):
                     yield found
+
+    def meanings(self, selection: Selection) -> dict[str, str]:
+        return {own.name: meaning(self._pool.masks, own) for own in selection.constraints}
 
     @property
     def known(self) -> list[Constraint]:

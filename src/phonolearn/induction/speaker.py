@@ -1,6 +1,6 @@
 """An analysis at work: saying any cell, and finding a stem from the cells that were heard."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice
 
@@ -41,8 +41,13 @@ class Speaker:
     def _say(self, lexeme: int, column: int, *forms: bytes) -> list[str]:
         if not self.tried.changes:
             return [self.spelled(b"".join(forms))]
+        return self._under(self.rankings, lexeme, column, forms)
+
+    def _under(
+        self, rankings: list[list[int]], lexeme: int, column: int, forms: Sequence[bytes]
+    ) -> list[str]:
         start = self.theory.start_from(self.words.morphs(lexeme, column, forms))
-        return sorted(map(str, said(self.theory, self.rankings, start)))
+        return sorted(map(str, said(self.theory, rankings, start)))
 
     def spelled(self, form: bytes) -> str:
         return self.words.sounds.written(form).replace(" ", "")
@@ -50,6 +55,23 @@ class Speaker:
     def derives(self, word: int, stem: bytes | None = None) -> bool:
         at = int(self.words.lexeme[word]), int(self.words.column[word])
         return self.says(*at, stem) == [self.spelled(self.words.bare[word])]
+
+    def needing(self, constraint: str) -> Iterator[int]:
+        """The lexemes of which some word would be said otherwise without it."""
+        left_out, (prefixes, stems, suffixes) = (
+            self.theory.constraints.index(constraint),
+            self.lexicon,
+        )
+        rankings, found = [[n for n in own if n != left_out] for own in self.rankings], set[int]()
+        for lexeme, column in zip(
+            self.words.lexeme.tolist(), self.words.column.tolist(), strict=True
+        ):
+            forms = prefixes[column], stems[lexeme], suffixes[column]
+            if lexeme not in found and self._under(rankings, lexeme, column, forms) != self.says(
+                lexeme, column
+            ):
+                found.add(lexeme)
+                yield lexeme
 
     def input(self, lexeme: int, column: int) -> str:
         prefix, stem, suffix = self.names.of_word(lexeme, column)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import groupby
@@ -48,11 +49,9 @@ def verdict(analysis: Analysis) -> str:
 
 
 def _meaning(analysis: Analysis, name: str) -> str:
-    own = analysis.description.get("constraints", {}).get(name)
-    inventory = Inventory(analysis.description, no_file)
-    return (
-        says(name, inventory) if own is None else _value(own).removeprefix("{ ").removesuffix(" }")
-    )
+    if (own := analysis.description.get("constraints", {}).get(name)) is None:
+        return says(name, Inventory(analysis.description, no_file))
+    return analysis.meanings.get(name) or _value(own).removeprefix("{ ").removesuffix(" }")
 
 
 def _affixes(analysis: Analysis) -> Iterator[Block]:
@@ -118,13 +117,24 @@ def _stems(analysis: Analysis) -> Iterator[Block]:
     return argument.table("Stems", header, [row[: len(header)] for row in rows])
 
 
+def _changes(operations: Mapping[str, str | list[str]]) -> Iterator[str]:
+    """All that one segment alone may become stands in one line."""
+    results = defaultdict[str, list[str]](list)
+    for own in operations.values():
+        if isinstance(own, str) and "{" not in own:
+            source, result = own.split(" -> ")
+            results[source].append(result)
+        else:
+            yield (own if isinstance(own, str) else "; ".join(own)).replace("->", "→")
+    yield from (f"{source} → {', '.join(own)}" for source, own in results.items())
+
+
 def _grammar(analysis: Analysis) -> Iterator[Block]:
     if not (operations := analysis.description.get("operations")):
         yield Paragraph("No underlying form changes, so no ranking is needed.")
         return
     yield Heading("What may change")
-    rules = (own if isinstance(own, str) else "; ".join(own) for own in operations.values())
-    yield Items([rule.replace("->", "→") for rule in rules])
+    yield Items([*_changes(operations)])
     yield Heading("Ranking")
     orders = {stratum: " ≫ ".join(names) for stratum, names in analysis.rankings.items()}
     yield Items([f"{stratum}: {order}" if stratum else order for stratum, order in orders.items()])
@@ -133,6 +143,13 @@ def _grammar(analysis: Analysis) -> Iterator[Block]:
     yield from argument.table(
         "Constraints", ("name", "one mark for"), [(x, _meaning(analysis, x)) for x in names]
     )
+    if analysis.doubtful:
+        yield Paragraph(
+            "These invented constraints rest on so little that they may fit by accident."
+        )
+        yield Items(
+            [f"{x} is needed only for {' and '.join(own)}." for x, own in analysis.doubtful.items()]
+        )
 
 
 def summary(analysis: Analysis) -> Iterator[Block]:
