@@ -9,6 +9,7 @@ from phonolearn.induction.rivals import View
 # The costs of those that are not invented.
 GENERAL, POSITIONAL = 6.0, 10.0  # faithfulness
 STANDARD, FAMILIAR, FAMILIAR_CHANGE = 10.0, 12.0, 17.0  # of the catalogue; and of `familiar`
+IN_FUSION = 12.0  # for each of the two changes that make one segment of two
 
 
 class Change(NamedTuple):

@@ -97,6 +97,13 @@ _AMONG_VOWELS = (
     (_H, _TONELESS, ("V", _H)),
     (_TONELESS, _H, _TONELESS, "V"),
 )
+_FUSED = (
+    ((_LOW, _NOT_HIGH), _HIGH),
+    ("[V, -nasal]", _NASAL, _END),
+    ("[V, -long]", (_NASAL, _LIQUID, _GLOTTAL, "[+sibilant]"), _END),
+    (_NASAL, (_P, _VOICELESS)),
+    ((_T, _S, _VELAR, "C"), "j"),
+)
 DISSIMILATED = (_LATERAL, "r", _ASPIRATED, _VOICED, _LABIAL, "[+consonantal, +constricted_glottis]")
 """Consonants of which a word commonly has just one."""
 
@@ -140,3 +147,8 @@ def _spelled_out(rows: tuple[tuple[str | tuple[str, ...], ...], ...]) -> Iterato
 def sequences() -> dict[str, Iterator[tuple[str, ...]]]:
     """By tier."""
     return {"": _spelled_out(_ON_THE_SURFACE), "V": _spelled_out(_AMONG_VOWELS)}
+
+
+def fusions() -> Iterator[tuple[str, ...]]:
+    """Sequences whose first two segments commonly become one, so that both change."""
+    return _spelled_out(_FUSED)

@@ -6,7 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from phonolearn.induction import familiar
-from phonolearn.induction.constraints import FAMILIAR, FAMILIAR_CHANGE, STANDARD, Change, Constraint
+from phonolearn.induction.constraints import (
+    FAMILIAR,
+    FAMILIAR_CHANGE,
+    IN_FUSION,
+    STANDARD,
+    Change,
+    Constraint,
+)
 from phonolearn.induction.inventing import DISTANT, TIERS, agreement_cost
 from phonolearn.induction.masks import Label, Masks
 from phonolearn.induction.meanings import noun, one_of
@@ -127,9 +134,13 @@ def _ocp(masks: Masks) -> Iterator[Constraint]:
 def _opaque(masks: Masks) -> Iterator[Constraint]:
     """The familiar sequences in the input, where the reason for a change may not be heard."""
     kept = masks.of_change(Change("none"))
-    for pattern in _patterns(masks, familiar.sequences()[""]):
-        for at, own in enumerate(pattern if pattern[1:] else ()):
-            after, before = (*pattern[at + 1 :], 0, 0, 0), (*pattern[:at][::-1], 0, 0, 0)
-            if not (masks.rows[own][EDGE] or after[2] or before[2]):
-                places = kept, own, after[0], before[0], after[1], before[1]
-                yield named(masks, View(input=True), places, FAMILIAR_CHANGE)
+    for rows, cost in (
+        (familiar.sequences()[""], FAMILIAR_CHANGE),
+        (familiar.fusions(), IN_FUSION),
+    ):
+        for pattern in _patterns(masks, rows):
+            for at, own in enumerate(pattern if pattern[1:] else ()):
+                after, before = (*pattern[at + 1 :], 0, 0, 0), (*pattern[:at][::-1], 0, 0, 0)
+                if not (masks.rows[own][EDGE] or after[2] or before[2]):
+                    places = kept, own, after[0], before[0], after[1], before[1]
+                    yield named(masks, View(input=True), places, cost)

@@ -19,7 +19,8 @@ from phonolearn.induction.selection import Selection, Selector
 from phonolearn.induction.words import PREFIX, STEM, SUFFIX, Lexicon, Words
 
 ODD, FAR_BEHIND = 19.0, 100.0  # bits: of a constraint; of a lexicon
-FIRST_SLACK = 80.0  # bits, by which a first attempt may yet be bettered
+FAIR_TRIAL = 600e6  # work, which even a search that is hardly of use may do
+FIRST_SLACK = 120.0  # bits, by which a first attempt may yet be bettered
 STRATUM, SMALL = 10.0, 130.0  # bits; a small grammar is soon found afresh
 MOST_STRATA, FEW_LEXEMES, SECOND_CHANCES = 3, 3, 2
 DIVISIONS_TRIED, STARTS_TRIED, MOVES_TRIED, LEXICONS_TRIED, MARGIN = 8, 5, 3, 14, 20.0
@@ -72,6 +73,7 @@ class Search:
         self.words, self.counted, self.rng, self.theories = words, counted, rng, Theories(words)
         given = given_constraints(words.paradigms.theory)
         self.pool = Pool(words.sounds, given, self.theories.margins)
+        self._renewed_at = 0.0  # the work done when the best was last much bettered
         self.tried: dict[Guess, Tried | None] = {}
         self._regularity = alternations.Regularity(words, counted)
         self._regular = self._regularity.cost
@@ -123,18 +125,27 @@ class Search:
     def _try(self, guess: Guess, near: Tried | None = None) -> bool:
         """Whether it is the best so far. The constraints of one that is `near` are tried first."""
         best = self.best
-        if guess in self.tried or (best and self.pool.work > self.allowance()):
+        if guess in self.tried or (best and self._is_spent):
             return False
         least = best[0].cost if best else np.inf
         most = least + MARGIN + best[0].selection.cost / 5 if best else self._bar + FIRST_SLACK
         self.tried[guess] = own = self.attempt(guess, most, near and near.selection)
+        if own and own.cost < least - MARGIN / 2:
+            self._renewed_at = self.pool.work
         return bool(own and own.cost < least - 0.01)
+
+    @property
+    def _is_spent(self) -> bool:
+        """A much better guess gets some work of its own, however long it took to find."""
+        end = max(self.allowance(), self._renewed_at + self.allowance() / 2)
+        return self.pool.work > min(end, self._most_work)
 
     def allowance(self) -> float:
         """The more there is to explain, the longer it goes on, unless it is hardly of use."""
         best = self.best[0]
         work = min(self._most_work, LEAST_WORK + WORK_FOR_A_BIT * best.selection.cost**2)
-        return work / 8 if best.cost + best.selection.cost / 4 > self._bar else work
+        hopeless = best.cost + best.selection.cost / 4 > self._bar
+        return min(work, max(work / 8, FAIR_TRIAL)) if hopeless else work
 
     def _near(self, lexicon: Lexicon, stems: Container[int], most: int) -> list[Lexicon]:
         others = self._regularity.ranked(
@@ -152,11 +163,12 @@ class Search:
 
     def _neighbours(self, tried: Tried) -> Iterator[Guess]:
         lexicon, levels, spared = tried.guess
+        near = self._near(lexicon, (), LEXICONS_TRIED)
+        yield from (Guess(own, levels, spared) for own in near[:MOVES_TRIED])
         for words in tried.selector.blamed(tried.selection):
             # A constraint that only a few lexemes need may just make up for their stems.
             if 0 < len(stems := {*self.words.lexeme[words].tolist()}) <= FEW_LEXEMES:
                 yield from (Guess(own, levels, spared) for own in self._near(lexicon, stems, 2))
-        near = self._near(lexicon, (), LEXICONS_TRIED)
         yield from (Guess(own, levels, spared) for own in near[: LEXICONS_TRIED // 2])
         opaque = tried.strained or levels
         yield from self._realigned(tried.guess) if opaque else ()
@@ -217,7 +229,7 @@ class Search:
         while waiting := [own for own in self._close() if own.guess not in explored]:
             explored.add(waiting[0].guess)
             own = self.improved(waiting[0], 1, self.allowance() / 40)
-            for guess in self._neighbours(own) if self.pool.work < self.allowance() else ():
+            for guess in self._neighbours(own) if not self._is_spent else ():
                 better = self._try(guess, own)
                 yield
                 if better:
