@@ -98,3 +98,17 @@ def test_a_constraint_that_one_lexeme_needs_is_called_doubtful():
     _, analysis = induced(rows + ", sel seli, ker keri, muler muleri, tuɾil tuɾeli, saɾel saɾeli")
     assert [*analysis.doubtful.values()] == [("w12",)]
     assert [*analysis.doubtful] == [own["constraint"] for own in analysis.to_json()["doubtful"]]
+
+
+def test_a_blank_may_get_a_segment_that_no_word_has(tmp_path):
+    rows = "ta anda, tuli anduli, temo andemo, kes aŋges, kuna aŋguna, kilo aŋgilo, ula anula,"
+    rows += "ima anima"
+    table = pd.DataFrame([x.split() for x in rows.split(",")] + [["pesu", ""]], columns=["a", "b"])
+    table.insert(0, "lexeme", [f"w{n}" for n in range(len(table))])
+    analysis = phonolearn.induce(table, seed=1, out=tmp_path)
+    assert (analysis.cells[-1].predicted, analysis.listed) == ("ambesu", [])
+    assert (
+        phonolearn.predict(tmp_path, inputs=analysis.dataset.unheard[0]).predictions[0].overt
+        == "ambesu"
+    )
+    assert "b" not in phonolearn.induce(table[:-1], seed=1).description["inventory"]

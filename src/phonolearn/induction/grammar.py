@@ -59,6 +59,8 @@ class Theories:
 
     def __init__(self, words: Words) -> None:
         self.words, self.names = words, words.names
+        self.unheard: Sequence[tuple[str, str]] = ()
+        """Further changes, to segments that no word has."""
         self._built: dict[str, Phonology] = {}
         self._marks: dict[tuple[Constraint, ...], dict[tuple[int, bytes, bytes], Ints]] = {}
 
@@ -74,6 +76,9 @@ class Theories:
         found["affixes"] = [*self.names.prefixes, *self.names.suffixes]
         found["standard"] = [own.name for own in constraints if own.definition is None]
         found["operations"] = operations(self.words.sounds, changes)
+        for source, result in self.unheard:
+            found["operations"][f"{source} to {result}"] = f"{source} -> {result}"
+            found["inventory"] += f" {result}" * (result not in found["inventory"].split())
         found["constraints"] = {
             x.name: x.definition for x in constraints if x.definition is not None
         }

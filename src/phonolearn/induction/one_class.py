@@ -11,9 +11,11 @@ from phonolearn.induction.assigning import Assigner
 from phonolearn.induction.close_rivals import close_rivals
 from phonolearn.induction.division import Division
 from phonolearn.induction.grammar import Theories
+from phonolearn.induction.proportions import shared_start
 from phonolearn.induction.reading import Reading
 from phonolearn.induction.search import Search, Tried
 from phonolearn.induction.speaker import Speaker
+from phonolearn.induction.unheard import with_unheard
 from phonolearn.induction.verifying import verified, with_syllables
 from phonolearn.induction.words import STEM, Words
 
@@ -55,6 +57,9 @@ class OneClass:
         if search.words is not self._words:
             return self._for_a_lexicon(tried)
         found = self._for_all_words(tried)
+        if thorough:
+            speaker = with_unheard(search.theories, found.speaker, self._analogy.blanks)
+            found = replace(found, speaker=speaker)
         rivals = close_rivals(search, found.speaker, finalists[1:]) if thorough else ()
         return replace(found, rivals=rivals)
 
@@ -95,10 +100,20 @@ class OneClass:
         sure = search.counted & ~wrong & (sizes >= np.median(sizes[search.counted]))
         tendencies = speaker.tendencies(np.flatnonzero(sure).tolist())
         stems = {n: speaker.settle(tendencies, n, blanks[n]) for n in sorted(doubtful)}
-        if not search.counted[np.isin(words.lexeme, [n for n in stems if not stems[n]])].all():
-            # Some word that waited shows something new, so the constraints are mended for it.
-            search.counted = np.ones_like(search.counted)
-            guess = tried.guess._replace(lexicon=speaker.lexicon)
-            if again := search.attempt(guess, start=tried.selection):
-                speaker = Speaker(search.theories, verified(search, again))
+        if new := [n for n in sorted(waited) if not stems[n]]:
+            speaker = self._mended(speaker, new)
         return Reading(speaker, classes, stems=stems)
+
+    def _mended(self, speaker: Speaker, lexemes: list[int]) -> Speaker:
+        """For some that waited, and show something new: a changed affix, or else a lost one."""
+        search, (prefixes, _, suffixes), whole = self._search, speaker.lexicon, {}
+        for n in lexemes:
+            column, form = next(iter(self._analogy.rows[n].items()))
+            form = form[shared_start(form[:-1], prefixes[column]) :]
+            whole[n] = form[: len(form) - shared_start(form[:0:-1], suffixes[column][::-1])]
+        search.counted, tried = np.ones_like(search.counted), speaker.tried
+        lexicons = dict.fromkeys([speaker.lexicon, speaker.lexicon.but(STEM, whole)])
+        guesses = (tried.guess._replace(lexicon=own) for own in lexicons)
+        found = filter(None, (search.attempt(own, start=tried.selection) for own in guesses))
+        best = min(found, key=lambda own: own.cost, default=None)
+        return Speaker(search.theories, verified(search, best)) if best else speaker

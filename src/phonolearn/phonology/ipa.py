@@ -122,6 +122,11 @@ def _letters() -> dict[str, dict[str, str]]:
     return chart
 
 
+def letters() -> list[str]:
+    """Each segment of the chart, affricates among them."""
+    return [*_letters()]
+
+
 @cache
 def segment_pattern() -> str:
     """A regular expression for one segment: a letter with its diacritics, or several tied."""
