@@ -7,6 +7,8 @@ from problem_sets import PROCESSES, problem_set
 
 import phonolearn
 
+STEMS = ["nag", "bok", "sud", "rib", "mat", "dap", "gal", "tun", "lud"]
+
 
 def induced(rows):
     words = [row.split() for row in rows.split(",")]
@@ -112,3 +114,14 @@ def test_a_blank_may_get_a_segment_that_no_word_has(tmp_path):
         == "ambesu"
     )
     assert "b" not in phonolearn.induce(table[:-1], seed=1).description["inventory"]
+
+
+def test_a_word_from_another_row_is_listed_and_leaves_no_trace():
+    rows = [[x[:-1] + y, x + "i", x + "anu"] for x, y in zip(STEMS, "kktptplnt", strict=True)]
+    rows[2][1] = "telom"
+    table = pd.DataFrame(rows, columns=["a", "b", "c"])
+    table.insert(0, "lexeme", STEMS)
+    analysis = phonolearn.induce(table, seed=1)
+    assert [own.observed for own in analysis.listed] == ["telom"]
+    assert analysis.ranking == ("*FinalVoice", "Ident(voice)")
+    assert len(analysis.description["operations"]) == 1

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from itertools import combinations
 
-from phonolearn.data.arrays import Flags
+import numpy as np
+
+from phonolearn.data.arrays import Flags, Ints
 from phonolearn.induction.sounds import Sounds
 from phonolearn.induction.words import Mapping
 
@@ -26,13 +28,15 @@ def change_bits(sounds: Sounds, mapping: Mapping, counted: Flags) -> float:
     return min(kind_bits(sounds, changes), others + COPYING + EACH_COPY * len(copies))
 
 
-def lone_bits(sounds: Sounds, mapping: Mapping, counted: Flags) -> float:
-    """For the kinds of change that only one word shows, as it would if it had a typo."""
+def lone_changes(sounds: Sounds, mapping: Mapping, counted: Flags) -> Ints:
+    """(words,): the kinds of change that only that word shows, as it would if it had a typo."""
     changed = (mapping.input != mapping.output) & counted[:, None]
     own = changed.nonzero()[0], *(x[changed] for x in (*mapping[:2], mapping.copying(counted)))
     sites = zip(*(x.tolist() for x in own), strict=True)
     shown = {(copied or sounds.change(a, b), word) for word, a, b, copied in sites}
-    return LONE * [*Counter(kind for kind, _ in shown).values()].count(1)
+    counts = Counter(kind for kind, _ in shown)
+    lone = np.array([word for kind, word in shown if counts[kind] == 1], np.int64)
+    return np.bincount(lone, minlength=len(counted))
 
 
 def _basic_kinds(sounds: Sounds, changes: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from phonolearn.data.arrays import Flags
 from phonolearn.induction import alternations
-from phonolearn.induction.changes import change_bits, lone_bits
+from phonolearn.induction.changes import LONE, change_bits, lone_changes
 from phonolearn.induction.constraints import Constraint
 from phonolearn.induction.contrasts import contrasted
 from phonolearn.induction.division import Division
@@ -22,6 +22,7 @@ ODD, FAR_BEHIND = 19.0, 100.0  # bits: of a constraint; of a lexicon
 FAIR_TRIAL = 600e6  # work, which even a search that is hardly of use may do
 FIRST_SLACK = 120.0  # bits, by which a first attempt may yet be bettered
 STRATUM, SMALL = 10.0, 130.0  # bits; a small grammar is soon found afresh
+MOST_LONE_CHANGES = 2  # in a word that is not taken for a typo
 MOST_STRATA, FEW_LEXEMES, SECOND_CHANCES = 3, 3, 2
 DIVISIONS_TRIED, STARTS_TRIED, MOVES_TRIED, LEXICONS_TRIED, MARGIN = 8, 5, 3, 14, 20.0
 LEAST_WORK, WORK_FOR_A_BIT, MOST_WORK = 200e6, 100e3, 9e9
@@ -33,6 +34,8 @@ class Guess(NamedTuple):
     """The stratum of each kind of change that is not made in the first."""
     spared: tuple[int, ...] = ()
     """The parts of a word that lose no segment, where another alignment will do."""
+    typos: frozenset[int] = frozenset()
+    """Words that are listed from the start, so that GEN need not make their changes."""
 
 
 class Tried(NamedTuple):
@@ -41,7 +44,7 @@ class Tried(NamedTuple):
     allowed: Flags  # by GEN
     selector: Selector
     selection: Selection
-    unaligned: frozenset[int]  # the words that GEN cannot give
+    unaligned: frozenset[int]  # the words that GEN cannot give, or is not asked to
     change_bits: float  # of the kinds of change, and of the strata
     base: float  # the cost of all but the selection
 
@@ -90,15 +93,18 @@ class Search:
         words, sounds = self.words, self.words.sounds
         input, output, part, possible = mapping = words.mapping(guess.lexicon, guess.spared)
         counted = self.counted & possible
+        counted[[*guess.typos]] = False
+        if with_lexicon:
+            counted &= lone_changes(sounds, mapping, counted) <= MOST_LONE_CHANGES
         output = np.where(counted[:, None], output, input)
         changes = mapping.changes(counted)
         strata = steps(sounds, Step(input, output, part), dict(guess.levels))
-        unaligned = frozenset(np.flatnonzero(self.counted & ~possible).tolist())
+        unaligned = frozenset(np.flatnonzero(self.counted & ~counted).tolist())
         of_gen = change_bits(sounds, mapping, counted) + STRATUM * (len(strata) - 1)
         base = of_gen + LISTING * len(unaligned)
         if with_lexicon:
             base += words.size(guess.lexicon) + words.unfaithfulness(input, output)
-            base += lone_bits(sounds, mapping, counted)
+            base += LONE * int(lone_changes(sounds, mapping, counted).sum())
         if base >= most:
             return None
         allowed = gen(sounds, changes)
@@ -143,7 +149,9 @@ class Search:
     def allowance(self) -> float:
         """The more there is to explain, the longer it goes on, unless it is hardly of use."""
         best = self.best[0]
-        work = min(self._most_work, LEAST_WORK + WORK_FOR_A_BIT * best.selection.cost**2)
+        # Most listed words are typos, which no search will explain.
+        bits = best.selection.cost - 2 / 3 * LISTING * len(best.selection.listed)
+        work = min(self._most_work, LEAST_WORK + WORK_FOR_A_BIT * bits**2)
         hopeless = best.cost + best.selection.cost / 4 > self._bar
         return min(work, max(work / 8, FAIR_TRIAL)) if hopeless else work
 
@@ -162,28 +170,34 @@ class Search:
                 yield guess._replace(spared=spared)
 
     def _neighbours(self, tried: Tried) -> Iterator[Guess]:
-        lexicon, levels, spared = tried.guess
-        near = self._near(lexicon, (), LEXICONS_TRIED)
-        yield from (Guess(own, levels, spared) for own in near[:MOVES_TRIED])
+        guess = tried.guess
+
+        def with_each(lexicons: list[Lexicon]) -> Iterator[Guess]:
+            return (guess._replace(lexicon=own) for own in lexicons)
+
+        yield guess._replace(typos=guess.typos | tried.selection.listed)
+        near = self._near(guess.lexicon, (), LEXICONS_TRIED)
+        yield from with_each(near[:MOVES_TRIED])
         for words in tried.selector.blamed(tried.selection):
             # A constraint that only a few lexemes need may just make up for their stems.
             if 0 < len(stems := {*self.words.lexeme[words].tolist()}) <= FEW_LEXEMES:
-                yield from (Guess(own, levels, spared) for own in self._near(lexicon, stems, 2))
-        yield from (Guess(own, levels, spared) for own in near[: LEXICONS_TRIED // 2])
-        opaque = tried.strained or levels
-        yield from self._realigned(tried.guess) if opaque else ()
+                yield from with_each(self._near(guess.lexicon, stems, 2))
+        yield from with_each(near[: LEXICONS_TRIED // 2])
+        if tried.strained or guess.levels:
+            yield from self._realigned(guess)
+            yield from self._restratified(tried)
+        yield from with_each(near)
+
+    def _restratified(self, tried: Tried) -> Iterator[Guess]:
+        """With one kind of change in another stratum."""
         kinds = dict.fromkeys(self.words.sounds.change(*own) for own in tried.changes)
-        now = {kind: dict(levels).get(kind, 0) for kind in kinds}
-        for kind in kinds if opaque else ():
+        now = {kind: dict(tried.guess.levels).get(kind, 0) for kind in kinds}
+        for kind in kinds:
             for level in range(min(now.values()) - 1, max(now.values()) + 2):
                 other = now | {kind: level}
                 if len(order := sorted({*other.values()})) <= MOST_STRATA:
-                    yield Guess(
-                        lexicon,
-                        frozenset((k, order.index(n)) for k, n in other.items() if n > order[0]),
-                        spared,
-                    )
-        yield from (Guess(own, levels, spared) for own in near)
+                    levels = ((x, order.index(n)) for x, n in other.items() if n > order[0])
+                    yield tried.guess._replace(levels=frozenset(levels))
 
     def run(self) -> Iterator[float]:
         """After each attempt, yields the share of the work that is done."""
@@ -240,6 +254,10 @@ class Search:
             yield
             self._unlisted(own)
             yield
+        if (best := self.best[0]).guess.typos:  # the constraints are better now than they were
+            start = best.selection._replace(listed=best.selection.listed | best.guess.typos)
+            if found := self.attempt(best.guess._replace(typos=frozenset()), start=start):
+                self._unlisted(found)
 
     def _second_chances(self) -> Iterator[None]:
         """A more regular lexicon than the best may only have been unlucky in its constraints."""
