@@ -23,7 +23,7 @@ def close_rivals(
     near = [own for own in (*others[:1], *swaps) if own.cost < tried.cost + CLOSE]
     for own in near[:MOST_TRIED]:
         if len(found) < MOST_SHOWN and own.selection.listed <= tried.selection.listed:
-            rival = Speaker(search.theories, own)
+            rival = Speaker(search.theories, own, best.unheard)
             rival.lexicon = best.lexicon if own.guess == tried.guess else rival.lexicon
             words = range(len(search.words.forms))
             if all(rival.derives(w) or not best.derives(w) for w in words if search.counted[w]):

@@ -59,14 +59,17 @@ class Theories:
 
     def __init__(self, words: Words) -> None:
         self.words, self.names = words, words.names
-        self.unheard: Sequence[tuple[str, str]] = ()
-        """Further changes, to segments that no word has."""
         self._built: dict[str, Phonology] = {}
         self._marks: dict[tuple[Constraint, ...], dict[tuple[int, bytes, bytes], Ints]] = {}
 
     def description(
-        self, changes: Sequence[tuple[int, int]], constraints: Sequence[Constraint], strata: int = 1
+        self,
+        changes: Sequence[tuple[int, int]],
+        constraints: Sequence[Constraint],
+        strata: int = 1,
+        unheard: Sequence[tuple[str, str]] = (),
     ) -> dict[str, Any]:
+        """`unheard` has further changes, to segments that no word has."""
         given = self.words.paradigms.theory
         found: dict[str, Any] = (
             {"framework": "stratal", "strata": [*STRATA[:strata]]} if strata > 1 else {}
@@ -76,7 +79,7 @@ class Theories:
         found["affixes"] = [*self.names.prefixes, *self.names.suffixes]
         found["standard"] = [own.name for own in constraints if own.definition is None]
         found["operations"] = operations(self.words.sounds, changes)
-        for source, result in self.unheard:
+        for source, result in unheard:
             found["operations"][f"{source} to {result}"] = f"{source} -> {result}"
             found["inventory"] += f" {result}" * (result not in found["inventory"].split())
         found["constraints"] = {

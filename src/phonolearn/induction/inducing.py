@@ -27,7 +27,7 @@ MANY_LISTED = 0.1  # a share of the forms
 # Analogy's say against the grammar's, if all stems have been weighed, and if only one was tried.
 # Each odd constraint adds to the first.
 SLIGHT_DOUBT, GREAT_DOUBT = 0.04, 0.4
-FEW_LEXEMES = 2
+MOST_BY_ACCIDENT = 2  # lexemes that an odd constraint may fit by chance
 LEAST_SHOWN = 0.02  # the probability of a blank's form
 
 
@@ -92,11 +92,8 @@ def _blank(
     weighed = bool(reading.stems.get(lexeme))
     if analogous and (not regular or (not weighed and next(iter(analogous)) in derived)):
         return analogous
-    doubt = (
-        min(SLIGHT_DOUBT * (1 + 2 * len(speaker.tried.odd)), GREAT_DOUBT)
-        if weighed
-        else GREAT_DOUBT
-    )
+    slight = min(SLIGHT_DOUBT * (1 + 2 * len(speaker.tried.odd)), GREAT_DOUBT)
+    doubt = slight if weighed else GREAT_DOUBT
     both = {
         form: (1 - doubt) * derived[form] + doubt * (analogous or derived).get(form, 0)
         for form in [*derived, *analogous]
@@ -140,8 +137,8 @@ def _doubtful(speaker: Speaker) -> Iterator[tuple[str, tuple[str, ...]]]:
     """The odd constraints that only a few lexemes need, with those. A lexicon would take long."""
     words = speaker.words
     for own in speaker.tried.odd if len(words.forms) <= MOST_MENDED else ():
-        lexemes = [*islice(speaker.needing(own.name), FEW_LEXEMES + 1)]
-        if 0 < len(lexemes) <= FEW_LEXEMES:
+        lexemes = [*islice(speaker.needing(own.name), MOST_BY_ACCIDENT + 1)]
+        if 0 < len(lexemes) <= MOST_BY_ACCIDENT:
             yield own.name, tuple(words.paradigms.lexemes[n] for n in lexemes)
 
 

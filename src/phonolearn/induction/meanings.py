@@ -7,11 +7,11 @@ import numpy as np
 from phonolearn.analysis.wording import listed
 from phonolearn.induction.constraints import Constraint
 from phonolearn.induction.masks import Masks
-from phonolearn.induction.rivals import SOUNDS, View
+from phonolearn.induction.rivals import View
 from phonolearn.inference.kernels.inducing import AFFIX, EDGE
 
 MOST_NAMED = 6  # sounds of one class
-_NOUNS = {"V": "vowel", "C": "consonant", "[]": "segment", "": "segment"}
+_NOUNS = {"V": "vowel", "C": "consonant", "": "segment"}
 _TIERS = {"V": ", counting only vowels", "C": ", counting only consonants", "": ""}
 _HOMES = {"root": " in a stem", "affix": " in an affix", "": ""}
 
@@ -45,10 +45,10 @@ def noun(masks: Masks, number: int) -> str:
     """The sounds of a mask, leaving aside a word's edge."""
     text, _, _, morpheme = masks.labels[number]
     row, sounds = masks.rows[number].reshape(2, AFFIX).any(axis=0), masks.sounds
-    members = np.flatnonzero(row[1 : min(SOUNDS, len(sounds.segments))]) + 1
+    members = np.flatnonzero(row[1 : len(sounds.segments)]) + 1
     text = text.removesuffix(", #}").removeprefix("{") if row[EDGE] else text
     text = text.replace(f", +{morpheme}", "").replace(f"+{morpheme}]", "]") if morpheme else text
-    if whole := _NOUNS.get(text) or _NOUNS.get(text.strip("[]")):
+    if whole := _NOUNS.get(text.strip("[]")):
         return whole + _HOMES[morpheme]
     if len(members) > MOST_NAMED:
         return f"{text} segment{_HOMES[morpheme]}"

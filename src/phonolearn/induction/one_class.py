@@ -57,11 +57,10 @@ class OneClass:
         if search.words is not self._words:
             return self._for_a_lexicon(tried)
         found = self._for_all_words(tried)
-        if thorough:
-            speaker = with_unheard(search.theories, found.speaker, self._analogy.blanks)
-            found = replace(found, speaker=speaker)
-        rivals = close_rivals(search, found.speaker, finalists[1:]) if thorough else ()
-        return replace(found, rivals=rivals)
+        if not thorough:
+            return found
+        speaker = with_unheard(search.theories, found.speaker, self._analogy.blanks)
+        return replace(found, speaker=speaker, rivals=close_rivals(search, speaker, finalists[1:]))
 
     def _finalists(self, most: int) -> list[Tried]:
         """Verifying can only add to the cost, so it stops at the first that is dearer already."""

@@ -95,7 +95,10 @@ class Search:
         counted = self.counted & possible
         counted[[*guess.typos]] = False
         if with_lexicon:
-            counted &= lone_changes(sounds, mapping, counted) <= MOST_LONE_CHANGES
+            lone = lone_changes(sounds, mapping, counted)
+            if (typos := lone > MOST_LONE_CHANGES).any():
+                counted &= ~typos
+                lone = lone_changes(sounds, mapping, counted)
         output = np.where(counted[:, None], output, input)
         changes = mapping.changes(counted)
         strata = steps(sounds, Step(input, output, part), dict(guess.levels))
@@ -104,7 +107,7 @@ class Search:
         base = of_gen + LISTING * len(unaligned)
         if with_lexicon:
             base += words.size(guess.lexicon) + words.unfaithfulness(input, output)
-            base += LONE * int(lone_changes(sounds, mapping, counted).sum())
+            base += LONE * int(lone.sum())
         if base >= most:
             return None
         allowed = gen(sounds, changes)

@@ -18,12 +18,15 @@ STEMS_TRIED, NEGLIGIBLE, UNLIKELY = 40, 0.05, 0.2
 
 
 class Speaker:
-    def __init__(self, theories: Theories, tried: Tried) -> None:
+    def __init__(
+        self, theories: Theories, tried: Tried, unheard: Sequence[tuple[str, str]] = ()
+    ) -> None:
         self.words, self.names, self.tried = theories.words, theories.names, tried
         self.lexicon: Lexicon = tried.guess.lexicon
+        self.unheard = unheard
         rankings = tried.selector.rankings(tried.selection)
         description = theories.description(
-            tried.changes, tried.selection.constraints, len(rankings)
+            tried.changes, tried.selection.constraints, len(rankings), unheard
         )
         self.theory = theories.theory(description)
         self.rankings = [
@@ -33,10 +36,11 @@ class Speaker:
 
     def says(self, lexeme: int, column: int, stem: bytes | None = None) -> list[str]:
         """Several forms if they tie."""
-        stem = self.lexicon.stems[lexeme] if stem is None else stem
-        return self._said(
-            lexeme, column, self.lexicon.prefixes[column], stem, self.lexicon.suffixes[column]
-        )
+        return self._said(lexeme, column, *self._underlying(lexeme, column, stem))
+
+    def _underlying(self, lexeme: int, column: int, stem: bytes | None = None) -> tuple[bytes, ...]:
+        prefixes, stems, suffixes = self.lexicon
+        return prefixes[column], stems[lexeme] if stem is None else stem, suffixes[column]
 
     def _say(self, lexeme: int, column: int, *forms: bytes) -> list[str]:
         if not self.tried.changes:
@@ -58,18 +62,14 @@ class Speaker:
 
     def needing(self, constraint: str) -> Iterator[int]:
         """The lexemes of which some word would be said otherwise without it."""
-        left_out, (prefixes, stems, suffixes) = (
-            self.theory.constraints.index(constraint),
-            self.lexicon,
-        )
-        rankings, found = [[n for n in own if n != left_out] for own in self.rankings], set[int]()
-        for lexeme, column in zip(
-            self.words.lexeme.tolist(), self.words.column.tolist(), strict=True
-        ):
-            forms = prefixes[column], stems[lexeme], suffixes[column]
-            if lexeme not in found and self._under(rankings, lexeme, column, forms) != self.says(
-                lexeme, column
-            ):
+        left_out, found = self.theory.constraints.index(constraint), set[int]()
+        rankings = [[n for n in own if n != left_out] for own in self.rankings]
+        cells = zip(self.words.lexeme.tolist(), self.words.column.tolist(), strict=True)
+        for lexeme, column in cells:
+            if lexeme in found:
+                continue
+            without = self._under(rankings, lexeme, column, self._underlying(lexeme, column))
+            if without != self.says(lexeme, column):
                 found.add(lexeme)
                 yield lexeme
 

@@ -54,8 +54,8 @@ def with_unheard(
         return speaker
 
     def widened(changes: Sequence[tuple[str, str]]) -> Speaker:
-        theories.unheard = [(normalize("NFC", a), normalize("NFC", b)) for a, b in changes]
-        other = Speaker(theories, speaker.tried)
+        unheard = [(normalize("NFC", a), normalize("NFC", b)) for a, b in changes]
+        other = Speaker(theories, speaker.tried, unheard)
         other.lexicon = speaker.lexicon
         return other
 
@@ -74,5 +74,4 @@ def with_unheard(
         if kept == changes and not spoilt:
             return other
         changes = kept if kept != changes else []
-    theories.unheard = []
     return speaker

@@ -187,8 +187,5 @@ def _rows(
             contents.report("ragged-row", message, remedy, row.line)
         elif not row.cells[used[0]]:
             contents.report("no-form", "This row has no word.", "Add one, or remove it.", row.line)
-        elif {"\n", "\t"} & {*row.cells[used[0]]}:
-            message = "This word holds a line break or a tab, so it may be two words."
-            contents.report("bad-form", message, "Give each word its own row.", row.line)
-        else:
+        elif contents.check_one_word("This word", row.cells[used[0]], row.line):
             yield row

@@ -115,9 +115,7 @@ def _read_words(columns: Columns, headings: Headings, contents: Contents) -> Non
             message = f"This row has no {'input' if lacks_input else 'overt form'}."
             contents.report("blank-form", message, "Fill it in, or delete the row.", line)
             continue
-        if any(sign in input + overt for sign in "\n\t"):
-            message = "A cell in this row holds a line break or a tab, so it may be two words."
-            contents.report("bad-form", message, "Give each word its own row.", line)
+        if not contents.check_one_word("A cell in this row", input + overt, line):
             continue
         if isnan(frequency):
             frequency = float(bool(overt) and "frequency" not in headings.roles)

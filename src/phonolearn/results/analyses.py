@@ -48,9 +48,9 @@ def verdict(analysis: Analysis) -> str:
     return f"{derived}{f', and {listed:,} must be listed' * bool(listed)}.{classes}{cut}"
 
 
-def _meaning(analysis: Analysis, name: str) -> str:
+def _meaning(analysis: Analysis, inventory: Inventory, name: str) -> str:
     if (own := analysis.description.get("constraints", {}).get(name)) is None:
-        return says(name, Inventory(analysis.description, no_file))
+        return says(name, inventory)
     return analysis.meanings.get(name) or _value(own).removeprefix("{ ").removesuffix(" }")
 
 
@@ -140,9 +140,9 @@ def _grammar(analysis: Analysis) -> Iterator[Block]:
     yield Items([f"{stratum}: {order}" if stratum else order for stratum, order in orders.items()])
     yield Paragraph("This is one order that works. The words need not force all of it.", True)
     names = dict.fromkeys(name for own in analysis.rankings.values() for name in own)
-    yield from argument.table(
-        "Constraints", ("name", "one mark for"), [(x, _meaning(analysis, x)) for x in names]
-    )
+    inventory = Inventory(analysis.description, no_file)
+    meanings = [(x, _meaning(analysis, inventory, x)) for x in names]
+    yield from argument.table("Constraints", ("name", "one mark for"), meanings)
     if analysis.doubtful:
         yield Paragraph(
             "These invented constraints rest on so little that they may fit by accident."

@@ -55,6 +55,13 @@ class Contents:
             stop = Problem("too-many-problems", message, "", Location(self.file, line))
             raise InputError(*self.problems, stop)
 
+    def check_one_word(self, what: str, text: str, line: int) -> bool:
+        """Whether the text is surely one word."""
+        if broken := "\n" in text or "\t" in text:
+            message = f"{what} holds a line break or a tab, so it may be two words."
+            self.report("bad-form", message, "Give each word its own row.", line)
+        return not broken
+
     def check_count(self, what: str, stated: int, found: int, line: int) -> None:
         if stated != found:
             message = f"This line announces {stated} {what}, but the file has {found}."
